@@ -21,7 +21,14 @@ from numpy.typing import ArrayLike
 from timing import compare
 from transformers import BertConfig, BertModel, BertTokenizer
 
-from casekin import DenseTraining, HypernymTraining, KBertTraining, Library
+from casekin import (
+    DenseTraining,
+    FusionTraining,
+    HypernymTraining,
+    KBertTraining,
+    Library,
+    RerankerTraining,
+)
 from casekin.backend.nearest import Nearest
 from casekin.demo import JUDGMENTS, QUERY
 from casekin.neural.devices import find_device
@@ -43,9 +50,9 @@ def make_model(folder: Path) -> str:
     return str(folder)
 
 
-def scores(library: Library, **how: object) -> ArrayLike:
+def scores(library: Library, rerank: bool = False, **how: object) -> ArrayLike:
     library.add(JUDGMENTS, **how)
-    ranking = library.rank(QUERY, within=library.ids())
+    ranking = library.rank(QUERY, within=library.ids(), rerank=rerank)
     return ranking.scores[np.argsort(ranking.ids)]
 
 
@@ -75,6 +82,7 @@ def agrees(
 
 
 def main(device: Device, scratch: Path) -> bool:
+    torch.nn.Dropout.forward = lambda _, states: states  # as in the model
     torch.zeros(1, device=find_device(device))
     base = make_model(scratch / "model")
     short = {"base": base, "steps": 4, "step_size": 8, "learning_rate": 1e-5}
@@ -84,6 +92,9 @@ def main(device: Device, scratch: Path) -> bool:
         "Dense training": partial(losses, DenseTraining(tokens=256, **short)),
         "K-BERT training": partial(losses, KBertTraining(**short)),
         "Hypernym training": partial(losses, HypernymTraining(**short)),
+        "Reranker training": partial(losses, RerankerTraining(preset="paper", tokens=128, **short)),
+        "Fusion training": partial(losses, FusionTraining(steps=4)),
+        "Reranking": partial(scores, rerank=True),
     }
     with (
         Library.open(scratch / "ours", create=True, device=device) as ours,

@@ -3,16 +3,25 @@
 from casekin.errors import CasekinError, InputError, LibraryError
 from casekin.ingest.columns import Columns
 from casekin.library import Library
-from casekin.records import Case, Filters, Hit, Provision, SearchResult
-from casekin.settings import DenseTraining, Encoding, HypernymTraining, KBertTraining
+from casekin.records import Case, Comparison, Filters, Hit, Provision, SearchResult
+from casekin.settings import (
+    DenseTraining,
+    Encoding,
+    FusionTraining,
+    HypernymTraining,
+    KBertTraining,
+    RerankerTraining,
+)
 
 __all__ = [
     "Case",
     "CasekinError",
     "Columns",
+    "Comparison",
     "DenseTraining",
     "Encoding",
     "Filters",
+    "FusionTraining",
     "Hit",
     "HypernymTraining",
     "InputError",
@@ -20,5 +29,6 @@ __all__ = [
     "Library",
     "LibraryError",
     "Provision",
+    "RerankerTraining",
     "SearchResult",
 ]

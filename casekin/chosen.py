@@ -1,4 +1,4 @@
-"""The transformers that a library has chosen in place of its default models.
+"""The transformers and rerankers that a library has chosen beside its default models.
 
 Unlike those, they cannot be made again from the store, and they need torch at query time.
 """
@@ -8,15 +8,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from casekin.backend.embedded import ENCODER, KBERT, EmbeddedBackend
+from casekin.backend.embedded import ENCODER, FUSION, KBERT, RERANKER, EmbeddedBackend
 from casekin.backend.store import Store
 from casekin.bundle import DamagedError
 from casekin.errors import LibraryError
 from casekin.graph.inference import ProvisionModel
 from casekin.law import LegalSystem
+from casekin.records import TrainingReport
+from casekin.rerank.reranker import CAPSULE, PAIRS, USUAL_WEIGHT, PairModel, Reranker
 from casekin.retriever.dense import Encoder
 from casekin.retriever.vector_cache import CachedEncoder
-from casekin.settings import LINEAR, STATIC, Encoding, Hardware
+from casekin.settings import LINEAR, STATIC, Encoding, Hardware, MatcherTraining, RerankerTraining
 
 if TYPE_CHECKING:
     from casekin.retriever.transformer import TransformerEncoder
@@ -24,7 +26,15 @@ if TYPE_CHECKING:
 # A file of its own, since it must outlive an ingest that is rolled back.
 _VECTOR_CACHE = "vector-cache.sqlite"
 _ENCODER_NAME = "encoder name"
-_REMEDIES = {ENCODER: "ingest --encoder NAME", KBERT: "train statutes --model linear"}
+_RERANKER_PRESET = "reranker preset"
+_RERANKING = "reranking"  # its weights, whether it is done unasked, and which parts saw labels
+_REMEDIES = {
+    ENCODER: "ingest --encoder NAME",
+    KBERT: "train statutes --model linear",
+    RERANKER: "train reranker",
+    FUSION: "train fusion",
+}
+SIGNAL_OF = {RERANKER: CAPSULE, FUSION: PAIRS}
 
 
 def lost(folder: Path, part: str) -> LibraryError:
@@ -61,6 +71,48 @@ class Chosen:
         model: ProvisionModel | None = self._load(store, KBERT, restore)
         return model
 
+    def pair_model(self, store: Store, part: str) -> PairModel | None:
+        def restore(folder: Path) -> PairModel:
+            from casekin.rerank.capsule import CapsuleNetwork
+            from casekin.rerank.nonlinear import NonlinearFusion
+
+            kind = CapsuleNetwork if part == RERANKER else NonlinearFusion
+            return kind.restore(folder, self.hardware)
+
+        model: PairModel | None = self._load(store, part, restore)
+        return model
+
+    def reranker(self, store: Store, wanted: bool | None) -> Reranker | None:
+        """If there is one and it is wanted. None wants it where the library reranks unasked."""
+        state = store.state(_RERANKING)
+        if not state or not (state["unasked"] if wanted is None else wanted):
+            return None
+        models = {signal: self.pair_model(store, part) for part, signal in SIGNAL_OF.items()}
+        return Reranker({name: model for name, model in models.items() if model}, state["weights"])
+
+    def adopt_pair_model(
+        self, store: Store, training: MatcherTraining, model: PairModel, report: TrainingReport
+    ) -> None:
+        labelled = set((store.state(_RERANKING) or {}).get("labelled", ()))
+        if training.judged or training.triplets or training.pairs:
+            labelled.add(training.MODEL)
+        elif not training.from_current:
+            labelled.discard(training.MODEL)
+        if isinstance(training, RerankerTraining) and not training.from_current:
+            store.set_state(_RERANKER_PRESET, training.preset)
+        self._backend.publish(store, training.MODEL, model)
+        state = {"weights": report.weights, "unasked": report.used, "labelled": sorted(labelled)}
+        store.set_state(_RERANKING, state)
+
+    def drop_pair_model(self, store: Store, part: str) -> None:
+        """The other, if any, has not won alone, and so waits to be asked."""
+        if store.state(part):
+            store.set_state(part, None)
+            left = {signal: USUAL_WEIGHT for p, signal in SIGNAL_OF.items() if store.state(p)}
+            labelled = [other for other in store.state(_RERANKING)["labelled"] if other != part]
+            state = {"weights": left, "unasked": False, "labelled": labelled}
+            store.set_state(_RERANKING, state if left else None)
+
     def choose_encoder(self, store: Store, encoding: Encoding) -> bool:
         """Whether it is another than the library has."""
         if encoding.name == STATIC:
@@ -83,12 +135,14 @@ class Chosen:
         store.set_state(_ENCODER_NAME, encoder.name)
         self._loaded[ENCODER] = store.state(ENCODER), self.cached(encoder)
 
-    def describe(self, store: Store) -> dict[str, str | None]:
+    def describe(self, store: Store) -> dict[str, Any]:
         folder = store.state(ENCODER)
         return {
             "encoder": store.state(_ENCODER_NAME) if folder else STATIC,
             "encoder_folder": folder and str(self.folder / folder),
             "provision_model": KBERT if store.state(KBERT) else LINEAR,
+            "reranker": store.state(RERANKER) and store.state(_RERANKER_PRESET),
+            "reranking": store.state(_RERANKING),
         }
 
     def cached(self, encoder: "TransformerEncoder") -> Encoder:

@@ -2,6 +2,8 @@
 
 import datetime
 import io
+import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,27 +15,22 @@ from casekin import demo as demo_data
 from casekin import serialise
 from casekin.errors import CasekinError, InputError
 from casekin.ingest import limits
-from casekin.ingest.columns import Columns
 from casekin.ingest.decoding import decode
 from casekin.ingest.reading import read_one_text, read_queries
 from casekin.library import Library
-from casekin.records import Filters, Query, SearchResult
-from casekin.settings import STATIC, Encoding
-from casekin.terminal import evaluation, graph, layouts, training
+from casekin.records import Case, Filters, Query, SearchResult
+from casekin.terminal import evaluation, graph, ingesting, layouts, reranking, training
 from casekin.terminal.options import (
     DEFAULT_LIBRARY,
     AskLlmOption,
-    BatchSizeOption,
     DeviceOption,
     FileOption,
     JsonOption,
     LibraryOption,
-    LlmModelOption,
     QueriesOption,
     TextArgument,
     first_day,
     last_day,
-    transformer_option,
 )
 from casekin.terminal.streams import inert, print_json, shown_progress, tell
 
@@ -43,6 +40,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+evaluation.app.add_typer(reranking.evaluate)
+training.app.add_typer(reranking.train)
 app.add_typer(evaluation.app, name="eval")
 app.add_typer(graph.app, name="graph")
 app.add_typer(training.app, name="train")
@@ -61,12 +60,6 @@ def main() -> None:
         sys.exit(1)
 
 
-def _column(holds: str) -> Any:
-    return typer.Option(
-        metavar="NAME", help=f"The column with {holds}.", rich_help_panel="Other tables"
-    )
-
-
 def _filter(*names: str, help: str, **settings: Any) -> Any:
     return typer.Option(*names, help=help, rich_help_panel="Filters", **settings)
 
@@ -83,84 +76,7 @@ def demo(library: LibraryOption = Path("casekin-demo"), as_json: JsonOption = Fa
     tell(f'Try your own: casekin search --library "{library}" "朋友借钱到期不还"')
 
 
-@app.command()
-def ingest(
-    paths: Annotated[
-        list[Path] | None, typer.Argument(help="Files, folders or zips of judgments.")
-    ] = None,
-    statutes: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="PATH", help="Laws as text, Word or Akoma Ntoso. May be repeated."),
-    ] = None,
-    retrain: Annotated[
-        bool, typer.Option("--retrain", help="Train the models afresh in any case.")
-    ] = False,
-    llm: Annotated[
-        str | None,
-        typer.Option(metavar="URL", help="Also extract with this OpenAI-compatible server."),
-    ] = None,
-    llm_model: LlmModelOption = None,
-    encoder: Annotated[
-        str | None,
-        transformer_option("A model on Hugging Face or in a folder, or `static`.", metavar="NAME"),
-    ] = None,
-    pooling: training.PoolingOption = None,
-    layers: training.Layers = None,
-    tokens: training.Tokens = None,
-    max_windows: training.MaxWindows = None,
-    device: DeviceOption = "auto",
-    batch_size: BatchSizeOption = 8,
-    text_column: Annotated[str | None, _column("the judgment's text")] = None,
-    id_column: Annotated[str | None, _column("your own id")] = None,
-    title_column: Annotated[str | None, _column("the title")] = None,
-    case_number_column: Annotated[str | None, _column("the case number")] = None,
-    court_column: Annotated[str | None, _column("the court")] = None,
-    date_column: Annotated[str | None, _column("the judgment's date")] = None,
-    cause_column: Annotated[str | None, _column("the cause of action")] = None,
-    library: LibraryOption = DEFAULT_LIBRARY,
-    as_json: JsonOption = False,
-) -> None:
-    """Add judgments to a library, or make one. Run it again whenever the files change."""
-    if not (paths or statutes or retrain or llm or encoder):
-        raise typer.BadParameter("give the files or folders to read")
-    if encoder in (None, STATIC) and (pooling, layers, tokens, max_windows) != (None,) * 4:
-        raise typer.BadParameter("--pooling, --layers, --tokens and --max-windows need --encoder")
-    encoding = (
-        Encoding(encoder, pooling=pooling, layers=layers, tokens=tokens, max_windows=max_windows)
-        if encoder
-        else None
-    )
-    columns = Columns(
-        text=text_column,
-        id=id_column,
-        title=title_column,
-        case_number=case_number_column,
-        court=court_column,
-        date=date_column,
-        cause=cause_column,
-    )
-    with Library.open(
-        library, create=bool(paths or statutes), device=device, batch_size=batch_size
-    ) as opened:
-        with shown_progress() as progress:
-            outcomes = opened.add(
-                *paths or [],
-                statutes=statutes or [],
-                columns=columns,
-                retrain=retrain,
-                encoder=encoding,
-                llm=llm,
-                llm_model=llm_model,
-                progress=progress,
-            )
-        for outcome in outcomes if as_json else []:
-            print_json(serialise.outcome_json(outcome))
-        layouts.tell_outcomes(outcomes)
-        size = opened.info()
-    if llm:
-        tell(f"LLM: {layouts.llm_counts(size['llm'])}")
-    tell(f"{library} holds {size['cases']:,} cases and {size['articles']:,} articles of law")
-    raise typer.Exit(any(outcome.error for outcome in outcomes))
+app.command()(ingesting.ingest)
 
 
 @app.command()
@@ -180,6 +96,10 @@ def search(
     ] = None,
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="LAW", help="One that does not.")
+    ] = None,
+    rerank: Annotated[
+        bool | None,
+        typer.Option(help="Rescore the best cases, or not. By default, if the reranker won."),
     ] = None,
     ask_llm: AskLlmOption = False,
     device: DeviceOption = "auto",
@@ -226,6 +146,7 @@ def search(
                 within=query.within,
                 assume=assume or (),
                 exclude=exclude or (),
+                rerank=rerank,
             )
             _print_result(query.id, result, as_json, f"Query {query.id}" if queries else None)
 
@@ -255,6 +176,25 @@ def statutes(
                 layouts.show_statutes(inferred, f"Query {query.id}" if queries else None)
 
         _answer_each(_queries(text, file, queries), answer)
+
+
+@app.command()
+def compare(
+    a: Annotated[str, typer.Argument(help="A case's id, a file, or the facts themselves.")],
+    b: Annotated[str, typer.Argument(help="The same.")],
+    c: Annotated[str | None, typer.Argument(help="With this, the closer one is named.")] = None,
+    device: DeviceOption = "auto",
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """Say how like two cases are and what they share, or whether A is closer to B or to C."""
+    with Library.open(library, device=device) as opened:
+        given = [_case_or_text(opened, name) for name in (a, b, c) if name is not None]
+        comparison = opened.compare(*given)
+    if as_json:
+        print_json(serialise.comparison_json(comparison))
+    else:
+        layouts.show_comparison(comparison)
 
 
 @app.command("list")
@@ -329,6 +269,18 @@ def fetch(
     with shown_progress() as progress:
         download(name, folder, url, progress)
     tell(f"{name} is in {folder}")
+
+
+def _case_or_text(library: Library, given: str) -> Case | str:
+    """A name with a file's ending, or one run of ASCII, is a mistyped path or id and no facts."""
+    try:
+        return library.get(given)
+    except InputError:
+        if os.path.exists(given) or re.search(r"\.(?:txt|md|html?|docx?|pdf|json)$", given, re.I):
+            return read_one_text(Path(given))
+        if re.fullmatch("[!-~]+", given):
+            raise
+    return given
 
 
 def _check_one_query(*sources: object) -> None:

@@ -14,6 +14,7 @@ from casekin.graph.inference import ProvisionModel
 from casekin.law import LegalSystem
 from casekin.models import Models, train_models
 from casekin.records import Progress
+from casekin.rerank.reranker import Reranker
 from casekin.retriever.dense import Encoder
 from casekin.sampling import SAMPLE_SIZE, shuffled_ids, take_sample
 
@@ -33,6 +34,7 @@ class Generation:
     # Where the library has chosen others than the default models.
     encoder: Encoder | None = None
     law_model: ProvisionModel | None = None
+    reranker: Reranker | None = None
 
 
 @dataclass(frozen=True)
@@ -101,11 +103,22 @@ class Refresh:
             chosen = self.chosen.encoder(self.store) if ids else None
         except DamagedError as error:
             raise lost(error.folder, ENCODER) from error
-        size = _TRANSFORMER_BATCH if chosen else _BATCH
-        for start in range(0, len(ids), size):
-            cases = [self.store.case(case_id) for case_id in ids[start : start + size]]
-            texts = [self.store.analysed(case) for case in cases]
-            encoded = models.features(cases, texts, self.law, chosen or models.encoder)
-            for case, features in zip(cases, encoded, strict=True):
-                self.store.put_features(case.id, features)
-            self.progress("Encoding cases", start + len(cases), len(ids))
+        encode_cases(self.store, ids, models, chosen, self.law, self.progress)
+
+
+def encode_cases(
+    store: Store,
+    ids: Sequence[str],
+    models: Models,
+    chosen: Encoder | None,
+    law: LegalSystem,
+    progress: Progress,
+) -> None:
+    size = _TRANSFORMER_BATCH if chosen else _BATCH
+    for start in range(0, len(ids), size):
+        cases = [store.case(case_id) for case_id in ids[start : start + size]]
+        texts = [store.analysed(case) for case in cases]
+        encoded = models.features(cases, texts, law, chosen or models.encoder)
+        for case, features in zip(cases, encoded, strict=True):
+            store.put_features(case.id, features)
+        progress("Encoding cases", start + len(cases), len(ids))

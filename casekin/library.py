@@ -11,7 +11,8 @@ from typing import Any, Literal, Self
 
 from casekin.backend.embedded import FORMAT, KBERT, EmbeddedBackend, is_library
 from casekin.backend.store import HYPERNYMS, Store
-from casekin.chosen import Chosen
+from casekin.chosen import SIGNAL_OF, Chosen
+from casekin.comparing import compare
 from casekin.consulting import QueryReader, connect, read_library
 from casekin.errors import InputError, LibraryError
 from casekin.generation import Refresh
@@ -27,6 +28,7 @@ from casekin.pinning import Generations, jurisdiction_in, law_in
 from casekin.records import (
     Article,
     Case,
+    Comparison,
     Extraction,
     Filters,
     InferredProvision,
@@ -162,7 +164,7 @@ class Library:
         *,
         hold_out: Collection[str] = (),
         graph: str = edges.WHOLE,
-        drop: Collection[Literal["kbert", "hypernyms"]] = (),
+        drop: Collection[Literal["kbert", "hypernyms", "reranker", "fusion"]] = (),
         progress: Progress = silent,
     ) -> None:
         """Train the default models afresh. Held-out cases teach nothing, and are still found.
@@ -174,23 +176,27 @@ class Library:
             raise InputError(f"graph must be one of {', '.join(edges.LAYERS)}, not {graph!r}")
         with self._backend.writing() as store:
             for name in listed(drop):
-                if name not in (KBERT, HYPERNYMS):
-                    raise InputError(f"only kbert and hypernyms can be dropped, not {name!r}")
-                store.set_state(name, None)
+                if name in SIGNAL_OF:
+                    self._chosen.drop_pair_model(store, name)
+                elif name in (KBERT, HYPERNYMS):
+                    store.set_state(name, None)
+                else:
+                    raise InputError(
+                        f"only kbert, hypernyms, reranker and fusion can be dropped, not {name!r}"
+                    )
             refresh = self._refresh(store, progress)
             refresh.run(retrain=True, hold_out=listed(hold_out), layer=graph)
 
     def fine_tune(
         self, training: Training, *, hold_out: Collection[str] = (), progress: Progress = silent
     ) -> TrainingReport:
-        """Train a transformer, from its checkpoint if there is one. The library stays free."""
+        """Train a transformer or a reranker, from any checkpoint. The library stays free."""
         from casekin.teaching.course import prepare  # takes seconds to import
 
         with self._searcher() as searcher:
-            store, law = searcher.store, searcher.law
-            teach = prepare(training, store, self._chosen, law, set(listed(hold_out)), progress)
+            teach = prepare(training, searcher, self._chosen, set(listed(hold_out)), progress)
         taught = teach()
-        if taught.report.used:
+        if taught.report.used or taught.is_kept:
             with self._backend.writing() as store:
                 taught.adopt(self._refresh(store, progress))
             taught.checkpoint.unlink(missing_ok=True)
@@ -220,6 +226,11 @@ class Library:
             editions = store.articles(provision.act, provision.article)
             return law_in(store).article_in_force(provision, on, editions)
 
+    def articles(self, act: str) -> list[Article]:
+        """Those of every loaded edition of an act."""
+        with self._backend.reading() as store:
+            return store.articles(act)
+
     def graph(self, *, progress: Progress = silent) -> edges.Graph:
         """The knowledge graph of all the cases, as a networkx `MultiDiGraph`, built on request."""
         with self._backend.reading() as store:
@@ -241,13 +252,15 @@ class Library:
         within: Sequence[str] | None = None,
         assume: Sequence[str] = (),
         exclude: Sequence[str] = (),
+        rerank: bool | None = None,
     ) -> SearchResult:
         """The cases most like these facts, or like this case, with passages and reasons.
 
         `k` is 10 by default, or all of `within`, which names the only cases to rank.
         `assume` and `exclude` correct the inferred law with provisions, charges or causes.
+        `rerank` is None to use the library's reranker only if it won its validation.
         """
-        with self._searcher() as searcher:
+        with self._searcher(rerank) as searcher:
             question = searcher.question(query, listed(assume), listed(exclude))
             ranking = searcher.rank(question, *_scope(k, filters, within), SIGNALS)
             return searcher.result(question, ranking)
@@ -260,11 +273,19 @@ class Library:
         filters: Filters | None = None,
         within: Sequence[str] | None = None,
         signals: Collection[str] = SIGNALS,
+        rerank: bool | None = None,
     ) -> Ranking:
         """The order that `search` gives, without its explanations; or that of fewer signals."""
-        with self._searcher() as searcher:
+        if rerank is None and set(listed(signals)) != set(SIGNALS):
+            rerank = False
+        with self._searcher(rerank) as searcher:
             question = searcher.question(query, (), ())
             return searcher.rank(question, *_scope(k, filters, within), listed(signals))
+
+    def compare(self, a: str | Case, b: str | Case, c: str | Case | None = None) -> Comparison:
+        """How like `a` is `b`, and which of `b` and `c` is the closer. Each is a text or a case."""
+        with self._searcher(rerank=True, if_trained=True) as searcher:
+            return compare(searcher, a, [b] if c is None else [b, c])
 
     def statutes(self, facts: str, *, k: int = 5) -> tuple[InferredProvision, ...]:
         """The substantive provisions that probably apply, best first."""
@@ -295,12 +316,19 @@ class Library:
             }
 
     @contextmanager
-    def _searcher(self) -> Iterator[Searcher]:
-        with self._generations.pinned(with_chosen=True) as (store, generation):
+    def _searcher(
+        self, rerank: bool | None = False, if_trained: bool = False
+    ) -> Iterator[Searcher]:
+        with self._generations.pinned(with_chosen=True, rerank=rerank) as (store, generation):
             if generation is None:
                 raise LibraryError(
                     f"the library at {self._backend.folder} holds no cases; "
                     "add some with `casekin ingest`"
+                )
+            if rerank and not (generation.reranker or if_trained):
+                raise LibraryError(
+                    f"the library at {self._backend.folder} has no reranker; "
+                    "train one with `casekin train reranker`"
                 )
             reader = self._query_reader
             ask = partial(reader.read, store.state("llm")) if reader else None

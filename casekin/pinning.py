@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from casekin.backend.embedded import ENCODER, KBERT, PARTS, EmbeddedBackend
+from casekin.backend.embedded import CHOSEN, PARTS, EmbeddedBackend
 from casekin.backend.index import Index
 from casekin.backend.store import Store
 from casekin.bundle import DamagedError
@@ -37,13 +37,15 @@ class Generations:
         self.latest: Generation | None = None
 
     @contextmanager
-    def pinned(self, *, with_chosen: bool) -> Iterator[tuple[Store, Generation | None]]:
+    def pinned(
+        self, *, with_chosen: bool, rerank: bool | None = False
+    ) -> Iterator[tuple[Store, Generation | None]]:
         """One state of the store with the generation that it names, rebuilt if that is damaged."""
         for _ in range(_ATTEMPTS):
             with self._backend.reading() as store:
                 try:
                     with self._lock:
-                        generation = self._load(store, with_chosen)
+                        generation = self._load(store, with_chosen, rerank)
                 except DamagedError as error:
                     name = error.folder.name
                 else:
@@ -53,7 +55,7 @@ class Generations:
                 self._rebuild(name)
         raise LibraryError(f"the index in {self._backend.folder} cannot be rebuilt; check the disk")
 
-    def _load(self, store: Store, with_chosen: bool) -> Generation | None:
+    def _load(self, store: Store, with_chosen: bool, rerank: bool | None) -> Generation | None:
         if not (name := store.state("index")):
             return None
         if self.latest is None or self.latest.name != name:
@@ -62,14 +64,18 @@ class Generations:
             self.latest = Generation(name, models, index)
         if not with_chosen:
             return self.latest
-        law_model = self._chosen.provision_model(store, law_in(store))
-        return replace(self.latest, encoder=self._chosen.encoder(store), law_model=law_model)
+        return replace(
+            self.latest,
+            encoder=self._chosen.encoder(store),
+            law_model=self._chosen.provision_model(store, law_in(store)),
+            reranker=self._chosen.reranker(store, rerank),
+        )
 
     def _rebuild(self, name: str) -> None:
         """A folder is also gone when a writer has just replaced it, and then nothing is wrong."""
         with self._backend.reading() as store:
             part = next((part for part in PARTS if store.state(part) == name), None)
-        if part in (ENCODER, KBERT):
+        if part in CHOSEN:
             raise lost(self._backend.folder / name, part)
         if part:
             with self._backend.writing() as store:

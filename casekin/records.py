@@ -15,6 +15,7 @@ Floats = NDArray[np.float32]
 Role = Literal["substantive", "general", "procedural"]
 EntityKind = Literal["role", "behaviour", "object", "result", "circumstance", "charge", "provision"]
 RelationKind = Literal["performs", "acts on", "causes", "accompanies", "constitutes", "falls under"]
+Component = Literal["subject", "predicate", "object", "attribute", "adverbial", "complement"]
 Status = Literal["added", "replaced", "unchanged", "refused"]
 
 # Called as work goes on, with the step's name, the units done, and their total where it is known.
@@ -38,6 +39,14 @@ class Span(NamedTuple):
 
     def of(self, text: str) -> str:
         return text[self.start : self.end]
+
+
+class Word(NamedTuple):
+    """One use of a word. Its term is the one that an index has, if it has any."""
+
+    term: str
+    span: Span
+    is_stop: bool
 
 
 @dataclass(frozen=True)
@@ -290,6 +299,32 @@ class SearchResult:
     notes: tuple[str, ...] = ()
 
 
+class Overlap(NamedTuple):
+    shared: tuple[str, ...]
+    only_first: tuple[str, ...]
+    only_second: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """Of two cases. `similarity` and each signal lie between 0 and 1."""
+
+    similarity: float
+    signals: Mapping[str, float]
+    provisions: Overlap  # those cited by a judgment, or inferred from mere facts
+    elements: Overlap
+    passages: tuple[str, str]  # the one of each that weighed most
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The likeness of A to B, and to C if there is one. `closer` is None for a tie or a pair."""
+
+    b: Likeness
+    c: Likeness | None = None
+    closer: Literal["B", "C"] | None = None
+
+
 @dataclass(frozen=True)
 class TrainingReport:
     """`validation` has the `current` and the `new` model's scores on the held-out cases."""
@@ -300,3 +335,4 @@ class TrainingReport:
     held_out: int = 0
     validation: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     tree: Mapping[str, str] = field(default_factory=dict)  # the hypernym that each term was given
+    weights: Mapping[str, float] = field(default_factory=dict)  # with which a search reranks

@@ -25,6 +25,9 @@ from casekin.records import (
     Span,
 )
 from casekin.rerank.fusion import signal_weights
+from casekin.rerank.groups import Group
+from casekin.rerank.reading import LONGEST, Reading
+from casekin.rerank.reranker import DEPTH
 from casekin.retriever import bm25
 from casekin.retriever.graph import QueryLaw
 from casekin.tags import conditions_of, name_tag
@@ -33,6 +36,7 @@ from casekin.tags import conditions_of, name_tag
 _INFERRED = 8
 _SHOWN = 5
 _WORTH_SHOWING = 0.02
+_PLAUSIBLE = 0.1
 _LONGEST_PROVISION = 80
 
 
@@ -42,6 +46,7 @@ class Question:
     law: QueryLaw
     like: str | None  # the case that stands for the query, and is no answer to it
     notes: tuple[str, ...]
+    reading: Reading
 
 
 @dataclass(frozen=True)
@@ -59,9 +64,7 @@ class Searcher:
         if isinstance(query, Case):
             text = self._analyse(self.law.narrative(query) or query.text[: limits.QUERY_CHARACTERS])
             stated = dict.fromkeys(nodes.law_of(query, self.law), 1.0)
-            found = rules.extract(query.text, self.law.key_passages(query), self.law)
-            if query.id in self.generation.index.rows:
-                found = self.store.extraction(query.id)
+            found = self.extraction(query)
         else:
             text, stated = self._analyse(query), {}
             assume = [*assume, *self._as_provision(text.text)]
@@ -88,7 +91,18 @@ class Searcher:
             and not self.store.tagged(features.name)
         ):
             notes.append("no case in the library has that number")
-        return Question(features, law, query.id if isinstance(query, Case) else None, tuple(notes))
+        likely = [p for p, score in law.of_kind(nodes.PROVISION).items() if score >= _PLAUSIBLE]
+        reading = Reading(text.text[:LONGEST], self.law, likely, found)
+        like = query.id if isinstance(query, Case) else None
+        return Question(features, law, like, tuple(notes), reading)
+
+    def extraction(self, case: Case) -> Extraction:
+        if case.id in self.generation.index.rows:
+            return self.store.extraction(case.id)
+        return rules.extract(case.text, self.law.key_passages(case), self.law)
+
+    def reading(self, case_id: str) -> Reading:
+        return Reading.of_case(self.store.case(case_id), self.store.extraction(case_id), self.law)
 
     def rank(
         self,
@@ -98,18 +112,13 @@ class Searcher:
         within: Sequence[str] | None,
         signals: Collection[str],
     ) -> Ranking:
-        index = self.generation.index
-        ceiling = bm25.ceiling(question.features.terms, self.generation.models.words)
-        corrected = bool(question.law.assumed or question.law.excluded)
-        weights = signal_weights(signals, ceiling, self.law, corrected=corrected)
-        scorer = index.scorer(question.features, weights, self.store)
-        allowed = index.mask(self.store.matching(conditions_of(filters, self.law)))
-        if within is not None:
-            rows = index.rows_of(within)
-            return scorer.score(rows[allowed[rows]]).top(k)
-        if question.like in index.rows:
-            allowed &= index.twins != index.twins[index.rows[question.like]]
-        return scorer.candidates(allowed, k)
+        """Every hit has been reranked, or none, so no score depends on `k`."""
+        if not (reranker := self.generation.reranker):
+            return self._retrieve(question, k, filters, within, signals)
+        depth = max(k, DEPTH) if within is None else len(within)
+        ranking = self._retrieve(question, depth, filters, within, signals)
+        group = Group(question.reading, [*map(self.reading, ranking.ids)])
+        return reranker.rescore(ranking, group).top(k)
 
     def result(self, question: Question, ranking: Ranking) -> SearchResult:
         explainer = Explainer(question.features, question.law, self.generation.models, self.law)
@@ -132,6 +141,27 @@ class Searcher:
     def statutes(self, facts: str, k: int) -> tuple[InferredProvision, ...]:
         inferred = self._infer(self._analyse(facts), k)
         return self._with_texts(QueryLaw(inferred).of_kind(nodes.PROVISION))
+
+    def _retrieve(
+        self,
+        question: Question,
+        k: int,
+        filters: Filters,
+        within: Sequence[str] | None,
+        signals: Collection[str],
+    ) -> Ranking:
+        index = self.generation.index
+        ceiling = bm25.ceiling(question.features.terms, self.generation.models.words)
+        corrected = bool(question.law.assumed or question.law.excluded)
+        weights = signal_weights(signals, ceiling, self.law, corrected=corrected)
+        scorer = index.scorer(question.features, weights, self.store)
+        allowed = index.mask(self.store.matching(conditions_of(filters, self.law)))
+        if within is not None:
+            rows = index.rows_of(within)
+            return scorer.score(rows[allowed[rows]]).top(k)
+        if question.like in index.rows:
+            allowed &= index.twins != index.twins[index.rows[question.like]]
+        return scorer.candidates(allowed, k)
 
     def _infer(self, text: Analysed, most: int) -> dict[str, float]:
         """A chosen model is not trained again, so the default one speaks for later law."""

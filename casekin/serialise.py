@@ -3,7 +3,16 @@
 from dataclasses import asdict
 from typing import Any
 
-from casekin.records import Case, Hit, InferredProvision, Outcome, Provision, SearchResult
+from casekin.records import (
+    Case,
+    Comparison,
+    Hit,
+    InferredProvision,
+    Likeness,
+    Outcome,
+    Provision,
+    SearchResult,
+)
 
 Json = dict[str, Any]
 
@@ -73,6 +82,28 @@ def result_json(query_id: str | None, result: SearchResult) -> Json:
         "causes": [{"name": name, "score": score} for name, score in result.causes.items()],
         "notes": result.notes,
         "hits": [hit_json(hit) for hit in result.hits],
+    }
+
+
+def comparison_json(comparison: Comparison) -> Json:
+    pairs = {"B": comparison.b, "C": comparison.c}
+    return {
+        "closer": comparison.closer,
+        "pairs": [{"other": name} | _likeness_json(own) for name, own in pairs.items() if own],
+    }
+
+
+def _likeness_json(likeness: Likeness) -> Json:
+    provisions = likeness.provisions._asdict().items()
+    return {
+        "similarity": likeness.similarity,
+        "signals": likeness.signals,
+        "provisions": {
+            where: [provision_json(Provision.parse(name)) for name in names]
+            for where, names in provisions
+        },
+        "elements": likeness.elements._asdict(),
+        "passages": likeness.passages,
     }
 
 

@@ -1,4 +1,4 @@
-"""How transformers are run and trained. The default models have no settings."""
+"""How transformers and rerankers are run and trained. The default models have no settings."""
 
 import math
 import os
@@ -12,12 +12,21 @@ PathLike = str | os.PathLike[str]
 Device = Literal["auto", "cpu", "cuda", "mps"]
 Pooling = Literal["cls", "mean", "max", "lasttoken"]
 Loss = Literal["bce", "ce"]
+Preset = Literal["small", "paper"]
+ArticleChoice = Literal["doc2vec", "cited"]
 
 STATIC, LINEAR = "static", "linear"  # the default encoder, and the default provision model
 FINE_TUNED = ", fine-tuned"  # ends the name of an encoder that casekin has trained
+PRETRAINED_RATE, FRESH_RATE = 3e-5, 2e-3
 
 _LEAST = {"seed": 0, "negatives": 0, "tokens": 16, "step_size": 2}
-_CHOICES = {"device": get_args(Device), "pooling": get_args(Pooling), "loss": get_args(Loss)}
+_CHOICES = {
+    "device": get_args(Device),
+    "pooling": get_args(Pooling),
+    "loss": get_args(Loss),
+    "preset": get_args(Preset),
+    "articles": get_args(ArticleChoice),
+}
 
 
 @dataclass(frozen=True)
@@ -56,7 +65,10 @@ class Encoding(_Checked):
 
 @dataclass(frozen=True, kw_only=True)
 class Training(_Checked):
-    """`base` is the pretrained model to start from; by default, the one that suits the library."""
+    """`base` is the pretrained model to start from; by default, the one that suits the library.
+
+    The learning rate is by default `PRETRAINED_RATE`, or `FRESH_RATE` where nothing is pretrained.
+    """
 
     MODEL: ClassVar[str]
 
@@ -64,7 +76,7 @@ class Training(_Checked):
     layers: int | None = None
     steps: int = 1000
     step_size: int = 32  # examples
-    learning_rate: float = 3e-5
+    learning_rate: float | None = None
     seed: int = 0
     validate: bool = True  # without it, no case is held out and no new model wins
 
@@ -113,3 +125,49 @@ class HypernymTraining(Training):
     llm_model: str | None = None
     use: bool = False  # no task judges a tree, so it never wins
     validate: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatcherTraining(Training):
+    """It learns from `judged`, a file of `triplets` or one of `pairs`; or else from the graph.
+
+    The model is kept in any case. `use` is whether searches rerank unasked: None if it wins.
+    """
+
+    steps: int = 400
+    step_size: int = 16
+    judged: Sequence[tuple[str, Mapping[str, int]]] = ()
+    triplets: PathLike | None = None
+    pairs: PathLike | None = None
+    from_current: bool = False  # go on from the library's model, with its shape
+    use: bool | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if sum(map(bool, (self.judged, self.triplets, self.pairs))) > 1:
+            raise InputError("give one kind of labels: judgments, triplets or pairs")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RerankerTraining(MatcherTraining):
+    """The capsule network. `small` reads the static word vectors, unless it is given a `base`."""
+
+    MODEL = "reranker"
+
+    preset: Preset = "small"
+    tokens: int | None = None
+    articles: ArticleChoice = "doc2vec"
+    position: bool = True
+    cross_text: bool = True
+    law: bool = True
+    figures: bool = True
+
+    def bert(self, usual: str) -> str | None:
+        return self.base or (usual if self.preset == "paper" else None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FusionTraining(MatcherTraining):
+    """The pair signals and their fusion. With a `base`, its table gives the word vectors."""
+
+    MODEL = "fusion"

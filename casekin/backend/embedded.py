@@ -21,12 +21,14 @@ from casekin.bundle import Bundle
 from casekin.errors import InputError, LibraryError
 
 FORMAT = 1
-ENCODER, KBERT = "encoder", "kbert"
-PARTS = ("models", "index", ENCODER, KBERT)  # each is a folder that the store names
+ENCODER, KBERT, RERANKER, FUSION = "encoder", "kbert", "reranker", "fusion"
+CHOSEN = (ENCODER, KBERT, RERANKER, FUSION)
+PARTS = ("models", "index", *CHOSEN)  # each is a folder that the store names
 CHECKPOINTS = "checkpoints"
 
 _MANIFEST = "manifest.json"
 _DATABASE = "cases.sqlite"
+_SCHEMA = files(__package__).joinpath("schema.sql").read_text("utf-8")
 _UNWRITABLE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 _WAIT_SECONDS = 1  # for another writer
 _READER_WAIT_SECONDS = 60  # for SQLite to recover or tidy its log
@@ -38,6 +40,13 @@ class Saveable(Protocol):
 
 def is_library(folder: Path) -> bool:
     return (folder / _MANIFEST).is_file() and (folder / _DATABASE).is_file()
+
+
+@contextmanager
+def store_in_memory() -> Iterator[Store]:
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.executescript(_SCHEMA)
+        yield Store(connection)
 
 
 class EmbeddedBackend:
@@ -73,10 +82,9 @@ class EmbeddedBackend:
                 not entry.name.startswith((_DATABASE, _MANIFEST, ".")) for entry in folder.iterdir()
             ):
                 raise LibraryError(f"{folder} holds other files; give the library a new folder")
-            schema = files(__package__).joinpath("schema.sql").read_text("utf-8")
             with closing(sqlite3.connect(folder / _DATABASE)) as connection:
                 connection.executescript(
-                    f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; {schema} COMMIT;"
+                    f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} COMMIT;"
                 )
             draft = folder / f"{_MANIFEST}.{secrets.token_hex(4)}"
             manifest = {"format": FORMAT, "backend": "embedded"}

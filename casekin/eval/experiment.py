@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from casekin import metrics
-from casekin.backend.embedded import ENCODER, KBERT
+from casekin.backend.embedded import ENCODER, KBERT, RERANKER
 from casekin.errors import InputError
 from casekin.eval.trec import read_run
 from casekin.library import Library
@@ -17,10 +17,12 @@ from casekin.rerank.fusion import SIGNALS
 from casekin.settings import FINE_TUNED
 
 DEFAULT = "default"
-# The last two are G-DPR's ablations, with BM25 kept in both.
+RERANKED, UNRERANKED = "reranked", "before reranking"
+# G-DPR's ablations are `dense` and `graph`. The last two are the same with BM25 kept.
 SYSTEMS = {
     DEFAULT: SIGNALS,
     "bm25": ("bm25",),
+    "graph and DPR": ("dense", "graph"),
     "dense": ("dense",),
     "graph": ("graph",),
     "without graph": ("bm25", "dense"),
@@ -57,16 +59,32 @@ def trained_transformers(library: Library) -> list[str]:
     """Those that have learnt from the library's cases, or from labels, and cannot unlearn them."""
     models = library.info()["models"] or {}
     tuned = models.get("encoder", "").endswith(FINE_TUNED)
-    return [ENCODER] * tuned + [KBERT] * (models.get("provision_model") == KBERT)
+    found = [ENCODER] * tuned + [KBERT] * (models.get("provision_model") == KBERT)
+    return found + [RERANKER] * bool((models.get("reranking") or {}).get("unasked"))
+
+
+def run_systems(library: Library, queries: Sequence[Query], progress: Progress) -> dict[str, Run]:
+    """With the reranked and the plain ranking, where the library has a reranker."""
+    runs = {system: run_system(library, queries, system, progress) for system in SYSTEMS}
+    if reranking := (library.info()["models"] or {}).get("reranking"):
+        same, other = (RERANKED, UNRERANKED) if reranking["unasked"] else (None, RERANKED)
+        runs |= {same: runs[DEFAULT]} if same else {}
+        runs[other] = run_system(library, queries, other, progress)
+    return runs
 
 
 def run_system(library: Library, queries: Sequence[Query], system: str, progress: Progress) -> Run:
     run = {}
+    rerank = {RERANKED: True, UNRERANKED: False}.get(system)
     for query in queries:
         depth = _DEPTH if query.within is None else None
         try:
             ranking = library.rank(
-                query.text, k=depth, within=query.within, signals=SYSTEMS[system]
+                query.text,
+                k=depth,
+                within=query.within,
+                signals=SYSTEMS.get(system, SIGNALS),
+                rerank=rerank,
             )
         except InputError as error:
             raise InputError(f"query {query.id}: {error}") from error
@@ -79,7 +97,7 @@ def read_runs(files: Sequence[Path], qrels: Qrels) -> dict[str, Run]:
     """Saved runs, each under its file's name."""
     runs: dict[str, Run] = {}
     for file in files:
-        name = str(file) if file.stem in runs or file.stem in SYSTEMS else file.stem
+        name = str(file) if file.stem in runs or file.stem in (*SYSTEMS, RERANKED) else file.stem
         runs[name] = read_run(file)
         if runs[name].keys().isdisjoint(qrels):
             raise InputError(f"{file} has none of the judged queries; check its query ids")
@@ -130,5 +148,5 @@ def evaluate_queries(
         raise InputError(
             "no judged case is in the library; ingest with --id-column to keep their ids"
         )
-    runs = {system: run_system(library, judged, system, progress) for system in SYSTEMS}
+    runs = run_systems(library, judged, progress)
     return score_runs(runs | dict(saved), {q.id: qrels[q.id] for q in judged}, "qrels", relevant)

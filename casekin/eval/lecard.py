@@ -9,9 +9,9 @@ from pathlib import Path
 from casekin.errors import InputError
 from casekin.eval.experiment import (
     DEFAULT,
-    SYSTEMS,
     Row,
     run_system,
+    run_systems,
     score_runs,
     scratch_copy,
     trained_transformers,
@@ -97,7 +97,7 @@ def evaluate_lecard(
         raise InputError(
             f"the library's {seen[0]} has learnt from the sources, so they cannot be held out"
         )
-    runs = {system: run_system(library, lecard.queries, system, progress) for system in SYSTEMS}
+    runs = run_systems(library, lecard.queries, progress)
     if hold_out:
         runs[HELD_OUT] = _run_without_sources(library, lecard, progress)
     published = [

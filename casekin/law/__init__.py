@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Literal, Protocol, cast
 
 from casekin.errors import LibraryError
-from casekin.records import Article, Case, Entity, Provision, Role, Span
+from casekin.records import Article, Case, Component, Entity, Provision, Role, Span, Word
 
 # Each is the name of a package here. The first is taken where no text tells.
 JURISDICTIONS = ("china", "india")
@@ -47,6 +47,12 @@ class LegalSystem(Protocol):
     def count_words(self, text: str) -> Mapping[str, int]:
         """The counts of a normalised text's index terms."""
 
+    def split_words(self, text: str) -> list[Word]:
+        """All the words of a normalised text, in their order."""
+
+    def components(self, text: str) -> Mapping[str, Component]:
+        """The part that each term plays in the first clause in which it plays one."""
+
     def word_finder(
         self, terms: Collection[str]
     ) -> Callable[[str, Span], Iterable[tuple[int, int, str]]]:
@@ -69,6 +75,15 @@ class LegalSystem(Protocol):
 
     def is_denied(self, text: str, span: Span) -> bool:
         """Whether the sentence around these words negates or rejects them."""
+
+    def particulars(self, text: str) -> list[str]:
+        """The names of the finer facts that a text affirms, such as how a loan was secured."""
+
+    def figures(self, text: str) -> tuple[float, float]:
+        """The largest sum of money, and the highest interest in percent a year; zero for none."""
+
+    def parts(self, text: str) -> tuple[int, int]:
+        """Where the grounds start after the claims, and where the court's findings start."""
 
     def hypernym(self, kind: str, name: str) -> str | None:
         """The broader entity of the same kind above one that `find_entities` names."""

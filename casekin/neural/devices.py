@@ -31,8 +31,9 @@ def fast_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if fast else torch.float32
 
 
-def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
-    return torch.autocast(device.type, torch.bfloat16, fast_dtype(device) == torch.bfloat16)
+def mixed_precision(device: torch.device, wanted: bool = True) -> AbstractContextManager[object]:
+    enabled = wanted and fast_dtype(device) == torch.bfloat16
+    return torch.autocast(device.type, torch.bfloat16, enabled)
 
 
 @contextmanager

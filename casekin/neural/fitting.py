@@ -14,7 +14,7 @@ from safetensors.torch import save_file
 from casekin.errors import InputError, LibraryError
 from casekin.neural.devices import memory_advice
 from casekin.records import Progress
-from casekin.settings import Hardware, Training
+from casekin.settings import FRESH_RATE, PRETRAINED_RATE, Hardware, Training
 
 CHECKPOINT_SECONDS = 120
 _WARM_UP = 0.1
@@ -43,6 +43,7 @@ class Run:
             {"params": [p for name, p in trained.items() if name.startswith("head.") == is_head]}
             for is_head in (False, True)
         ]
+        rates = self._rates(pretrained=bool(groups[0]["params"]))
         optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
         losses = self._resume(trained, optimiser)
         steps, due = self.training.steps, time.monotonic() + CHECKPOINT_SECONDS
@@ -51,8 +52,8 @@ class Run:
             ramp = min(
                 (done + 1) / max(_WARM_UP * steps, 1), (steps - done) / (1 - _WARM_UP) / steps
             )
-            for group, factor in zip(optimiser.param_groups, (1, _HEAD_RATE), strict=True):
-                group["lr"] = self.training.learning_rate * factor * min(ramp, 1)
+            for group, rate in zip(optimiser.param_groups, rates, strict=True):
+                group["lr"] = rate * min(ramp, 1)
             random = np.random.default_rng([self.training.seed, done])
             torch.manual_seed(int(random.integers(2**62)))
             with memory_advice():
@@ -68,6 +69,11 @@ class Run:
             self.progress(f"Training {self.training.MODEL}", done + 1, steps)
         model.eval()
         return losses
+
+    def _rates(self, *, pretrained: bool) -> tuple[float, float]:
+        """Of the pretrained layers, and of the `head`, which is all that is new."""
+        rate = self.training.learning_rate or (PRETRAINED_RATE if pretrained else FRESH_RATE)
+        return rate, rate * (_HEAD_RATE if pretrained else 1)
 
     def _save(
         self,

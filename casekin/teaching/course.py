@@ -5,30 +5,37 @@ from functools import partial
 from pathlib import Path
 
 from casekin.backend.embedded import ENCODER
-from casekin.backend.store import Store
 from casekin.chosen import Chosen
 from casekin.errors import InputError
-from casekin.law import LegalSystem
 from casekin.neural.devices import find_device
 from casekin.records import Progress
 from casekin.retriever.transformer import TransformerEncoder
-from casekin.settings import DenseTraining, HypernymTraining, KBertTraining, Training
+from casekin.searching import Searcher
+from casekin.settings import (
+    DenseTraining,
+    FusionTraining,
+    HypernymTraining,
+    KBertTraining,
+    RerankerTraining,
+    Training,
+)
 from casekin.teaching.dense import check_out, starting_point, teach_dense
 from casekin.teaching.hypernyms import teach_hypernyms
 from casekin.teaching.lesson import Lesson, Taught
+from casekin.teaching.matchers import prepare_matcher
 from casekin.teaching.provisions import teach_kbert
 
 
 def prepare(
     training: Training,
-    store: Store,
+    searcher: Searcher,
     chosen: Chosen,
-    law: LegalSystem,
     hold_out: Collection[str],
     progress: Progress,
 ) -> Callable[[], Taught]:
     """Read all that the training needs. What is returned does not touch the store."""
     find_device(chosen.hardware.device)
+    store, law = searcher.store, searcher.law
     lesson = partial(Lesson.of, store, chosen, law, progress, training.validate, hold_out)
     match training:
         case DenseTraining():
@@ -47,4 +54,6 @@ def prepare(
             return partial(teach_kbert, lesson(), training, chosen.provision_model(store, law))
         case HypernymTraining():
             return partial(teach_hypernyms, lesson(), training)
-    raise InputError("give a DenseTraining, a KBertTraining or a HypernymTraining")
+        case RerankerTraining() | FusionTraining():
+            return prepare_matcher(training, searcher, chosen, lesson)
+    raise InputError(f"{training!r} is no kind of training; give one such as DenseTraining()")

@@ -22,7 +22,7 @@ from casekin.retriever.finetuning import fine_tune
 from casekin.retriever.mining import SAME_LAW, Pairs, mine_judged_pairs, mine_pairs
 from casekin.retriever.transformer import TransformerEncoder
 from casekin.settings import FINE_TUNED, DenseTraining, Encoding
-from casekin.teaching.lesson import NEW, Lesson, Taught
+from casekin.teaching.lesson import NEW, Lesson, Taught, judge
 from casekin.vocabulary import Vocabulary
 
 _POOL = 1000  # the cases among which the held-out ones are sought
@@ -73,7 +73,8 @@ def teach_dense(
         refresh.chosen.adopt_encoder(refresh.store, tuned)
         refresh.run(reencode=True)
 
-    return Taught(lesson.judge(training, losses, validate, training.use), run.checkpoint, adopt)
+    report = judge(training, losses, validate, len(lesson.held_out), training.use)
+    return Taught(report, run.checkpoint, adopt)
 
 
 def _mine(

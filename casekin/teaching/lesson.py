@@ -29,6 +29,14 @@ _SIGNIFICANT = 0.05
 _INCIDENTAL = ("use", "out", "triples", "max_windows", "llm")
 
 
+def checkpoint_name(training: Training, data: object) -> str:
+    settings = {
+        f.name: getattr(training, f.name) for f in fields(training) if f.name not in _INCIDENTAL
+    }
+    key = hashlib.sha256(json.dumps([settings, data], default=str).encode()).hexdigest()
+    return f"{training.MODEL}-{key[:12]}.safetensors"
+
+
 @dataclass(frozen=True)
 class Taught:
     """`adopt` makes the library use the model, in a writer's transaction."""
@@ -36,6 +44,7 @@ class Taught:
     report: TrainingReport
     checkpoint: Path
     adopt: Callable[[Refresh], None]
+    is_kept: bool = False  # even if it loses, since it is used on request
 
 
 @dataclass(frozen=True)
@@ -67,35 +76,30 @@ class Lesson:
         return cls(take_sample(store, taught, law, progress), held_out, chosen, law, progress)
 
     def run(self, training: Training, data: object) -> Run:
-        settings = {
-            f.name: getattr(training, f.name) for f in fields(training) if f.name not in _INCIDENTAL
-        }
-        key = hashlib.sha256(json.dumps([settings, data], default=str).encode()).hexdigest()
-        name = f"{training.MODEL}-{key[:12]}.safetensors"
-        return Run(
-            training, self.chosen.hardware, self.chosen.folder / CHECKPOINTS / name, self.progress
-        )
+        checkpoint = self.chosen.folder / CHECKPOINTS / checkpoint_name(training, data)
+        return Run(training, self.chosen.hardware, checkpoint, self.progress)
 
     def default_models(self) -> Models:
         """The library's own have seen the held-out cases, and would be no fair rival."""
         return train_models(self.sample, edges.WHOLE, self.law, self.progress, self.chosen.hardware)
 
-    def judge(
-        self,
-        training: Training,
-        losses: Sequence[float],
-        validate: Callable[[str], Mapping[str, Scores]],
-        use: bool | None,
-    ) -> TrainingReport:
-        """The new model wins if it is significantly better on one task, and worse on none."""
-        scores = {system: validate(system) for system in (CURRENT, NEW) if self.held_out}
-        pairs = [(new, scores[CURRENT][task]) for task, new in scores.get(NEW, {}).items()]
-        wins = all(new.mean() >= old.mean() for new, old in pairs) and any(
-            metrics.paired_p(new, old) < _SIGNIFICANT for new, old in pairs
-        )
-        means = {
-            system: {task: float(values.mean()) for task, values in tasks.items()}
-            for system, tasks in scores.items()
-        }
-        used = wins if use is None else use
-        return TrainingReport(training.MODEL, tuple(losses), used, len(self.held_out), means)
+
+def judge(
+    training: Training,
+    losses: Sequence[float],
+    validate: Callable[[str], Mapping[str, Scores]],
+    held_out: int,
+    use: bool | None,
+) -> TrainingReport:
+    """The new model wins if it is significantly better on one task, and worse on none."""
+    scores = {system: validate(system) for system in (CURRENT, NEW) if held_out}
+    pairs = [(new, scores[CURRENT][task]) for task, new in scores.get(NEW, {}).items()]
+    wins = all(new.mean() >= old.mean() for new, old in pairs) and any(
+        metrics.paired_p(new, old) < _SIGNIFICANT for new, old in pairs
+    )
+    means = {
+        system: {task: float(values.mean()) for task, values in tasks.items()}
+        for system, tasks in scores.items()
+    }
+    used = wins if use is None else use
+    return TrainingReport(training.MODEL, tuple(losses), used, held_out, means)

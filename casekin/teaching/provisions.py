@@ -16,7 +16,7 @@ from casekin.graph.kbert import KBert, Task, labels_of
 from casekin.metrics import Scores
 from casekin.records import Analysed
 from casekin.settings import KBertTraining
-from casekin.teaching.lesson import NEW, Lesson, Taught
+from casekin.teaching.lesson import NEW, Lesson, Taught, judge
 
 
 def teach_kbert(lesson: Lesson, training: KBertTraining, current: ProvisionModel | None) -> Taught:
@@ -36,7 +36,8 @@ def teach_kbert(lesson: Lesson, training: KBertTraining, current: ProvisionModel
     def adopt(refresh: Refresh) -> None:
         refresh.backend.publish(refresh.store, KBERT, model)
 
-    return Taught(lesson.judge(training, losses, validate, training.use), run.checkpoint, adopt)
+    report = judge(training, losses, validate, len(lesson.held_out), training.use)
+    return Taught(report, run.checkpoint, adopt)
 
 
 def _knowledge(lesson: Lesson, training: KBertTraining) -> Knowledge:

@@ -13,15 +13,23 @@ from casekin.eval.aila import AILA, Split, evaluate_aila
 from casekin.eval.experiment import Row, evaluate_queries, read_runs
 from casekin.eval.folds import out_of_fold
 from casekin.eval.lecard import RELEVANT_GRADE, LeCaRD, evaluate_lecard
-from casekin.eval.report import row_json, write_report
+from casekin.eval.report import write_report
 from casekin.eval.selfcheck import Half, known_item, same_offence
 from casekin.eval.similarity import Pairs, evaluate_similarity
 from casekin.eval.statutes import Facts, evaluate_statutes
 from casekin.eval.trec import read_qrels
 from casekin.ingest.reading import read_queries
 from casekin.library import Library
-from casekin.settings import DenseTraining, Hardware, HypernymTraining, KBertTraining
-from casekin.terminal import layouts, training
+from casekin.settings import (
+    DenseTraining,
+    FusionTraining,
+    Hardware,
+    HypernymTraining,
+    KBertTraining,
+    MatcherTraining,
+    RerankerTraining,
+)
+from casekin.terminal import layouts, reranking, training
 from casekin.terminal.options import (
     DEFAULT_LIBRARY,
     AskLlmOption,
@@ -31,7 +39,7 @@ from casekin.terminal.options import (
     LibraryOption,
     LlmModelOption,
 )
-from casekin.terminal.streams import print_json, shown_progress, tell
+from casekin.terminal.streams import shown_progress, tell
 
 app = typer.Typer(help="Measure the library's search.", no_args_is_help=True)
 
@@ -48,6 +56,9 @@ FactsArgument = Annotated[
 ]
 HalfOption = Annotated[Half, typer.Option(help="Tune on `choose`; publish `report`.")]
 _DEFAULT_OUT = Path("casekin-eval")
+_TRAINED: dict[str, type[DenseTraining | MatcherTraining]] = {
+    kind.MODEL: kind for kind in (DenseTraining, RerankerTraining, FusionTraining)
+}
 
 
 @app.command()
@@ -62,13 +73,15 @@ def lecard(
         ),
     ] = False,
     train: Annotated[
-        Literal["dense"] | None, typer.Option(help="Add rows trained on the labels, out of fold.")
+        Literal["dense", "reranker", "fusion"] | None,
+        typer.Option(help="Add rows trained on the labels, out of fold."),
     ] = None,
     folds: Annotated[int, typer.Option(min=2, help="How many, by query.")] = 5,
     base: training.Base = None,
     layers: training.Layers = None,
     tokens: training.Tokens = None,
     max_windows: training.MaxWindows = None,
+    from_current: reranking.FromCurrent = None,
     negatives: training.Negatives = None,
     temperature: training.Temperature = None,
     steps: training.Steps = None,
@@ -77,26 +90,27 @@ def lecard(
     seed: training.Seed = None,
     device: DeviceOption = "auto",
     batch_size: BatchSizeOption = 8,
-    out: OutOption = _DEFAULT_OUT,
+    results: OutOption = _DEFAULT_OUT,
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
     """MAP, P@k and NDCG@k on LeCaRD, under both protocols."""
-    dense = training.settings_of(DenseTraining, context, out=None)
-    if not train:
-        training.refuse_settings(DenseTraining, context, "--train dense")
+    kind = _TRAINED[train or "dense"]
+    supervised = training.settings_of(kind, context)
+    for other in _TRAINED.values():
+        training.refuse_settings(other, context, f"--train {other.MODEL}", kind if train else None)
     with (
         Library.open(library, device=device, batch_size=batch_size) as opened,
         shown_progress() as progress,
     ):
         data = LeCaRD.load(folder)
         saved = read_runs(runs or [], data.qrels)
-        saved |= out_of_fold(opened, data, folds, dense, progress) if train else {}
+        saved |= out_of_fold(opened, data, folds, supervised, progress) if train else {}
         rows = evaluate_lecard(opened, data, saved, hold_out=hold_out_sources, progress=progress)
         settings = {"library": opened.info(), "data": str(folder), "relevant_grade": RELEVANT_GRADE}
     if train:
-        settings |= {"folds": folds, "training": asdict(dense)}
-    _finish(rows, as_json, out, settings)
+        settings |= {"folds": folds, "training": asdict(supervised)}
+    _finish(rows, as_json, results, settings)
 
 
 @app.command()
@@ -141,7 +155,7 @@ def selfcheck(
     with Library.open(library) as opened, shown_progress() as progress:
         rows = same_offence(opened, facts, half, progress) if facts else []
         rows += known_item(opened, half, progress)
-    _print(rows, as_json)
+    layouts.print_rows(rows, as_json)
 
 
 @app.command()
@@ -194,7 +208,7 @@ def similarity(
     """Hier-SPCNet's measures against experts' scores for pairs of judgments."""
     with Library.open(library) as opened, shown_progress() as progress:
         rows = evaluate_similarity(opened, Pairs.load(folder), progress)
-    _print(rows, as_json)
+    layouts.print_rows(rows, as_json)
 
 
 @app.command()
@@ -233,7 +247,7 @@ def statutes(
     ):
         data = Facts.cail(facts, half, limit) if facts else Facts.civil(opened, half, limit)
         rows = evaluate_statutes(opened, data, kbert, progress)
-    _print(rows, as_json)
+    layouts.print_rows(rows, as_json)
 
 
 @app.command()
@@ -263,7 +277,7 @@ def hypernyms(
     data = Taxonomies.wordnet(folder) if folder else Taxonomies.causes()
     with shown_progress() as progress:
         rows = evaluate_hypernyms(data, settings, Hardware(device, batch_size), progress)
-    _print(rows, as_json)
+    layouts.print_rows(rows, as_json)
 
 
 def _cail_facts(given: Path | None) -> Path | None:
@@ -275,14 +289,6 @@ def _cail_facts(given: Path | None) -> Path | None:
 
 
 def _finish(rows: Sequence[Row], as_json: bool, out: Path, settings: Mapping[str, object]) -> None:
-    _print(rows, as_json)
+    layouts.print_rows(rows, as_json)
     write_report(out, rows, settings)
     tell(f"Runs, per-query scores, settings and a chart are in {out}")
-
-
-def _print(rows: Sequence[Row], as_json: bool) -> None:
-    if as_json:
-        for row in rows:
-            print_json(row_json(row))
-    else:
-        layouts.show_rows(rows)

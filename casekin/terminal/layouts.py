@@ -12,15 +12,17 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from casekin.eval.experiment import Row
+from casekin.eval.report import row_json
 from casekin.records import (
     Case,
+    Comparison,
     InferredProvision,
     Outcome,
     Provision,
     SearchResult,
     TrainingReport,
 )
-from casekin.terminal.streams import inert, tell
+from casekin.terminal.streams import inert, print_json, tell
 
 _STATUSES = ("added", "replaced", "unchanged", "refused")
 
@@ -60,6 +62,20 @@ def show_statutes(provisions: Sequence[InferredProvision], heading: str | None =
     _console(heading).print(grid)
     if not provisions:
         tell("No provision can be inferred: the cases cite none, or share no word with the query.")
+
+
+def show_comparison(comparison: Comparison) -> None:
+    for name, likeness in (("B", comparison.b), ("C", comparison.c)):
+        if likeness:
+            fields = [("Similarity", f"{likeness.similarity:.3f}")]
+            fields.append(("Signals", _scored(likeness.signals.items())))
+            for kind, overlap in (("Law", likeness.provisions), ("Elements", likeness.elements)):
+                labels = (f"{kind} of both", f"{kind} of A only", f"{kind} of {name} only")
+                fields += zip(labels, map("  ".join, overlap), strict=True)
+            fields += zip(("In A", f"In {name}"), likeness.passages, strict=True)
+            _console(f"A and {name}").print(_fields(fields), "")
+    if comparison.c:
+        print(f"{comparison.closer} is closer to A." if comparison.closer else "B and C are level.")
 
 
 def show_list(cases: Iterable[Case]) -> None:
@@ -108,19 +124,27 @@ def show_info(info: Mapping[str, Any]) -> None:
         )
         fields["Encoder"] = " in ".join(filter(None, [models["encoder"], models["encoder_folder"]]))
         fields["Provision model"] = models["provision_model"]
+        if reranking := models["reranking"]:
+            when = "in every search" if reranking["unasked"] else "with --rerank"
+            fields["Reranker"] = f"{_scored(reranking['weights'].items())}, {when}"
     if llm := info["llm"]:
         fields["LLM"] = f"{llm['model']} at {llm['url']} has read {llm['cases']:,} cases"
     _console().print(_fields(fields.items()))
 
 
-def show_training(report: TrainingReport) -> None:
+def loss_course(report: TrainingReport) -> str:
     tenth = max(len(report.losses) // 10, 1)
     first, last = fmean(report.losses[:tenth]), fmean(report.losses[-tenth:])
-    fields = {"Loss": f"from {first:.3f} to {last:.3f}, in {len(report.losses):,} steps"}
+    return f"from {first:.3f} to {last:.3f}, in {len(report.losses):,} steps"
+
+
+def show_training(report: TrainingReport) -> None:
+    fields = {"Loss": loss_course(report)}
     if report.validation:
         fields["Held out"] = f"{report.held_out:,} cases"
     for system, scores in report.validation.items():
         fields[f"{system.title()} model"] = ", ".join(f"{n} {s:.1%}" for n, s in scores.items())
+    fields["Weights"] = ", ".join(f"{name} {weight:g}" for name, weight in report.weights.items())
     fields["Hypernyms"] = "\n".join(f"{term} → {above}" for term, above in report.tree.items())
     _console().print(_fields(fields.items()))
 
@@ -144,12 +168,20 @@ def show_counts(title: str, counts: Iterable[tuple[str, int]]) -> None:
     _console(title).print(grid)
 
 
-def show_rows(rows: Sequence[Row]) -> None:
+def print_rows(rows: Sequence[Row], as_json: bool) -> None:
+    if as_json:
+        for row in rows:
+            print_json(row_json(row))
+    else:
+        _show_rows(rows)
+
+
+def _show_rows(rows: Sequence[Row]) -> None:
     """In percent, but for a correlation. The interval and the test are the first measure's."""
     for protocol, group in groupby(rows, key=lambda row: row.protocol):
         same = list(group)
         names = list(same[0].metrics)
-        figure = "{:.3f}".format if names == ["pearson"] else lambda share: f"{100 * share:.2f}"
+        figure = "{:.3f}".format if "pearson" in names else lambda share: f"{100 * share:.2f}"
         tested = any(row.p_against_default for row in same)
         headers = [*names, f"{names[0]}, 95%", *["p vs default"] * tested]
         columns = (Column(header, justify="right") for header in headers)

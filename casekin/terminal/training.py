@@ -1,5 +1,6 @@
 """The `casekin train` commands, and the options that `eval` shares with them."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -11,11 +12,13 @@ from casekin.eval.trec import read_qrels
 from casekin.ingest.reading import read_queries
 from casekin.library import Library
 from casekin.settings import (
+    PRETRAINED_RATE,
     DenseTraining,
     Device,
     HypernymTraining,
     KBertTraining,
     Loss,
+    MatcherTraining,
     Pooling,
     Training,
 )
@@ -31,7 +34,7 @@ from casekin.terminal.options import (
 )
 from casekin.terminal.streams import print_json, shown_progress, tell
 
-app = typer.Typer(help="Train a transformer on the library.", no_args_is_help=True)
+app = typer.Typer(help="Train a transformer or a reranker on the library.", no_args_is_help=True)
 
 Settings = TypeVar("Settings", bound=Training)
 
@@ -39,7 +42,7 @@ Base = Annotated[str | None, transformer_option("The pretrained model.", "--base
 Layers = Annotated[int | None, transformer_option("Keep only its first layers.")]
 Steps = Annotated[int | None, transformer_option(f"Updates; {Training.steps:,} by default.")]
 StepSize = Annotated[int | None, transformer_option(f"Examples in each; {Training.step_size}.")]
-Rate = Annotated[float | None, transformer_option(f"At its peak; {Training.learning_rate}.")]
+Rate = Annotated[float | None, transformer_option(f"At its peak; {PRETRAINED_RATE} if pretrained.")]
 Seed = Annotated[int | None, transformer_option("Of the draws and the dropout; 0.")]
 Tokens = Annotated[int | None, transformer_option("Tokens read at once; up to 512.")]
 MaxWindows = Annotated[int | None, transformer_option("Windows read of a text; all by default.")]
@@ -52,6 +55,8 @@ Knowledge = Annotated[
 ]
 Glosses = Annotated[Path | None, transformer_option("JSON of terms and their meanings.")]
 GlossLlm = Annotated[str | None, typer.Option(metavar="URL", help="An LLM writes the glosses.")]
+Queries = Annotated[Path | None, typer.Option(help='JSON Lines of {"id", "text"}, for --qrels.')]
+Qrels = Annotated[Path | None, typer.Option(help="Learn from these judgments, not the graph.")]
 Use = Annotated[
     bool | None, typer.Option(help="Switch to the new model, or not. By default, if it wins.")
 ]
@@ -66,21 +71,32 @@ def settings_of(kind: type[Settings], context: typer.Context, **more: Any) -> Se
         raise typer.BadParameter(str(error)) from error
 
 
-def refuse_settings(kind: type[Training], context: typer.Context, needs: str) -> None:
-    for name in (f.name for f in fields(kind) if f.name != "out"):
+def refuse_settings(
+    kind: type[Training], context: typer.Context, needs: str, used: type[Training] | None = None
+) -> None:
+    """Those that were given, and that the kind of training which is `used` does not take."""
+    taken = [f.name for f in fields(used)] if used else []
+    for name in (f.name for f in fields(kind) if f.name not in taken):
         if context.params.get(name) is not None:
             raise typer.BadParameter(f"--{name.replace('_', '-')} needs {needs}")
+
+
+def judged(queries: Path | None, qrels: Path | None) -> list[tuple[str, Mapping[str, int]]]:
+    if bool(queries) != bool(qrels):
+        raise typer.BadParameter("give --queries and --qrels together")
+    if not (queries and qrels):
+        return []
+    grades = read_qrels(qrels)
+    if not (found := [q for q in read_queries(queries) if q.id in grades]):
+        raise InputError("no query has judgments; the ids in the two files must be the same")
+    return [(query.text, grades[query.id]) for query in found]
 
 
 @app.command()
 def dense(
     context: typer.Context,
-    queries: Annotated[
-        Path | None, typer.Option(help='JSON Lines of {"id", "text"}, for --qrels.')
-    ] = None,
-    qrels: Annotated[
-        Path | None, typer.Option(help="Take positives from these judgments, not the graph.")
-    ] = None,
+    queries: Queries = None,
+    qrels: Qrels = None,
     relevant: Annotated[int, typer.Option(min=1, help="The least grade of a positive.")] = 1,
     triples: Annotated[Path | None, typer.Option(help="Write the training triples here.")] = None,
     out: Annotated[
@@ -104,17 +120,8 @@ def dense(
     as_json: JsonOption = False,
 ) -> None:
     """Fine-tune a transformer as the dense retriever. An interrupted run resumes."""
-    if bool(queries) != bool(qrels):
-        raise typer.BadParameter("give --queries and --qrels together")
-    judged = None
-    if queries and qrels:
-        grades = read_qrels(qrels)
-        judged = [
-            (query.text, grades[query.id]) for query in read_queries(queries) if query.id in grades
-        ]
-        if not judged:
-            raise InputError("no query has judgments; the ids in the two files must be the same")
-    _train(settings_of(DenseTraining, context, judged=judged), library, device, batch_size, as_json)
+    settings = settings_of(DenseTraining, context, judged=judged(queries, qrels))
+    train_model(settings, library, device, batch_size, as_json)
 
 
 @app.command()
@@ -141,9 +148,11 @@ def statutes(
 ) -> None:
     """Train the model that infers provisions from facts. An interrupted run resumes."""
     if model == "kbert":
-        return _train(settings_of(KBertTraining, context), library, device, batch_size, as_json)
+        return train_model(
+            settings_of(KBertTraining, context), library, device, batch_size, as_json
+        )
     refuse_settings(KBertTraining, context, "--model kbert")
-    return _drop("kbert", library, device, as_json)
+    return drop_model("kbert", library, device, as_json)
 
 
 @app.command()
@@ -169,12 +178,15 @@ def hypernyms(
 ) -> None:
     """Arrange the library's behaviours in a tree of hypernyms. --use adds it to the graph."""
     if drop:
-        return _drop("hypernyms", library, device, as_json)
-    return _train(settings_of(HypernymTraining, context), library, device, batch_size, as_json)
+        return drop_model("hypernyms", library, device, as_json)
+    return train_model(settings_of(HypernymTraining, context), library, device, batch_size, as_json)
 
 
-def _drop(
-    model: Literal["kbert", "hypernyms"], library: Path, device: Device, as_json: bool
+def drop_model(
+    model: Literal["kbert", "hypernyms", "reranker", "fusion"],
+    library: Path,
+    device: Device,
+    as_json: bool,
 ) -> None:
     with Library.open(library, device=device) as opened, shown_progress() as progress:
         opened.train(drop=[model], progress=progress)
@@ -183,7 +195,7 @@ def _drop(
     tell(f"The default models were trained afresh, and the library does without {model}.")
 
 
-def _train(
+def train_model(
     training: Training, library: Path, device: Device, batch_size: int, as_json: bool
 ) -> None:
     with (
@@ -195,8 +207,9 @@ def _train(
         print_json(asdict(report))
     else:
         layouts.show_training(report)
-    tell(
-        "The library now uses it."
-        if report.used
-        else "The library keeps its model. The same command with --use switches without training."
-    )
+    if isinstance(training, MatcherTraining):
+        tell("Searches now rerank." if report.used else "Searches rerank if --rerank is given.")
+    elif report.used:
+        tell("The library now uses it.")
+    else:
+        tell("The library keeps its model. The same command with --use switches without training.")

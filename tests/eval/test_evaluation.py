@@ -181,3 +181,21 @@ def test_civil_provisions_are_scored_on_cases_that_taught_nothing(run, monkeypat
     rows = lines(run("eval", "statutes", "--json")[1])
     assert [row["system"] for row in rows] == ["default", "most frequent"]
     assert rows[0]["details"]["facts"] == len(held) > 0
+
+
+def test_eval_lecard_has_the_papers_rows_and_refuses_a_reranker_that_saw_labels(
+    run, lecard, tmp_path
+):
+    shutil.copytree(lecard / "candidates/inner/-7", lecard / "candidates/8")
+    records = (json.dumps({"ridx": q, "q": f"{DRUNK_DRIVING}{q}"}) for q in (-7, 8))
+    write(lecard, "query/query.json", "\n".join(records))
+    write(lecard, "label/label_top30_dict.json", json.dumps({q: {"1": 3, "2": 0} for q in (-7, 8)}))
+    run("ingest", lecard / "candidates", "--library", "lib")
+    run("train", "fusion", "--steps", 1, "--use", "--library", "lib")
+    command = ("eval", "lecard", lecard, "--train", "fusion", "--folds", 2, "--steps", 1)
+    rows = lines(run(*command, "--from-current", "--library", "lib", "--json")[1])
+    systems = {"graph and DPR", "dense", "graph", "reranked", "before reranking"}
+    assert systems | {"reranked, supervised, out of fold"} <= {row["system"] for row in rows}
+    pairs = write(tmp_path, "pairs.tsv", "醉酒驾驶\t酒后驾车\t1")
+    run("train", "fusion", "--steps", 1, "--pairs", pairs, "--library", "lib")
+    assert "may have seen these labels" in run(*command, "--library", "lib")[2]

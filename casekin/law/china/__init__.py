@@ -6,13 +6,22 @@ from casekin.law.china.charges import charges_under, defining_provision, find_ch
 from casekin.law.china.citations import cross_references, find_provision
 from casekin.law.china.courts import find_court_level
 from casekin.law.china.elements import find_entities, hypernym, is_denied
+from casekin.law.china.figures import figures
+from casekin.law.china.grammar import components
 from casekin.law.china.identity import essence, recognises, split_judgments
 from casekin.law.china.judgment import parse_judgment
 from casekin.law.china.narrative import key_passages, narrative
+from casekin.law.china.particulars import particulars, parts
 from casekin.law.china.precedents import precedent_keys
 from casekin.law.china.statutes import division_kind, parse_statute
 from casekin.law.china.typography import is_case_number, name_key, normalise
-from casekin.law.china.words import PASSAGE_CHARACTERS, SENTENCE_END, count_words, word_finder
+from casekin.law.china.words import (
+    PASSAGE_CHARACTERS,
+    SENTENCE_END,
+    count_words,
+    split_words,
+    word_finder,
+)
 
 NAME = "Chinese law"
 LAW_EXAMPLES = "刑法:133-1, 危险驾驶罪 or 民间借贷纠纷"
@@ -36,12 +45,14 @@ __all__ = [
     "cause_ancestors",
     "cause_tree",
     "charges_under",
+    "components",
     "count_words",
     "cross_references",
     "deciding_provisions",
     "defining_provision",
     "division_kind",
     "essence",
+    "figures",
     "find_cause",
     "find_charge",
     "find_court_level",
@@ -56,9 +67,12 @@ __all__ = [
     "normalise",
     "parse_judgment",
     "parse_statute",
+    "particulars",
+    "parts",
     "precedent_keys",
     "recognises",
     "role",
     "split_judgments",
+    "split_words",
     "word_finder",
 ]

@@ -5,13 +5,10 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
+from casekin.law.china.figures import find_sums
 from casekin.law.lexicon import Lexicon, amount
 from casekin.records import Entity, Span
 
-_YUAN = re.compile(
-    r"(?<![0-9.,])([0-9]{1,3}(?:,[0-9]{3}){1,4}|[0-9]{1,12})(\.[0-9]+)?余?([万亿]?)余?元"
-)
-_UNITS = {"": 1, "万": 1e4, "亿": 1e8}
 # Near the thresholds of a large, huge and especially huge amount (数额较大, 巨大, 特别巨大).
 _FLOORS = (3e3, 3e4, 3e5, 3e6)
 _BOUNDS = ("3千元", "3万元", "30万元", "300万元")
@@ -39,7 +36,7 @@ _SENTENCE_REACH = 160
 def find_entities(text: str, span: Span) -> list[Entity]:
     """Of the sums of money, only the largest: the others are mostly its parts."""
     entities = list(_lexicon().find(text, span))
-    if sums := [(_value(m), Span(*m.span())) for m in _YUAN.finditer(text, *span)]:
+    if sums := [*find_sums(text, span)]:
         value, place = max(sums)
         entities.append(amount(value, _FLOORS, _BANDS, place))
     return sorted(entities, key=lambda entity: entity.span)
@@ -60,10 +57,6 @@ def is_denied(text: str, span: Span) -> bool:
 
 def hypernym(kind: str, name: str) -> str | None:
     return _lexicon().hypernyms.get((kind, name))
-
-
-def _value(yuan: re.Match[str]) -> float:
-    return float(yuan[1].replace(",", "") + (yuan[2] or "")) * _UNITS[yuan[3]]
 
 
 @cache

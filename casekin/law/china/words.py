@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection
 
-from casekin.records import Span
+from casekin.records import Span, Word
 
 PASSAGE_CHARACTERS = 140
 SENTENCE_END = re.compile(r"[。；！？\n]")
@@ -27,6 +27,16 @@ def count_words(text: str) -> dict[str, int]:
         for word, count in counts.items()
         if word not in _STOP_WORDS and (word.isalpha() or _WORD.search(word))
     }
+
+
+def split_words(text: str) -> list[Word]:
+    import rjieba
+
+    return [
+        Word(word.lower(), Span(start, end), word in _STOP_WORDS)
+        for word, start, end in rjieba.tokenize(text)
+        if word.isalnum() or any(map(str.isalnum, word))
+    ]
 
 
 def word_finder(terms: Collection[str]) -> Callable[[str, Span], list[tuple[int, int, str]]]:

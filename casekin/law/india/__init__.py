@@ -12,14 +12,16 @@ from casekin.law.india.charges import (
 from casekin.law.india.citations import cross_references, find_provision
 from casekin.law.india.courts import find_court_level
 from casekin.law.india.entities import find_entities, hypernym, is_denied
+from casekin.law.india.grammar import components
 from casekin.law.india.identity import essence, recognises, split_judgments
 from casekin.law.india.judgment import parse_judgment
 from casekin.law.india.names import is_case_number, name_key
 from casekin.law.india.narrative import key_passages, narrative
+from casekin.law.india.particulars import figures, particulars, parts
 from casekin.law.india.precedents import precedent_keys
 from casekin.law.india.statutes import division_kind, parse_statute
 from casekin.law.india.typography import SENTENCE_END, normalise
-from casekin.law.india.words import count_words, word_finder
+from casekin.law.india.words import count_words, split_words, word_finder
 
 NAME = "Indian law"
 LAW_EXAMPLES = "IPC:302, 's. 138 NI Act' or 'Article 21'"
@@ -43,12 +45,14 @@ __all__ = [
     "cause_ancestors",
     "cause_tree",
     "charges_under",
+    "components",
     "count_words",
     "cross_references",
     "deciding_provisions",
     "defining_provision",
     "division_kind",
     "essence",
+    "figures",
     "find_cause",
     "find_charge",
     "find_court_level",
@@ -63,9 +67,12 @@ __all__ = [
     "normalise",
     "parse_judgment",
     "parse_statute",
+    "particulars",
+    "parts",
     "precedent_keys",
     "recognises",
     "role",
     "split_judgments",
+    "split_words",
     "word_finder",
 ]

@@ -47,7 +47,8 @@ _REACH = 90
 
 
 def find_entities(text: str, span: Span) -> list[Entity]:
-    return sorted([*_lexicon().find(text, span), *_sums(text, span)], key=lambda e: e.span)
+    sums = (amount(value, _FLOORS, _BANDS, place) for value, place in find_sums(text, span))
+    return sorted([*_lexicon().find(text, span), *sums], key=lambda entity: entity.span)
 
 
 def is_denied(text: str, span: Span) -> bool:
@@ -61,11 +62,11 @@ def hypernym(kind: str, name: str) -> str | None:
     return _lexicon().hypernyms.get((kind, name))
 
 
-def _sums(text: str, span: Span) -> Iterator[Entity]:
+def find_sums(text: str, span: Span) -> Iterator[tuple[float, Span]]:
     for found in _RUPEES.finditer(text, *span):
         figure = float((found["figure"] or found["figure2"]).replace(",", ""))
         scale = _SCALES[(found["scale"] or found["scale2"] or "")[:1].lower()]
-        yield amount(figure * scale, _FLOORS, _BANDS, Span(*found.span()))
+        yield figure * scale, Span(*found.span())
 
 
 @cache

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from casekin.records import Span
+from casekin.records import Span, Word
 
 _STOP_WORDS = frozenset(
     "about above after again against all also am an and any are as at be because been before being "
@@ -20,6 +20,7 @@ _STOP_WORDS = frozenset(
     "was we were what when where whether which while who whom whose why with would you your "
     "indlaw scc scr ors anr".split()
 )
+_IDLE_WORDS = _STOP_WORDS - {"no", "nor", "not"} | {"a"}  # in a sequence, a denial counts
 _WORD = re.compile(r"[^\W_]{2,}")
 _LONGEST_WORD = 40
 _stemmers = threading.local()  # a stemmer keeps state while it works
@@ -32,6 +33,13 @@ def count_words(text: str) -> dict[str, int]:
         if term := _term(word):
             counts[term] = counts.get(term, 0) + count
     return counts
+
+
+def split_words(text: str) -> list[Word]:
+    return [
+        Word(_term(word[0]) or word[0].lower(), Span(*word.span()), word[0].lower() in _IDLE_WORDS)
+        for word in re.finditer(r"[^\W_]+", text)
+    ]
 
 
 def word_finder(terms: Collection[str]) -> Callable[[str, Span], Iterator[tuple[int, int, str]]]:

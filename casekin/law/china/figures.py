@@ -1,0 +1,71 @@
+"""Read the numbers that decide a case: sums, interest rates, blood alcohol and weights of drugs."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+
+from casekin.law.china.numerals import read_number
+from casekin.records import Span
+
+_YUAN = re.compile(
+    r"(?<![0-9.,])([0-9]{1,3}(?:,[0-9]{3}){1,4}|[0-9]{1,12})(\.[0-9]+)?余?([万亿]?)余?元"
+)
+_WIDE_THOUSANDS = re.compile(r"，(?<=[0-9]，)(?=[0-9]{3}[，.元])")
+_UNITS = {"": 1, "万": 1e4, "亿": 1e8}
+
+_FIGURE = r"(?<![0-9.])[0-9]{1,4}(?:\.[0-9]{1,4})?"
+_NUMERAL = r"[一二两三四五六七八九十]{1,3}"
+_RATE = re.compile(
+    rf"""(?P<period>[年月日])(?<![0-9][年月日])[利息率][^，。；0-9年月日]{{0,8}}?
+    (?: (?P<figure>{_FIGURE}|{_NUMERAL}) (?P<unit>[%‰]|分(?!之)|厘) (?P<tenths>[1-9]|{_NUMERAL})?
+      | (?P<base>[百千万])分之 (?P<parts>{_FIGURE}|{_NUMERAL}) )""",
+    re.VERBOSE,
+)
+_PERIODS = {"年": 1, "月": 12, "日": 365}
+_PERCENT = {"%": 1, "分": 1, "百": 1, "‰": 0.1, "厘": 0.1, "千": 0.1, "万": 0.01}
+_ALCOHOL = re.compile(rf"({_FIGURE})(?:mg|毫克)/(?:100ml|100毫升|百毫升)", re.IGNORECASE)
+_GRAMS = re.compile(rf"({_FIGURE})余?(千?)克")
+
+# Courts enforced interest up to 24% a year, and ordered what exceeded 36% to be paid back.
+_RATE_CEILINGS = (24, 36)
+_RATE_BANDS = ("年利率24%以内", "年利率24%至36%", "年利率超过36%")
+_ALCOHOL_FLOORS = (150, 200)
+_ALCOHOL_BANDS = ("酒精含量不足150", "酒精含量150至200", "酒精含量200以上")
+_GRAM_FLOORS = (10, 50, 1000)
+_GRAM_BANDS = ("不足10克", "10克至50克", "50克至1千克", "1千克以上")
+
+
+def find_sums(text: str, span: Span) -> Iterator[tuple[float, Span]]:
+    for sum_ in _YUAN.finditer(text, *span):
+        value = float(sum_[1].replace(",", "") + (sum_[2] or "")) * _UNITS[sum_[3]]
+        yield value, Span(*sum_.span())
+
+
+def figures(text: str) -> tuple[float, float]:
+    text = _WIDE_THOUSANDS.sub(",", text)
+    largest = max((value for value, _ in find_sums(text, Span(0, len(text)))), default=0.0)
+    return largest, max(map(_yearly, _RATE.finditer(text)), default=0.0)
+
+
+def bands(text: str) -> Iterator[str]:
+    """Where the highest rate, blood alcohol and weight lie among the law's thresholds."""
+    if rates := [*map(_yearly, _RATE.finditer(text))]:
+        yield _RATE_BANDS[bisect_left(_RATE_CEILINGS, max(rates))]
+    if alcohol := [*map(float, _ALCOHOL.findall(text))]:
+        yield _ALCOHOL_BANDS[bisect_right(_ALCOHOL_FLOORS, max(alcohol))]
+    if grams := [float(figure) * (1000 if kilo else 1) for figure, kilo in _GRAMS.findall(text)]:
+        yield _GRAM_BANDS[bisect_right(_GRAM_FLOORS, max(grams))]
+
+
+def _yearly(rate: re.Match[str]) -> float:
+    """In percent. One 分 is 1% a month, but 10% a year."""
+    unit = rate["unit"] or rate["base"]
+    percent = _number(rate["figure"] or rate["parts"]) * _PERCENT[unit]
+    if unit == "分":
+        percent += _number(rate["tenths"] or "0") / 10
+    tenfold = 10 if rate["period"] == "年" and unit in "分厘" else 1
+    return round(percent * tenfold * _PERIODS[rate["period"]], 4)
+
+
+def _number(written: str) -> float:
+    return float(written) if written[0].isascii() else read_number(written) or 0

@@ -1,0 +1,46 @@
+"""Rescore a ranking with the models that read two texts together. Nothing here imports torch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from casekin.records import Floats, Ranking
+from casekin.rerank.groups import Group
+
+CAPSULE, PAIRS = "capsule", "fusion"  # the signals that the two models give
+DEPTH = 30  # candidates; more where more hits are asked for
+USUAL_WEIGHT = 0.1  # of a model's signal, where no validation has chosen one
+
+
+class PairModel(Protocol):
+    def scores(self, groups: Sequence[Group]) -> Floats:
+        """From 0 to 1, for each of the groups' others in turn."""
+
+    def save(self, folder: Path) -> None: ...
+
+
+@dataclass(frozen=True)
+class Reranker:
+    """`weights` are those of the models' signals, and what `graph` gains beside them."""
+
+    models: Mapping[str, PairModel]
+    weights: Mapping[str, float]
+
+    def rescore(self, ranking: Ranking, group: Group) -> Ranking:
+        used = (name for name in self.models if self.weights.get(name) and group.others)
+        signals = {**ranking.signals, **{name: self.models[name].scores([group]) for name in used}}
+        scores = mixed(ranking.scores, signals, self.weights)
+        order = np.lexsort((np.array(ranking.ids), -scores))
+        ids = [ranking.ids[place] for place in order]
+        return Ranking(ids, scores[order], {name: own[order] for name, own in signals.items()})
+
+
+def mixed(first: Floats, signals: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
+    """A case that is asked for by name gains all that any other could, and so stays ahead."""
+    scores = first.copy()
+    for name in (name for name in weights if name in signals):
+        scores += np.float32(weights[name]) * (signals[name] + signals["name"])
+    return scores

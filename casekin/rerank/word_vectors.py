@@ -1,0 +1,78 @@
+"""Word vectors where no library has taught any, and the frozen table that networks read them by."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from casekin.bundle import Bundle
+from casekin.neural.pretrained import load_transformer
+from casekin.rerank.reading import Reading
+from casekin.retriever.dense import StaticEncoder
+from casekin.vocabulary import Vocabulary
+
+_DIMENSIONS = 128
+_WORDS_READ = 8_000_000  # in all epochs together, so that few texts are read more often
+_MOST_EPOCHS = 30
+
+
+def word2vec(texts: Sequence[Reading]) -> StaticEncoder:
+    """Skip-gram, on one worker, or runs would differ."""
+    from gensim.models import Word2Vec
+
+    sentences = [text.terms or [""] for text in texts]
+    epochs = int(np.clip(_WORDS_READ // sum(map(len, sentences)), 1, _MOST_EPOCHS))
+    model = Word2Vec(
+        sentences, vector_size=_DIMENSIONS, sg=1, min_count=1, epochs=epochs, workers=1, seed=0
+    )
+    words = Vocabulary.of([set(sentence) for sentence in sentences])
+    vectors = model.wv[words.names]
+    return StaticEncoder(words, (vectors - vectors.mean(0)).astype(np.float16))
+
+
+def borrowed_vectors(base: str, texts: Sequence[Reading]) -> StaticEncoder:
+    """From a transformer's input table: the mean over the pieces of a word as first written."""
+    written: dict[str, str] = {}
+    for text in texts:
+        for word in text.law.split_words(text.text):
+            written.setdefault(word.term, word.span.of(text.text))
+    words = Vocabulary.of([text.counts.keys() for text in texts])
+    model, tokenizer = load_transformer(base, layers=1)
+    table = model.get_input_embeddings().weight.detach().numpy()
+    pieces = tokenizer([written[name] for name in words.names], add_special_tokens=False).input_ids
+    vectors = np.array([table[ids or [0]].mean(0) for ids in pieces])
+    return StaticEncoder(words, (vectors - vectors.mean(0)).astype(np.float16))
+
+
+class WordTable(torch.nn.Module):
+    """Each word's direction, as long as the word is rare. Row 0 is for padding, and is zero."""
+
+    def __init__(self, vectors: StaticEncoder) -> None:
+        super().__init__()
+        self.vectors = vectors
+        self.width = vectors.vectors.shape[1]
+        directions = torch.nn.functional.normalize(torch.tensor(vectors.vectors).float())
+        rarity = torch.tensor(vectors.words.idf / vectors.words.unknown_idf)[:, None].sqrt()
+        table = torch.cat([torch.zeros(1, self.width), directions * rarity * self.width**0.5])
+        self.table = torch.nn.Buffer(table, persistent=False)
+
+    def row_of(self, term: str) -> int:
+        return self.vectors.words.columns.get(term, -1) + 1
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        return torch.nn.functional.embedding(rows, self.table)
+
+    def store(self, bundle: Bundle) -> None:
+        self.vectors.words.store(bundle, "words")
+        bundle.arrays["word-vectors"] = self.vectors.vectors
+
+    @classmethod
+    def restore(cls, bundle: Bundle) -> "WordTable":
+        words = Vocabulary.restore(bundle, "words")
+        return cls(StaticEncoder(words, np.array(bundle.arrays["word-vectors"])))
+
+
+def padded(rows: Sequence[Sequence[float]], device: torch.device) -> torch.Tensor:
+    """(rows, the longest's length), with zeros."""
+    tensors = [torch.as_tensor(row) for row in rows]
+    return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True).to(device)
