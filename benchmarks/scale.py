@@ -1,31 +1,18 @@
 """Ingest LeCaRD, and ten times LeCaRD, in one run. Needs about 12 GB of temporary space.
 
 python benchmarks/scale.py $CASEKIN_DATA
-
-Each copy of a judgment has its own id, and its own character in place of the 某 that masks names,
-so that the texts differ and the vocabulary grows.
 """
 
-import json
 import sys
 import tempfile
 from pathlib import Path
 
+from corpus import MASKS, write_corpus
 from timing import Cost, casekin, compare
-
-from casekin.eval.lecard import LeCaRD
-
-MASKS = "某芃旻昶珺琛翀淼垚堃"
 
 
 def ingest(data: Path, scratch: Path, copies: int) -> Cost:
-    corpus = scratch / f"corpus-{copies}.jsonl"
-    with corpus.open("w", encoding="utf-8") as out:
-        for case_id, file in sorted(LeCaRD.load(data / "lecard").files.items()):
-            text = json.loads(file.read_bytes())["qw"]
-            for copy, mask in enumerate(MASKS[:copies]):
-                record = {"id": f"{case_id}-{copy}", "text": text.replace("某", mask)}
-                print(json.dumps(record, ensure_ascii=False), file=out)
+    corpus = write_corpus(data, scratch / f"corpus-{copies}.jsonl", copies)
     folder = scratch / f"library-{copies}"
     cost = casekin("ingest", corpus, "--statutes", data / "laws-zh", "--library", folder)
     print(f"{copies} times LeCaRD peaks at {cost.gigabytes:.2f} GB", flush=True)

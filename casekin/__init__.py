@@ -5,6 +5,7 @@ from casekin.ingest.columns import Columns
 from casekin.library import Library
 from casekin.records import Case, Comparison, Filters, Hit, Provision, SearchResult
 from casekin.settings import (
+    Cluster,
     DenseTraining,
     Encoding,
     FusionTraining,
@@ -16,6 +17,7 @@ from casekin.settings import (
 __all__ = [
     "Case",
     "CasekinError",
+    "Cluster",
     "Columns",
     "Comparison",
     "DenseTraining",

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from casekin.backend.embedded import ENCODER, FUSION, KBERT, RERANKER, EmbeddedBackend
+from casekin.backend.folder import ENCODER, FUSION, KBERT, RERANKER
 from casekin.backend.store import Store
 from casekin.bundle import DamagedError
 from casekin.errors import LibraryError
@@ -47,9 +47,8 @@ def lost(folder: Path, part: str) -> LibraryError:
 class Chosen:
     """Loads each once. A folder that is damaged, or was just replaced, is a `DamagedError`."""
 
-    def __init__(self, backend: EmbeddedBackend, hardware: Hardware) -> None:
-        self._backend = backend
-        self.folder = backend.folder
+    def __init__(self, folder: Path, hardware: Hardware) -> None:
+        self.folder = folder
         self.hardware = hardware
         self._loaded: dict[str, tuple[str, Any]] = {}
 
@@ -100,7 +99,7 @@ class Chosen:
             labelled.discard(training.MODEL)
         if isinstance(training, RerankerTraining) and not training.from_current:
             store.set_state(_RERANKER_PRESET, training.preset)
-        self._backend.publish(store, training.MODEL, model)
+        store.publish(training.MODEL, model)
         state = {"weights": report.weights, "unasked": report.used, "labelled": sorted(labelled)}
         store.set_state(_RERANKING, state)
 
@@ -131,7 +130,7 @@ class Chosen:
 
     def adopt_encoder(self, store: Store, encoder: "TransformerEncoder") -> None:
         """The library keeps a copy, since the model behind a name may change or go."""
-        self._backend.publish(store, ENCODER, encoder)
+        store.publish(ENCODER, encoder)
         store.set_state(_ENCODER_NAME, encoder.name)
         self._loaded[ENCODER] = store.state(ENCODER), self.cached(encoder)
 

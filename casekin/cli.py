@@ -77,6 +77,7 @@ def demo(library: LibraryOption = Path("casekin-demo"), as_json: JsonOption = Fa
 
 
 app.command()(ingesting.ingest)
+app.command()(ingesting.push)
 
 
 @app.command()
@@ -101,6 +102,9 @@ def search(
         bool | None,
         typer.Option(help="Rescore the best cases, or not. By default, if the reranker won."),
     ] = None,
+    explain_query: Annotated[
+        bool, typer.Option("--explain-query", help="Also print the requests sent to the cluster.")
+    ] = False,
     ask_llm: AskLlmOption = False,
     device: DeviceOption = "auto",
     court: Annotated[str | None, _filter(help="Any part of the court's name.")] = None,
@@ -148,7 +152,8 @@ def search(
                 exclude=exclude or (),
                 rerank=rerank,
             )
-            _print_result(query.id, result, as_json, f"Query {query.id}" if queries else None)
+            heading = f"Query {query.id}" if queries else None
+            _print_result(query.id, result, as_json, heading, explain_query)
 
         _answer_each(_queries(text, file, queries) if like is None else [Query(like, "")], answer)
 
@@ -206,6 +211,17 @@ def list_cases(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = F
                 print_json(serialise.case_json(case))
         else:
             layouts.show_list(opened.cases())
+
+
+@app.command()
+def facets(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = False) -> None:
+    """Count the library's cases by kind, court level, region, year, procedure, cause and charge."""
+    with Library.open(library) as opened:
+        for name, counts in opened.facets().items():
+            if as_json:
+                print_json({"facet": name, "counts": counts})
+            elif counts:
+                layouts.show_counts(name, counts.items())
 
 
 @app.command()
@@ -314,8 +330,14 @@ def _answer_each(queries: Sequence[Query], answer: Callable[[Query], None]) -> N
     raise typer.Exit(failed)
 
 
-def _print_result(query_id: str, result: SearchResult, as_json: bool, heading: str | None) -> None:
+def _print_result(
+    query_id: str, result: SearchResult, as_json: bool, heading: str | None, explain: bool = False
+) -> None:
+    if explain and not result.requests:
+        tell("note: no request was sent to a cluster")
     if as_json:
-        print_json(serialise.result_json(query_id, result))
+        requests = {"requests": result.requests} if explain else {}
+        print_json(serialise.result_json(query_id, result) | requests)
     else:
+        layouts.show_requests(result.requests if explain else ())
         layouts.show_result(result, heading)

@@ -1,6 +1,7 @@
 """Have an LLM read a library's cases, the articles that they apply, and its queries."""
 
 import threading
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
@@ -22,29 +23,28 @@ def connect(url: str | None, model: str | None, folder: Path) -> AbstractContext
     return nullcontext() if url is None else LLM(url, model, cache=folder / _CACHE)
 
 
-def read_library(llm: LLM, store: Store, law: LegalSystem, progress: Progress) -> bool:
-    """Whether anything new was found. What the LLM has read before comes from its cache."""
-    ids = store.ids()
+def read_library(llm: LLM, store: Store, law: LegalSystem, progress: Progress) -> None:
+    """What the LLM has read before comes from its cache."""
+    total, asked = store.count(), deque[str]()
     articles: dict[Provision, str] = {}
 
     def texts() -> Iterator[tuple[str, Sequence[Span]]]:
-        for case in map(store.case, ids):
+        for case in store.cases():
             for provision in set(law.deciding_provisions(case)) - articles.keys():
                 editions = store.articles(provision.act, provision.article)
                 if article := law.article_in_force(provision, case.date, editions):
                     articles[provision] = article.text
+            asked.append(case.id)
             yield case.text, law.key_passages(case)
 
-    changed = False
     for done, found in enumerate(prompting.extract(llm, texts(), law)):
-        changed |= store.put_llm_extraction(ids[done], found)
-        progress("The LLM is reading cases", done + 1, len(ids))
+        store.put_llm_extraction(asked.popleft(), found)
+        progress("The LLM is reading cases", done + 1, total)
     provisions = list(articles)
     whole = ((text, [Span(0, len(text))]) for text in articles.values())
     for done, found in enumerate(prompting.extract(llm, whole, law)):
         store.put_article_extraction(provisions[done], found)
         progress("The LLM is reading articles", done + 1, len(provisions))
-    return changed
 
 
 class QueryReader:

@@ -3,22 +3,27 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, groupby
 
-from casekin.backend.store import Entry, Store
+from casekin.backend.store import Entry, Source, Store, Stored
 from casekin.errors import InputError
 from casekin.ingest import limits, rules
 from casekin.ingest.files import File
 from casekin.ingest.formats import read_statute
 from casekin.law import LegalSystem, jurisdiction_of, legal_system
-from casekin.records import Analysed, Article, Case, Document, Outcome, Status
+from casekin.ledger import Ledger
+from casekin.records import Analysed, Article, Case, Document, Outcome, Progress, Status
 from casekin.tags import tags_of
 
 _ID_LENGTH = 12
 _HASH = re.compile(f"[0-9a-f]{{{_ID_LENGTH},}}")
 _LONGEST_SIGN_OFF = 200  # what may follow the date without being an annex
 _LEAST_SHARED_WORDS = 0.5
+_BATCH, _BATCH_CHARACTERS = 250, 5_000_000  # a cluster is asked about so many documents at once
+
+Incoming = tuple[str, Document | Outcome]  # with the name of its file
 
 
 @dataclass(frozen=True)
@@ -30,39 +35,77 @@ class _Arrival:
     fingerprint: str
 
 
+@dataclass(frozen=True)
+class _Known:
+    """A document that was read before, to the letter."""
+
+    document: Document
+    digest: str
+    id: str
+
+
 class Intake:
     """One ingest. A case that it has met is never replaced in it: two rows may share a number."""
 
-    def __init__(self, store: Store, law: LegalSystem) -> None:
+    def __init__(self, store: Store, law: LegalSystem, met: Ledger, progress: Progress) -> None:
         self._store = store
         self._law = law
-        self._met: set[str] = set()
+        self._met = met
+        self._progress = progress
 
-    def take(self, file: str, documents: Iterable[Document | Outcome]) -> Iterator[Outcome]:
-        # A correction waits for the end of its file, by when the unchanged cases are known.
-        waiting = []
-        for document in documents:
-            for arrival in (
-                [document] if isinstance(document, Outcome) else self._meet(file, document)
-            ):
+    def take(self, incoming: Iterable[Incoming]) -> None:
+        for outcome in self._outcomes(incoming):
+            self._met.add(outcome)
+            self._progress("Reading judgments", len(self._met), None)
+
+    def _outcomes(self, incoming: Iterable[Incoming]) -> Iterator[Outcome]:
+        read = chain.from_iterable(map(self._read, _batches(incoming)))
+        for file, found in groupby(read, key=lambda pair: pair[0]):
+            # A correction waits for the end of its file, by when the unchanged cases are known.
+            waiting = []
+            for _, arrival in found:
                 if isinstance(arrival, Outcome):
                     yield arrival
+                elif isinstance(arrival, _Known):
+                    yield self._record(
+                        arrival.id, file, arrival.document, arrival.digest, "unchanged"
+                    )
                 elif not self._copy_of(arrival) and self._corrected_by(arrival):
                     waiting.append(arrival)
                 else:
                     yield self._settle(arrival)
-        yield from map(self._settle, waiting)
+            yield from map(self._settle, waiting)
 
-    def _meet(self, file: str, document: Document) -> Iterator[_Arrival | Outcome]:
+    def _read(self, batch: Sequence[Incoming]) -> list[tuple[str, _Arrival | _Known | Outcome]]:
+        documents = [document for _, document in batch if isinstance(document, Document)]
+        self._store.expect({"digest": [*map(_digest, documents)]})
+        read = [
+            (file, found)
+            for file, document in batch
+            for found in (
+                [document] if isinstance(document, Outcome) else self._meet(file, document)
+            )
+        ]
+        new = [found for _, found in read if isinstance(found, _Arrival)]
+        self._store.expect(
+            {
+                "id": [i for a in new for i in (a.document.id, a.fingerprint[:_ID_LENGTH]) if i],
+                "fingerprint": [arrival.fingerprint for arrival in new],
+                "case_number": [a.case.case_number for a in new if a.case.case_number],
+            }
+        )
+        return read
+
+    def _meet(self, file: str, document: Document) -> Iterator[_Arrival | _Known | Outcome]:
         try:
             limits.check_characters(len(document.text), limits.TEXT_CHARACTERS)
             _check_jurisdiction(document.text, self._law)
         except InputError as error:
             yield Outcome(document.source, None, "refused", str(error))
             return
-        digest = _hash(json.dumps([document.id, document.stated]) + document.text)
-        if known := self._store.id_with_digest(digest):
-            yield self._record(known, file, document, digest, "unchanged")
+        digest = _digest(document)
+        if known := self._store.entries("digest", digest):
+            yield _Known(document, digest, known[0].id)
             return
         text = self._law.normalise(document.text)
         if not any(map(str.isalpha, text)):
@@ -87,10 +130,7 @@ class Intake:
             case_id, status = self._free_id(arrival), "added"
         case = replace(arrival.case, id=case_id)
         if status != "unchanged":
-            found = rules.extract(case.text, self._law.key_passages(case), self._law)
-            analysed = Analysed(case.text, self._law.count_words(case.text), found)
-            tags = tags_of(case, self._law)
-            self._store.put(case, arrival.fingerprint, arrival.document, analysed, tags)
+            self._store.put(analyse(case, arrival.fingerprint, arrival.document, self._law))
         outcome = self._record(case_id, arrival.file, arrival.document, arrival.digest, status)
         return replace(
             outcome,
@@ -100,8 +140,7 @@ class Intake:
     def _record(
         self, case_id: str, file: str, document: Document, digest: str, status: Status
     ) -> Outcome:
-        self._met.add(case_id)
-        self._store.add_source(case_id, file, digest, document.source)
+        self._store.add_source(case_id, Source(file, digest, document.source))
         return Outcome(document.source, case_id, status)
 
     def _copy_of(self, arrival: _Arrival) -> Entry | None:
@@ -157,10 +196,14 @@ class Intake:
         return next(case_id for case_id in choices if not self._store.entries("id", case_id))
 
 
-def take_statutes(
-    store: Store, law: LegalSystem, files: Iterable[File]
-) -> tuple[int, list[Outcome]]:
-    """How many acts are new or changed, and the refusals.
+def analyse(case: Case, fingerprint: str, document: Document, law: LegalSystem) -> Stored:
+    found = rules.extract(case.text, law.key_passages(case), law)
+    analysed = Analysed(case.text, law.count_words(case.text), found)
+    return Stored(case, fingerprint, document, analysed, tags_of(case, law))
+
+
+def take_statutes(store: Store, law: LegalSystem, files: Iterable[File], outcomes: Ledger) -> bool:
+    """Whether any act is new or changed.
 
     A collection of laws holds amendments and replies without articles, so such a file is refused
     only where no file has any.
@@ -180,12 +223,14 @@ def take_statutes(
             empty.append(Outcome(file.source, None, "refused", "it holds no numbered articles"))
         for article in articles:
             editions.setdefault(article.act, {})[article.article, article.edition] = article
-    changed = 0
+    for refusal in refusals if editions else refusals + empty:
+        outcomes.add(refusal)
+    changed = False
     for act, found in editions.items():
         if fresh := set(found.values()) - set(store.articles(act)):
             store.put_articles(act, fresh)
-            changed += 1
-    return changed, refusals if editions else refusals + empty
+            changed = True
+    return changed
 
 
 def _check_jurisdiction(text: str, law: LegalSystem) -> None:
@@ -198,6 +243,22 @@ def _check_jurisdiction(text: str, law: LegalSystem) -> None:
 
 def _form(case: Case) -> str | None:
     return next((mention.value for mention in case.mentions if mention.field == "form"), None)
+
+
+def _batches(incoming: Iterable[Incoming]) -> Iterator[list[Incoming]]:
+    batch: list[Incoming] = []
+    size = 0
+    for file, document in incoming:
+        batch.append((file, document))
+        size += len(document.text) if isinstance(document, Document) else 0
+        if len(batch) == _BATCH or size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _digest(document: Document) -> str:
+    return _hash(json.dumps([document.id, document.stated]) + document.text)
 
 
 def _hash(text: str) -> str:

@@ -2,15 +2,15 @@
 
 import datetime
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
-from casekin.backend.embedded import FORMAT, KBERT, EmbeddedBackend, is_library
-from casekin.backend.store import HYPERNYMS, Store
+from casekin.backend.folder import FORMAT, KBERT, Folder, is_library
+from casekin.backend.store import HYPERNYMS, Store, SupersededError
 from casekin.chosen import SIGNAL_OF, Chosen
 from casekin.comparing import compare
 from casekin.consulting import QueryReader, connect, read_library
@@ -24,6 +24,8 @@ from casekin.ingest.files import File, walk
 from casekin.ingest.reading import read_documents
 from casekin.ingest.recognising import recognise
 from casekin.intake import Intake, take_statutes
+from casekin.law import jurisdiction_of
+from casekin.ledger import Ledger
 from casekin.pinning import Generations, jurisdiction_in, law_in
 from casekin.records import (
     Article,
@@ -43,18 +45,22 @@ from casekin.records import (
 )
 from casekin.rerank.fusion import SIGNALS, usual_weights
 from casekin.searching import Searcher
-from casekin.settings import Device, Encoding, Hardware, PathLike, Training
+from casekin.settings import Cluster, Device, Encoding, Hardware, PathLike, Training
+from casekin.tags import conditions_of
 
 DEFAULT_K = 10
+_MOST_IN_GRAPH = 500_000
+
+Answer = TypeVar("Answer")
 
 
 class Library:
     """A folder of judgments, with the models that they taught. Threads may share one."""
 
-    def __init__(self, backend: EmbeddedBackend, ask_llm: bool, hardware: Hardware) -> None:
+    def __init__(self, backend: Folder, ask_llm: bool, hardware: Hardware) -> None:
         """Use `Library.open`."""
         self._backend = backend
-        self._chosen = Chosen(backend, hardware)
+        self._chosen = Chosen(backend.folder, hardware)
         self._query_reader = QueryReader() if ask_llm else None
         self._generations = Generations(backend, self._chosen)
 
@@ -75,13 +81,22 @@ class Library:
         hardware = Hardware(device, batch_size)
         path = Path(os.path.abspath(os.path.expanduser(folder)))
         if create:
-            EmbeddedBackend.create(path)
-        return cls(EmbeddedBackend(path), ask_llm, hardware)
+            Folder.create(path)
+        return cls(Folder(path), ask_llm, hardware)
 
     def copy(self, folder: PathLike) -> "Library":
-        """Copy the library to a new folder, while nothing is changing it, and open the copy."""
-        hardware = self._chosen.hardware
-        return Library(self._backend.copy(Path(os.path.abspath(folder))), False, hardware)
+        """Copy the library to a new folder, while nothing is changing it, and open the copy.
+
+        The copy is embedded, wherever this library's cases are.
+        """
+        backend = self._backend.copy(Path(os.path.abspath(folder)))
+        copy = Library(backend, False, self._chosen.hardware)
+        copy._move(None, silent)
+        return copy
+
+    def push(self, cluster: str | Cluster, *, progress: Progress = silent) -> None:
+        """Move the cases to a cluster, and keep them there; or say where their cluster now is."""
+        self._move(Cluster(cluster) if isinstance(cluster, str) else cluster, progress)
 
     def close(self) -> None:
         self._generations.latest = None
@@ -108,53 +123,56 @@ class Library:
         encoder: str | Encoding | None = None,
         llm: str | None = None,
         llm_model: str | None = None,
+        on_outcome: Callable[[Outcome], object] | None = None,
         progress: Progress = silent,
     ) -> list[Outcome]:
         """Read judgments and statutes from files, folders and zips, all in one transaction.
 
-        Returns an outcome for each judgment, and for each input that was refused. The models
-        are trained again if the statutes changed, if the library has outgrown them, or on request.
+        Returns an outcome for each judgment, and for each input that was refused; or, to save
+        memory, gives each to `on_outcome` once all are stored. The models are trained again if
+        the statutes changed, if the library has outgrown them, or on request.
         `encoder` names a transformer, or `static`, and the library keeps to it from then on.
         `llm` is the URL of an OpenAI-compatible server, which then reads all the cases.
         """
         collections = [statutes] if isinstance(statutes, str | os.PathLike) else list(statutes)
         columns = columns or Columns()
-        with (
-            self._backend.writing() as store,
-            connect(llm, llm_model, self._backend.folder) as client,
-        ):
-            if not store.count() and not store.count_articles()[0]:
-                found = recognise(_files(paths), _files(collections), columns)
-                store.set_state("jurisdiction", found)
-            law = law_in(store)
-            encoding = Encoding(encoder) if isinstance(encoder, str) else encoder
-            reencode = encoding is not None and self._chosen.choose_encoder(store, encoding)
-            outcomes: list[Outcome] = []
-            for collection in collections:
-                progress("Reading statutes", 0, None)
-                changed_acts, refusals = take_statutes(store, law, _files([collection]))
-                retrain |= changed_acts > 0
-                outcomes += refusals
-            intake = Intake(store, law)
-            for file in _files(paths):
-                for outcome in intake.take(file.source, read_documents(file, columns)):
-                    outcomes.append(outcome)
-                    progress("Reading judgments", len(outcomes), None)
-            changed = any(outcome.status in ("added", "replaced") for outcome in outcomes)
-            refresh = self._refresh(store, progress)
-            if client:
-                changed |= read_library(client, store, law, progress)
-                refresh = replace(refresh, reword=partial(prompting.describe, client))
-            if retrain or changed or reencode:
-                refresh.run(retrain=retrain, reencode=reencode)
-            if client:
-                report = {"url": client.url, "model": client.model, "counts": client.counts}
-                store.set_state("llm", report)
-        return outcomes
+        with closing(Ledger()) as outcomes:
+            with (
+                self._backend.writing() as store,
+                connect(llm, llm_model, self._backend.folder) as client,
+            ):
+                if not store.count() and not store.count_articles()[0]:
+                    found = recognise(_files(paths), _files(collections), columns)
+                    store.set_state("jurisdiction", found)
+                elif not store.state("models"):  # a first ingest into a cluster broke off
+                    told = filter(None, (jurisdiction_of(case.text) for case in store.cases()))
+                    store.set_state("jurisdiction", next(told, store.state("jurisdiction")))
+                law = law_in(store)
+                encoding = Encoding(encoder) if isinstance(encoder, str) else encoder
+                reencode = encoding is not None and self._chosen.choose_encoder(store, encoding)
+                for collection in collections:
+                    progress("Reading statutes", 0, None)
+                    retrain |= take_statutes(store, law, _files([collection]), outcomes)
+                read = ((f.source, d) for f in _files(paths) for d in read_documents(f, columns))
+                Intake(store, law, outcomes, progress).take(read)
+                refresh = self._refresh(store, progress)
+                if client:
+                    read_library(client, store, law, progress)
+                    refresh = replace(refresh, reword=partial(prompting.describe, client))
+                if retrain or reencode or store.count_arrivals():
+                    refresh.run(retrain=retrain, reencode=reencode)
+                if client:
+                    report = {"url": client.url, "model": client.model, "counts": client.counts}
+                    store.set_state("llm", report)
+            kept: list[Outcome] = []
+            for outcome in outcomes:
+                (on_outcome or kept.append)(outcome)
+        return kept
 
     def remove(self, *ids: str) -> None:
         """Remove all of these cases, or, if an id is unknown, none."""
         with self._backend.writing() as store:
+            store.expect({"id": ids})
             for case_id in dict.fromkeys(ids):
                 store.remove(case_id)
             self._refresh(store, silent).run()
@@ -218,7 +236,7 @@ class Library:
     def cases(self) -> Iterator[Case]:
         """Every case, by ascending id."""
         with self._backend.reading() as store:
-            yield from map(store.case, store.ids())
+            yield from store.cases()
 
     def article(self, provision: Provision, on: datetime.date | None) -> Article | None:
         """The article that a judgment of that day means, if that numbering is loaded."""
@@ -234,12 +252,16 @@ class Library:
     def graph(self, *, progress: Progress = silent) -> edges.Graph:
         """The knowledge graph of all the cases, as a networkx `MultiDiGraph`, built on request."""
         with self._backend.reading() as store:
-            ids = store.ids()
+            if (total := store.count()) > _MOST_IN_GRAPH:
+                raise InputError(
+                    f"the graph is built in memory, of at most {_MOST_IN_GRAPH:,} cases, and this "
+                    f"library has {total:,}; ingest a part of them into another"
+                )
 
             def extracted() -> Iterator[tuple[Case, Extraction]]:
-                for done, case_id in enumerate(ids, start=1):
-                    yield store.case(case_id), store.extraction(case_id)
-                    progress("Building the graph", done, len(ids))
+                for done, case in enumerate(store.cases(), start=1):
+                    yield case, store.extraction(case.id)
+                    progress("Building the graph", done, total)
 
             return knowledge_graph(extracted(), store, law_in(store))
 
@@ -260,10 +282,13 @@ class Library:
         `assume` and `exclude` correct the inferred law with provisions, charges or causes.
         `rerank` is None to use the library's reranker only if it won its validation.
         """
-        with self._searcher(rerank) as searcher:
+
+        def work(searcher: Searcher) -> SearchResult:
             question = searcher.question(query, listed(assume), listed(exclude))
             ranking = searcher.rank(question, *_scope(k, filters, within), SIGNALS)
             return searcher.result(question, ranking)
+
+        return self._ask(work, rerank)
 
     def rank(
         self,
@@ -278,9 +303,18 @@ class Library:
         """The order that `search` gives, without its explanations; or that of fewer signals."""
         if rerank is None and set(listed(signals)) != set(SIGNALS):
             rerank = False
-        with self._searcher(rerank) as searcher:
-            question = searcher.question(query, (), ())
-            return searcher.rank(question, *_scope(k, filters, within), listed(signals))
+        scope, named = _scope(k, filters, within), listed(signals)
+        return self._ask(lambda s: s.rank(s.question(query, (), ()), *scope, named), rerank)
+
+    def facets(self, filters: Filters | None = None) -> dict[str, dict[str, int]]:
+        """How many of the cases that pass the filters have each value of a field, most first."""
+        found = self._ask(
+            lambda s: s.store.facets(conditions_of(filters or Filters(), s.law)), False
+        )
+        return {
+            name: dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+            for name, counts in found.items()
+        }
 
     def compare(self, a: str | Case, b: str | Case, c: str | Case | None = None) -> Comparison:
         """How like `a` is `b`, and which of `b` and `c` is the closer. Each is a text or a case."""
@@ -306,6 +340,7 @@ class Library:
             return {
                 "library": str(self._backend.folder),
                 "format": FORMAT,
+                "storage": store.describe(),
                 "jurisdiction": jurisdiction_in(store),
                 "cases": store.count(),
                 "acts": acts,
@@ -322,8 +357,8 @@ class Library:
         with self._generations.pinned(with_chosen=True, rerank=rerank) as (store, generation):
             if generation is None:
                 raise LibraryError(
-                    f"the library at {self._backend.folder} holds no cases; "
-                    "add some with `casekin ingest`"
+                    f"the library at {self._backend.folder} holds no cases to search; "
+                    "add some with `casekin ingest`, or run it again if it broke off"
                 )
             if rerank and not (generation.reranker or if_trained):
                 raise LibraryError(
@@ -334,8 +369,20 @@ class Library:
             ask = partial(reader.read, store.state("llm")) if reader else None
             yield Searcher(store, generation, law_in(store), ask)
 
+    def _move(self, cluster: Cluster | None, progress: Progress) -> None:
+        with self._backend.moving(cluster, progress) as store:
+            if store.state("models") and not store.state("index"):
+                self._refresh(store, progress).run(moved=True)
+
+    def _ask(self, work: Callable[[Searcher], Answer], rerank: bool | None) -> Answer:
+        """A cluster's index is deleted once it is replaced, even under a search."""
+        with suppress(SupersededError), self._searcher(rerank) as searcher:
+            return work(searcher)
+        with self._searcher(rerank) as searcher:
+            return work(searcher)
+
     def _refresh(self, store: Store, progress: Progress) -> Refresh:
-        return Refresh(self._backend, store, law_in(store), self._chosen, progress)
+        return Refresh(store, law_in(store), self._chosen, progress)
 
 
 def _files(paths: Iterable[PathLike]) -> Iterator[File]:

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from casekin.backend.embedded import CHOSEN, PARTS, EmbeddedBackend
-from casekin.backend.index import Index
+from casekin.backend.folder import CHOSEN, PARTS, Folder
 from casekin.backend.store import Store
 from casekin.bundle import DamagedError
 from casekin.chosen import Chosen, lost
@@ -30,7 +29,7 @@ def law_in(store: Store) -> LegalSystem:
 class Generations:
     """Keeps the latest one loaded, for any thread."""
 
-    def __init__(self, backend: EmbeddedBackend, chosen: Chosen) -> None:
+    def __init__(self, backend: Folder, chosen: Chosen) -> None:
         self._backend = backend
         self._chosen = chosen
         self._lock = threading.Lock()
@@ -56,12 +55,12 @@ class Generations:
         raise LibraryError(f"the index in {self._backend.folder} cannot be rebuilt; check the disk")
 
     def _load(self, store: Store, with_chosen: bool, rerank: bool | None) -> Generation | None:
-        if not (name := store.state("index")):
+        if not store.state("index"):
             return None
+        name = store.state("models"), store.state("index")
         if self.latest is None or self.latest.name != name:
             models = Models.restore(self._backend.load(store.state("models")))
-            index = Index(self._backend.load(name), self._chosen.hardware.device)
-            self.latest = Generation(name, models, index)
+            self.latest = Generation(name, models, store.open_index(self._chosen.hardware.device))
         if not with_chosen:
             return self.latest
         return replace(
@@ -79,4 +78,4 @@ class Generations:
             raise lost(self._backend.folder / name, part)
         if part:
             with self._backend.writing() as store:
-                Refresh(self._backend, store, law_in(store), self._chosen, silent).run()
+                Refresh(store, law_in(store), self._chosen, silent).run()

@@ -297,6 +297,9 @@ class SearchResult:
     charges: Mapping[str, float]
     causes: Mapping[str, float]
     notes: tuple[str, ...] = ()
+    requests: tuple[
+        Mapping[str, object], ...
+    ] = ()  # sent to a cluster: each an `index` and a `body`
 
 
 class Overlap(NamedTuple):

@@ -1,6 +1,5 @@
 """The bounded sample of a library's cases from which every model learns."""
 
-import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -23,12 +22,10 @@ class Sample:
     knowledge: Graph
 
 
-def shuffled_ids(store: Store, hold_out: Collection[str]) -> list[str]:
-    """In the order of a hash, so that a library's sample changes little as it grows."""
-    ids = set(store.ids()).difference(hold_out)
-    if not ids:
+def shuffled_ids(store: Store, count: int, hold_out: Collection[str]) -> list[str]:
+    if not (ids := store.sample_ids(count, hold_out)):
         raise InputError("every case is held out, so there is nothing to train on")
-    return sorted(ids, key=lambda case_id: hashlib.sha256(case_id.encode()).digest())
+    return ids
 
 
 def take_sample(
@@ -40,8 +37,8 @@ def take_sample(
     reword: Reworder | None = None,
 ) -> Sample:
     progress("Sampling cases", 0, None)
-    cases = [store.case(case_id) for case_id in ids]
-    texts = [store.analysed(case) for case in cases]
+    read = [(case, store.analysed(case)) for case in store.cases(ids)]
+    cases, texts = [case for case, _ in read], [text for _, text in read]
     progress("Building the graph", 0, None)
     extracted = zip(cases, (text.extraction for text in texts), strict=True)
     return Sample(cases, texts, knowledge_graph(extracted, store, law, layer, reword))

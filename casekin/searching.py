@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from casekin.backend.store import Store
+from casekin.backend.store import Request, Store
 from casekin.errors import InputError
 from casekin.explain import Explainer
 from casekin.generation import Generation
@@ -83,12 +83,12 @@ class Searcher:
         placed = law.vector(models.graph)
         placed |= models.graph.place_beside_law(models.graph.elements(found, self.law), precedents)
         features = Features(text.terms, vector, placed, name_tag(text.text, self.law))
-        unused = [node for node in assumed + excluded if not self.store.tagged(node)]
+        unused = [node for node in assumed + excluded if not self.store.has_tag(node)]
         notes += [f"no case in the library has {nodes.name_of(node)}" for node in unused]
         if (
             features.name
             and self.law.is_case_number(text.text)
-            and not self.store.tagged(features.name)
+            and not self.store.has_tag(features.name)
         ):
             notes.append("no case in the library has that number")
         likely = [p for p, score in law.of_kind(nodes.PROVISION).items() if score >= _PLAUSIBLE]
@@ -97,12 +97,13 @@ class Searcher:
         return Question(features, law, like, tuple(notes), reading)
 
     def extraction(self, case: Case) -> Extraction:
-        if case.id in self.generation.index.rows:
+        if self.store.entries("id", case.id):
             return self.store.extraction(case.id)
         return rules.extract(case.text, self.law.key_passages(case), self.law)
 
-    def reading(self, case_id: str) -> Reading:
-        return Reading.of_case(self.store.case(case_id), self.store.extraction(case_id), self.law)
+    def readings(self, ids: Sequence[str]) -> list[Reading]:
+        cases = self.store.cases(ids)
+        return [Reading.of_case(case, self.store.extraction(case.id), self.law) for case in cases]
 
     def rank(
         self,
@@ -117,16 +118,15 @@ class Searcher:
             return self._retrieve(question, k, filters, within, signals)
         depth = max(k, DEPTH) if within is None else len(within)
         ranking = self._retrieve(question, depth, filters, within, signals)
-        group = Group(question.reading, [*map(self.reading, ranking.ids)])
+        group = Group(question.reading, self.readings(ranking.ids))
         return reranker.rescore(ranking, group).top(k)
 
     def result(self, question: Question, ranking: Ranking) -> SearchResult:
         explainer = Explainer(question.features, question.law, self.generation.models, self.law)
         hits = []
-        for place, case_id in enumerate(ranking.ids):
-            case = self.store.case(case_id)
+        for place, case in enumerate(self.store.cases(ranking.ids)):
             signals = {name: float(scores[place]) for name, scores in ranking.signals.items()}
-            passage, reasons = explainer.explain(case, self.store.extraction(case_id), signals)
+            passage, reasons = explainer.explain(case, self.store.extraction(case.id), signals)
             hits.append(
                 Hit(case, place + 1, float(ranking.scores[place]), signals, passage, reasons)
             )
@@ -135,7 +135,12 @@ class Searcher:
             for kind in (nodes.PROVISION, nodes.CHARGE, nodes.CAUSE)
         )
         return SearchResult(
-            tuple(hits), self._with_texts(provisions), charges, causes, question.notes
+            tuple(hits),
+            self._with_texts(provisions),
+            charges,
+            causes,
+            question.notes,
+            tuple(self.store.requests),
         )
 
     def statutes(self, facts: str, k: int) -> tuple[InferredProvision, ...]:
@@ -150,18 +155,13 @@ class Searcher:
         within: Sequence[str] | None,
         signals: Collection[str],
     ) -> Ranking:
-        index = self.generation.index
-        ceiling = bm25.ceiling(question.features.terms, self.generation.models.words)
+        features, words = question.features, self.generation.models.words
         corrected = bool(question.law.assumed or question.law.excluded)
+        ceiling = bm25.ceiling(features.terms, words)
         weights = signal_weights(signals, ceiling, self.law, corrected=corrected)
-        scorer = index.scorer(question.features, weights, self.store)
-        allowed = index.mask(self.store.matching(conditions_of(filters, self.law)))
-        if within is not None:
-            rows = index.rows_of(within)
-            return scorer.score(rows[allowed[rows]]).top(k)
-        if question.like in index.rows:
-            allowed &= index.twins != index.twins[index.rows[question.like]]
-        return scorer.candidates(allowed, k)
+        conditions = conditions_of(filters, self.law)
+        request = Request(features, weights, k, conditions, within, question.like, words.idf_of)
+        return self.generation.index.rank(request, self.store)
 
     def _infer(self, text: Analysed, most: int) -> dict[str, float]:
         """A chosen model is not trained again, so the default one speaks for later law."""
@@ -185,7 +185,7 @@ class Searcher:
         provision = self.law.find_provision(query) if len(query) <= _LONGEST_PROVISION else None
         named = provision and self.law.role(provision) == "substantive"
         return (
-            [query] if named and self.store.tagged(nodes.node(nodes.PROVISION, provision)) else []
+            [query] if named and self.store.has_tag(nodes.node(nodes.PROVISION, provision)) else []
         )
 
     def _corrections(self, names: Sequence[str]) -> list[str]:

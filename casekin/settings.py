@@ -1,4 +1,7 @@
-"""How transformers and rerankers are run and trained. The default models have no settings."""
+"""Where cases are kept, and how transformers and rerankers are run and trained.
+
+The default models have no settings.
+"""
 
 import math
 import os
@@ -49,6 +52,17 @@ class Hardware(_Checked):
 
     device: Device = "auto"
     batch_size: int = 8
+
+
+@dataclass(frozen=True)
+class Cluster(_Checked):
+    """Elasticsearch or OpenSearch. `url` may list several nodes, with commas between them."""
+
+    url: str
+    _: KW_ONLY
+    index: str | None = None  # the alias that people search; by default one that no other has
+    shards: int | None = None
+    ca: PathLike | None = None  # the certificate that the server's own is verified against
 
 
 @dataclass(frozen=True)

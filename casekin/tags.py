@@ -53,4 +53,7 @@ def conditions_of(filters: Filters, law: LegalSystem) -> Conditions:
 def _phrases(phrases: Sequence[str], law: LegalSystem) -> list[str]:
     if not all(map(str.strip, listed(phrases))):
         raise InputError("a phrase is empty; give its words, or leave the filter out")
-    return [law.normalise(phrase) or phrase for phrase in listed(phrases)]
+    # In a text of one line, normalising takes some spaces for the ends of paragraphs.
+    lines = (map(law.normalise, phrase.splitlines()) for phrase in listed(phrases))
+    joined = ("\n".join(line.replace("\n", "") for line in own if line) for own in lines)
+    return [own or phrase for own, phrase in zip(joined, listed(phrases), strict=True)]

@@ -1,21 +1,63 @@
 import io
+import os
 import shutil
 import string
 import sys
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import settings
 
 from casekin import Library, cli
 from casekin.demo import JUDGMENTS
+from tests.backend import opensearch
 from tests.samples import CIVIL_PROCEDURE_2023, CRIMINAL_LAW, write
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--cluster", action="store_true", help="Keep the libraries' cases in a cluster."
+    )
+
+
 @pytest.fixture(scope="session")
-def demo_folder(tmp_path_factory):
+def server_url():
+    if url := os.environ.get("CASEKIN_TEST_SERVER"):
+        yield url
+    else:
+        with opensearch.cluster() as [node]:
+            yield node.url
+
+
+@contextmanager
+def _placing(request):
+    """Under `--cluster`, moves a library to the server, whose indices are deleted afterwards."""
+    url = request.config.getoption("cluster") and request.getfixturevalue("server_url")
+    names = []
+
+    def place(folder):
+        if url:
+            with Library.open(folder, create=True) as library:
+                library.push(url)
+                names.append(library.info()["storage"]["index"])
+        return folder
+
+    yield place
+    for name in names:
+        opensearch.delete_indices(url, name)
+
+
+@pytest.fixture
+def place(request):
+    with _placing(request) as function:
+        yield function
+
+
+@pytest.fixture(scope="session")
+def embedded_demo(tmp_path_factory):
     """The demo's judgments with two made-up statutes. Tests only read it."""
     root = tmp_path_factory.mktemp("demo")
     write(root, "laws/刑法.md", CRIMINAL_LAW)
@@ -25,6 +67,12 @@ def demo_folder(tmp_path_factory):
     return root / "案例库"
 
 
+@pytest.fixture(scope="session")
+def demo_folder(request, embedded_demo, tmp_path_factory):
+    with _placing(request) as place:
+        yield place(shutil.copytree(embedded_demo, tmp_path_factory.mktemp("placed") / "案例库"))
+
+
 @pytest.fixture
 def demo(demo_folder):
     with Library.open(demo_folder) as library:
@@ -32,9 +80,9 @@ def demo(demo_folder):
 
 
 @pytest.fixture
-def folder(demo_folder, tmp_path):
+def folder(embedded_demo, place, tmp_path):
     """A copy of the demo library, to change."""
-    return shutil.copytree(demo_folder, tmp_path / "copy")
+    return place(shutil.copytree(embedded_demo, tmp_path / "copy"))
 
 
 @pytest.fixture
@@ -44,8 +92,8 @@ def library(folder):
 
 
 @pytest.fixture
-def empty(tmp_path):
-    with Library.open(tmp_path / "empty", create=True) as opened:
+def empty(place, tmp_path):
+    with Library.open(place(tmp_path / "empty"), create=True) as opened:
         yield opened
 
 

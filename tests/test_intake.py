@@ -132,10 +132,12 @@ THINGS = ["铜线", "兰花", "钢琴", "骆驼", "翡翠"]
 @given(
     st.lists(st.tuples(st.integers(0, 2), st.sampled_from([*THINGS, None])), min_size=3, max_size=7)
 )
-def test_any_sequence_of_changes_leaves_what_the_files_hold(demo_folder, tmp_path_factory, steps):
+def test_any_sequence_of_changes_leaves_what_the_files_hold(
+    embedded_demo, place, tmp_path_factory, steps
+):
     root = tmp_path_factory.mktemp("sequence")
     expected = {}
-    with Library.open(shutil.copytree(demo_folder, root / "library")) as library:
+    with Library.open(place(shutil.copytree(embedded_demo, root / "library"))) as library:
         for number, thing in steps:
             if thing:
                 [outcome] = library.add(

@@ -1,3 +1,4 @@
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
@@ -212,3 +213,19 @@ def test_what_the_library_lacks_is_noted(demo):
 def test_a_passage_comes_from_another_section_only_if_it_must(demo):
     assert demo.search("沈某衡").hits[0].passage.section == "closing"
     assert demo.search("赵某岚").hits[0].passage.section == "facts"
+
+
+def test_facets_count_the_cases_that_pass(demo):
+    thefts = [case for case in demo.cases() if "盗窃罪" in case.charges]
+    found = demo.facets(Filters(charges=["盗窃罪"]))
+    assert found["kind"] == {"criminal": len(thefts)} and not found["cause"]
+    assert found["year"] == Counter(str(case.date.year) for case in thefts)
+    assert sum(demo.facets()["court_level"].values()) == 40
+    assert not any(demo.facets(Filters(phrases=["没有这句话"])).values())
+
+
+def test_a_space_in_a_phrase_is_no_line_break(demo):
+    spaced, plain = (
+        demo.rank("驾驶", filters=Filters(phrases=[p])).ids for p in ("酒精 含量", "酒精含量")
+    )
+    assert spaced == plain != []

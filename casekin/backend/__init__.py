@@ -1,1 +1,1 @@
-"""Where cases and indices live: all that grows with the library."""
+"""Where a library's cases and indices live: in its folder, or in a cluster."""

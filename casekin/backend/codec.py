@@ -2,11 +2,13 @@
 
 import datetime
 import json
+import zlib
 from typing import Any
 
 from casekin.records import (
     Case,
     Citation,
+    Document,
     Entity,
     Extraction,
     Mention,
@@ -82,3 +84,12 @@ def decode_extraction(encoded: str | None) -> Extraction:
     return Extraction(
         entities, tuple(Relation(entities[a], kind, entities[b]) for a, kind, b in relations)
     )
+
+
+def encode_document(document: Document) -> bytes:
+    original = json.dumps({"text": document.text, "stated": document.stated}, ensure_ascii=False)
+    return zlib.compress(original.encode("utf-16", "surrogatepass"), 1)
+
+
+def decode_document(packed: bytes) -> Document:
+    return Document("", **json.loads(zlib.decompress(packed).decode("utf-16", "surrogatepass")))

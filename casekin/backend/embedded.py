@@ -1,202 +1,274 @@
-"""A library's folder: a manifest, the SQLite store, and generations derived from it.
-
-A change is one SQLite transaction. It writes its models and index to new folders and names them in
-that transaction, so a search sees all of it or none, and a kill or a full disk loses nothing that
-was there. No file that a search may have open is ever replaced.
-"""
+"""Cases in the library's own SQLite tables."""
 
 import json
-import queue
-import secrets
-import shutil
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from importlib.resources import files
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from heapq import nsmallest
 from pathlib import Path
-from typing import Protocol
+from typing import Any
 
-from casekin.backend.store import Store
+import numpy as np
+from numpy.typing import NDArray
+
+from casekin.backend.codec import (
+    decode_case,
+    decode_document,
+    decode_extraction,
+    encode_case,
+    encode_document,
+    encode_extraction,
+)
+from casekin.backend.index import SPARSE_ROW, ArrayIndex, build_index
+from casekin.backend.store import (
+    CITED_AS,
+    CITES,
+    FACETS,
+    Conditions,
+    Entry,
+    Featuriser,
+    Index,
+    Key,
+    Source,
+    Store,
+    Stored,
+    shuffle_key,
+    unknown_case,
+)
 from casekin.bundle import Bundle
-from casekin.errors import InputError, LibraryError
+from casekin.records import Analysed, Case, Document, Extraction, Features, listed
+from casekin.settings import Device
 
-FORMAT = 1
-ENCODER, KBERT, RERANKER, FUSION = "encoder", "kbert", "reranker", "fusion"
-CHOSEN = (ENCODER, KBERT, RERANKER, FUSION)
-PARTS = ("models", "index", *CHOSEN)  # each is a folder that the store names
-CHECKPOINTS = "checkpoints"
-
-_MANIFEST = "manifest.json"
-_DATABASE = "cases.sqlite"
-_SCHEMA = files(__package__).joinpath("schema.sql").read_text("utf-8")
-_UNWRITABLE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
-_WAIT_SECONDS = 1  # for another writer
-_READER_WAIT_SECONDS = 60  # for SQLite to recover or tidy its log
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
-class Saveable(Protocol):
-    def save(self, folder: Path) -> None: ...
+class EmbeddedStore(Store):
+    def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
+        super().__init__(connection, folder)
+        self._name_ids: dict[str, int] = {}
+        self._names: list[str] = []
 
+    def describe(self) -> dict[str, Any]:
+        return {"backend": "embedded"}
 
-def is_library(folder: Path) -> bool:
-    return (folder / _MANIFEST).is_file() and (folder / _DATABASE).is_file()
+    def facets(self, conditions: Conditions) -> dict[str, dict[str, int]]:
+        keys = self.matching(conditions)
+        paths = ", ".join(f"'$.{'date' if name == 'year' else name}'" for name in FACETS)
+        query = f"SELECT json_extract(record, {paths}) FROM texts"
+        counts: dict[str, Counter[str]] = {name: Counter() for name in FACETS}
+        narrowed = () if keys is None else (json.dumps(keys),)
+        for row in self._column(query + f" WHERE key {_IN_LIST}" * len(narrowed), *narrowed):
+            for name, value in zip(FACETS, json.loads(row), strict=True):
+                counts[name].update(listed(value[:4] if value and name == "year" else value or ()))
+        return {name: dict(own) for name, own in counts.items()}
 
+    def sample_ids(self, count: int, hold_out: Collection[str]) -> list[str]:
+        return nsmallest(count, set(self.ids()).difference(hold_out), key=shuffle_key)
 
-@contextmanager
-def store_in_memory() -> Iterator[Store]:
-    with closing(sqlite3.connect(":memory:")) as connection:
-        connection.executescript(_SCHEMA)
-        yield Store(connection)
+    def has_tag(self, tag: str) -> bool:
+        return bool(self._column("SELECT 1 FROM tags WHERE tag = ? LIMIT 1", tag))
 
+    def expect(self, keys: Mapping[Key, Collection[str]]) -> None:
+        """Every case is at hand."""
 
-class EmbeddedBackend:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._idle: queue.SimpleQueue[sqlite3.Connection] = queue.SimpleQueue()
-        with _explained(folder):
-            if not (folder / _MANIFEST).is_file():
-                raise LibraryError(
-                    f"there is no library at {folder}; make one with `casekin ingest`, "
-                    "or name yours with --library"
-                )
-            try:
-                manifest = json.loads((folder / _MANIFEST).read_bytes())
-                if int(manifest["format"]) > FORMAT:
-                    raise LibraryError(
-                        f"the library at {folder} has format {manifest['format']}, and this "
-                        f"casekin reads up to format {FORMAT}; upgrade casekin"
-                    )
-            except (ValueError, KeyError, TypeError) as error:
-                raise LibraryError(
-                    f"{folder / _MANIFEST} is damaged or not casekin's; restore it from a backup"
-                ) from error
+    def cases(self, ids: Iterable[str] | None = None) -> Iterator[Case]:
+        return map(self.case, self.ids() if ids is None else ids)
 
-    @staticmethod
-    def create(folder: Path) -> None:
-        """Make an empty library, unless there is one. The manifest comes last."""
-        with _explained(folder):
-            if (folder / _MANIFEST).exists():
-                return
-            folder.mkdir(parents=True, exist_ok=True)
-            if any(
-                not entry.name.startswith((_DATABASE, _MANIFEST, ".")) for entry in folder.iterdir()
-            ):
-                raise LibraryError(f"{folder} holds other files; give the library a new folder")
-            with closing(sqlite3.connect(folder / _DATABASE)) as connection:
-                connection.executescript(
-                    f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} COMMIT;"
-                )
-            draft = folder / f"{_MANIFEST}.{secrets.token_hex(4)}"
-            manifest = {"format": FORMAT, "backend": "embedded"}
-            draft.write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
-            draft.replace(folder / _MANIFEST)
+    def ids(self) -> list[str]:
+        return self._column("SELECT id FROM cases ORDER BY id")
 
-    @contextmanager
-    def reading(self) -> Iterator[Store]:
-        """The store as it is now, whatever is written meanwhile. Any thread may call this."""
-        with _explained(self.folder):
-            try:
-                connection, reusable = self._idle.get_nowait(), True
-            except queue.Empty:
-                connection, reusable = self._connect_reader()
-            try:
-                connection.execute("BEGIN")
-                yield Store(connection)
-            finally:
-                connection.rollback()
-                (self._idle.put if reusable else sqlite3.Connection.close)(connection)
+    def count(self) -> int:
+        return int(self._column("SELECT count(*) FROM cases")[0])
 
-    @contextmanager
-    def writing(self) -> Iterator[Store]:
-        """The store, for one writer at a time. An error undoes everything."""
-        with _explained(self.folder), closing(self._connect(_WAIT_SECONDS)) as connection:
-            connection.execute("PRAGMA foreign_keys = ON")
-            connection.execute("PRAGMA secure_delete = FAST")
-            connection.execute("PRAGMA cache_size = -131072")
-            connection.execute("BEGIN IMMEDIATE")
-            try:
-                self._sweep(Store(connection))
-                yield Store(connection)
-                connection.commit()
-            finally:
-                connection.rollback()
-                # Tidying may fail or find another writer at work: the next change does it again.
-                with suppress(sqlite3.Error, OSError):
-                    connection.execute("BEGIN IMMEDIATE")
-                    self._sweep(Store(connection))
-                    connection.rollback()
-                    connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    def case(self, case_id: str) -> Case:
+        query = "SELECT key, text, record FROM cases JOIN texts USING (key) WHERE id = ?"
+        if not (row := self._sql(query, (case_id,)).fetchone()):
+            raise unknown_case(case_id)
+        sources = self._column("SELECT DISTINCT source FROM sources WHERE key = ?", row[0])
+        return decode_case(case_id, row[1], row[2], tuple(sources))
 
-    def publish(self, store: Store, part: str, content: Saveable) -> None:
-        name = f"{part}-{secrets.token_hex(6)}"
-        content.save(self.folder / name)
-        store.set_state(part, name)
+    def original(self, case_id: str) -> str:
+        return self._document(case_id).text
 
-    def load(self, name: str) -> Bundle:
-        return Bundle.load(self.folder / name)
+    def stored(self) -> Iterator[Stored]:
+        query = """SELECT key, id, fingerprint, rules, llm
+            FROM cases JOIN extractions USING (key) ORDER BY id"""
+        for key, case_id, fingerprint, rules, llm in self._sql(query).fetchall():
+            case = self.case(case_id)
+            sources = self._sql("SELECT file, digest, source FROM sources WHERE key = ?", (key,))
+            yield Stored(
+                case,
+                fingerprint,
+                self._document(case_id),
+                self.analysed(case)._replace(extraction=decode_extraction(rules)),
+                self._column("SELECT tag FROM tags WHERE key = ?", key),
+                llm and decode_extraction(llm),
+                [*map(Source._make, sources)],
+            )
 
-    def copy(self, folder: Path) -> "EmbeddedBackend":
-        try:
-            shutil.copytree(self.folder, folder, ignore=shutil.ignore_patterns(CHECKPOINTS))
-        except OSError as error:
-            raise LibraryError(f"the library cannot be copied to {folder} ({error})") from error
-        return EmbeddedBackend(folder)
+    def analysed(self, case: Case) -> Analysed:
+        query = "SELECT counts FROM cases JOIN terms USING (key) WHERE id = ?"
+        row = np.frombuffer(self._column(query, case.id)[0], SPARSE_ROW)
+        names = self._names_of(row["id"])
+        terms = dict(zip(names, row["value"].astype(int).tolist(), strict=True))
+        return Analysed(case.text, terms, self.extraction(case.id))
 
-    def close(self) -> None:
-        while not self._idle.empty():
-            self._idle.get().close()
+    def extraction(self, case_id: str) -> Extraction:
+        query = "SELECT rules, llm FROM cases JOIN extractions USING (key) WHERE id = ?"
+        if not (row := self._sql(query, (case_id,)).fetchone()):
+            raise unknown_case(case_id)
+        return decode_extraction(row[0]).joined(decode_extraction(row[1]))
 
-    def _connect(self, wait: float) -> sqlite3.Connection:
-        if not (self.folder / _DATABASE).is_file():
-            raise LibraryError(f"{self.folder / _DATABASE} is missing; restore it from a backup")
-        return sqlite3.connect(
-            self.folder / _DATABASE, wait, isolation_level=None, check_same_thread=False
+    def put_llm_extraction(self, case_id: str, extraction: Extraction) -> None:
+        own = "key = (SELECT key FROM cases WHERE id = ?1)"
+        query = f"UPDATE extractions SET llm = ?2 WHERE {own} AND llm IS NOT ?2"
+        if self._sql(query, (case_id, encode_extraction(extraction))).rowcount:
+            self._sql(f"DELETE FROM features WHERE {own}", (case_id,))
+
+    def count_read_by_llm(self) -> int:
+        return int(self._column("SELECT count(llm) FROM extractions")[0])
+
+    def entries(self, key: Key, value: str) -> list[Entry]:
+        test = (
+            "key IN (SELECT key FROM sources WHERE digest = ?)" if key == "digest" else f"{key} = ?"
+        )
+        query = f"SELECT key, id, fingerprint, court, case_number FROM cases WHERE {test}"
+        files = "SELECT file, source FROM sources WHERE key = ?"
+        return [
+            Entry(row[1], row[2], row[3], row[4], dict(self._sql(files, (row[0],))))
+            for row in self._sql(query + " ORDER BY id", (value,)).fetchall()
+        ]
+
+    def tagged(self, tag: str) -> list[int]:
+        return self._column("SELECT key FROM tags WHERE tag = ?", tag)
+
+    def citations(self) -> list[tuple[int, int]]:
+        """The keys of citing and cited cases. A name that two judgments share cites neither."""
+        query = """
+            WITH named AS (
+                SELECT ?1 || substr(tag, length(?2) + 1) AS tag, min(key) AS cited
+                FROM tags JOIN cases USING (key) WHERE tag > ?2 AND tag < ?2 || char(1114111)
+                GROUP BY 1 HAVING count(DISTINCT fingerprint) = 1
+            )
+            SELECT DISTINCT key, cited FROM named JOIN tags USING (tag) WHERE key != cited"""
+        return self._sql(query, (CITES, CITED_AS)).fetchall()
+
+    def matching(self, conditions: Conditions) -> list[int] | None:
+        """The keys of the cases that meet the conditions; None if there are no conditions."""
+        # Searching bytes is several times faster than searching characters.
+        found = "(SELECT instr(CAST(text AS BLOB), ?) FROM texts WHERE texts.key = cases.key)"
+        tests: list[tuple[str, object]] = [
+            ("instr(court, ?)", conditions.court),
+            ("court_level = ?", conditions.court_level),
+            ("date >= ?", conditions.since and conditions.since.isoformat()[:10]),
+            ("date <= ?", conditions.until and conditions.until.isoformat()[:10]),
+            *(("key IN (SELECT key FROM tags WHERE tag = ?)", tag) for tag in conditions.tags),
+            *((found, phrase.encode()) for phrase in conditions.phrases),
+            *((f"NOT {found}", phrase.encode()) for phrase in conditions.without_phrases),
+        ]
+        if not (tests := [(test, value) for test, value in tests if value]):
+            return None
+        where = " AND ".join(test for test, _ in tests)
+        return self._column(f"SELECT key FROM cases WHERE {where}", *(value for _, value in tests))
+
+    def name_ids(self, names: Collection[str]) -> dict[str, int]:
+        """The vocabulary's ids of those names that it has."""
+        query = f"SELECT name, id FROM vocabulary WHERE name {_IN_LIST}"
+        return dict(self._sql(query, (json.dumps(list(names), ensure_ascii=False),)))
+
+    def vocabulary_size(self) -> int:
+        return int(self._column("SELECT coalesce(max(id) + 1, 0) FROM vocabulary")[0])
+
+    def put(self, stored: Stored) -> None:
+        case, fingerprint, document, analysed, tags, llm, sources = stored
+        self._sql("DELETE FROM cases WHERE id = ?", (case.id,))
+        date = case.date and case.date.isoformat()
+        values = (case.id, fingerprint, case.court, case.court_level, case.case_number, date)
+        key = self._sql("INSERT INTO cases VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
+        self._sql("INSERT INTO texts VALUES (?, ?, ?)", (key, encode_case(case), case.text))
+        self._sql("INSERT INTO originals VALUES (?, ?)", (key, encode_document(document)))
+        self._sql("INSERT INTO terms VALUES (?, ?)", (key, self._sparse_row(analysed.terms)))
+        extractions = encode_extraction(analysed.extraction), llm and encode_extraction(llm)
+        self._sql("INSERT INTO extractions VALUES (?, ?, ?)", (key, *extractions))
+        self._sql_many("INSERT OR IGNORE INTO tags VALUES (?, ?)", [(key, tag) for tag in tags])
+        for source in sources:
+            self.add_source(case.id, source)
+
+    def add_source(self, case_id: str, source: Source) -> None:
+        query = "REPLACE INTO sources SELECT key, ?, ?, ? FROM cases WHERE id = ?"
+        self._sql(query, (*source, case_id))
+
+    def remove(self, case_id: str) -> None:
+        if not self._sql("DELETE FROM cases WHERE id = ?", (case_id,)).rowcount:
+            raise unknown_case(case_id)
+
+    def clear(self) -> None:
+        for table in ("cases", "vocabulary"):
+            self._sql(f"DELETE FROM {table}")
+
+    def count_arrivals(self) -> int:
+        return len(self._ids_without_features())
+
+    def arrivals(self) -> Iterator[Case]:
+        return self.cases(self._ids_without_features())
+
+    def reindex(self, featuriser: Featuriser, *, afresh: bool) -> None:
+        if afresh:
+            self._sql("DELETE FROM features")
+        ids = self._ids_without_features()
+        for start in range(0, len(ids), featuriser.batch):
+            cases = [*self.cases(ids[start : start + featuriser.batch])]
+            encoded = featuriser.features(cases, [*map(self.analysed, cases)])
+            for case, features in zip(cases, encoded, strict=True):
+                self._put_features(case.id, features)
+            featuriser.progress("Encoding cases", start + len(cases), len(ids))
+        featuriser.progress("Indexing", 0, None)
+        self.publish("index", build_index(self))
+
+    def open_index(self, device: Device) -> Index:
+        return ArrayIndex(Bundle.load(self.folder / self.state("index")), device)
+
+    def finish(self) -> None:
+        """Nothing is held back."""
+
+    def tidy(self) -> None:
+        """Its index is a folder, and goes as the models' do."""
+
+    def index_rows(self) -> Iterator[tuple[int, str, str, bytes, bytes, bytes]]:
+        """Each case's key, id, fingerprint, term counts, vector and nodes, by ascending id."""
+        return self._sql(
+            "SELECT key, id, fingerprint, counts, vector, nodes "
+            "FROM cases JOIN terms USING (key) JOIN features USING (key) ORDER BY id"
         )
 
-    def _connect_reader(self) -> tuple[sqlite3.Connection, bool]:
-        """A connection, and whether it will see later changes.
+    def _document(self, case_id: str) -> Document:
+        query = "SELECT document FROM cases JOIN originals USING (key) WHERE id = ?"
+        if not (found := self._column(query, case_id)):
+            raise unknown_case(case_id)
+        return decode_document(found[0])
 
-        Even a reader makes a file beside the store. On a full or read-only disk it cannot, but
-        then nobody can write either, and a store with no pending log may be read as it lies.
-        """
-        connection = self._connect(_READER_WAIT_SECONDS)
-        try:
-            connection.execute("SELECT count(*) FROM state")
-        except sqlite3.OperationalError as error:
-            connection.close()
-            log = self.folder / f"{_DATABASE}-wal"
-            pending = log.exists() and log.stat().st_size
-            if pending or not error.sqlite_errorname.startswith(_UNWRITABLE):
-                raise
-            address = f"{(self.folder / _DATABASE).as_uri()}?immutable=1"
-            return sqlite3.connect(address, isolation_level=None, uri=True), False
-        return connection, True
+    def _ids_without_features(self) -> list[str]:
+        return self._column("SELECT id FROM cases WHERE key NOT IN (SELECT key FROM features)")
 
-    def _sweep(self, store: Store) -> None:
-        """Delete other generations. Only a writer may, or it could be one still being written."""
-        for part in PARTS:
-            for folder in self.folder.glob(f"{part}-{'[0-9a-f]' * 12}"):
-                if folder.name != store.state(part):
-                    shutil.rmtree(folder, ignore_errors=True)  # Windows keeps what is mapped
+    def _put_features(self, case_id: str, features: Features) -> None:
+        vector, nodes = features.vector.astype("<f4").tobytes(), self._sparse_row(features.nodes)
+        query = "INSERT INTO features SELECT key, ?, ? FROM cases WHERE id = ?"
+        self._sql(query, (vector, nodes, case_id))
 
+    def _names_of(self, ids: NDArray[np.int32]) -> Iterator[str]:
+        if ids.size and ids.max() >= len(self._names):
+            query = "SELECT name FROM vocabulary WHERE id >= ? ORDER BY id"
+            self._names += self._column(query, len(self._names))
+        return map(self._names.__getitem__, ids.tolist())
 
-@contextmanager
-def _explained(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorname", "")
-        if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-            advice = "is being changed by another process; try again when that has finished"
-        elif code.startswith(_UNWRITABLE):
-            advice = f"cannot be written ({error}), and is as it was; check disk space and access"
-        else:
-            advice = f"is damaged ({error}); restore it from a backup, or ingest into a new one"
-        raise LibraryError(f"the library at {folder} {advice}") from error
-    except UnicodeEncodeError as error:
-        raise InputError(f"{error.object[:60]!a} is not valid text; check its encoding") from error
-    except OSError as error:
-        raise LibraryError(
-            f"the library at {folder} cannot be used ({error.strerror or error}), and is as it "
-            "was; check its path, disk space and access"
-        ) from error
+    def _sparse_row(self, bag: Mapping[str, float]) -> bytes:
+        known = self._name_ids
+        if unseen := [name for name in bag if name not in known]:
+            known.update(self.name_ids(unseen))
+            new = [name for name in unseen if name not in known]
+            numbered = list(enumerate(new, start=self.vocabulary_size()))
+            self._sql_many("INSERT INTO vocabulary VALUES (?, ?)", numbered)
+            known.update((name, number) for number, name in numbered)
+        row = np.empty(len(bag), SPARSE_ROW)
+        row["id"], row["value"] = list(map(known.__getitem__, bag)), list(bag.values())
+        return row.tobytes()

@@ -1,28 +1,33 @@
-"""The arrays that score cases. Rows are in order of id, which is how ties are broken."""
+"""The arrays that score embedded cases. Rows are in order of id, which is how ties are broken."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from casekin.backend import nearest
-from casekin.backend.store import SPARSE_ROW, Store, unknown_case
+from casekin.backend.store import Request, Store, unknown_case
 from casekin.bundle import Bundle
 from casekin.records import Features, Floats, Ranking
 from casekin.retriever.bm25 import lucene_postings
 from casekin.retriever.cited import cited_by_best
 from casekin.settings import Device
 
+if TYPE_CHECKING:
+    from casekin.backend.embedded import EmbeddedStore
+
 Rows = NDArray[np.intp]
+SPARSE_ROW = np.dtype([("id", "<i4"), ("value", "<f4")])
 
 _LEAST_DEPTH = 100
 _ROUNDING = 1e-5  # FAISS and numpy add in different orders
 
 
-def build_index(store: Store) -> Bundle:
+def build_index(store: "EmbeddedStore") -> Bundle:
     keys, ids, fingerprints, counts, vectors, nodes = zip(*store.index_rows(), strict=True)
     first_rows: dict[str, int] = {}
     bundle = Bundle({"ids": ids})
@@ -55,7 +60,7 @@ def _stack(blobs: Sequence[bytes], width: int) -> sparse.csr_array:
     return sparse.csr_array(parts, shape=(len(blobs), width))
 
 
-class Index:
+class ArrayIndex:
     def __init__(self, bundle: Bundle, device: Device) -> None:
         self.ids: list[str] = bundle.values["ids"]
         self.keys = bundle.arrays["keys"]
@@ -76,6 +81,17 @@ class Index:
     def copies(self) -> int:
         return len(self.ids) - len(np.unique(self.twins))
 
+    def rank(self, request: Request, store: Store) -> Ranking:
+        tables = cast("EmbeddedStore", store)
+        scorer = self.scorer(request.features, request.weights, tables)
+        allowed = self.mask(tables.matching(request.conditions))
+        if request.within is not None:
+            rows = self.rows_of(request.within)
+            return scorer.score(rows[allowed[rows]]).top(request.k)
+        if request.like in self.rows:
+            allowed &= self.twins != self.twins[self.rows[request.like]]
+        return scorer.candidates(allowed, request.k)
+
     def rows_of(self, ids: Sequence[str]) -> Rows:
         try:
             return np.unique(np.array([self.rows[case_id] for case_id in ids], np.intp))
@@ -88,7 +104,9 @@ class Index:
             return np.ones(len(self.ids), bool)
         return np.isin(self.keys, keys) if keys else np.zeros(len(self.ids), bool)
 
-    def scorer(self, features: Features, weights: Mapping[str, float], store: Store) -> "Scorer":
+    def scorer(
+        self, features: Features, weights: Mapping[str, float], store: "EmbeddedStore"
+    ) -> "Scorer":
         name_ids = store.name_ids([*features.terms, *features.nodes])
         signals = {}
         for name, bag in (("bm25", features.terms), ("graph", features.nodes)):
@@ -109,7 +127,7 @@ class Index:
 class Scorer:
     """One query against the index. All signals but the dense one are known for every case."""
 
-    index: Index
+    index: ArrayIndex
     vector: Floats
     dense_weight: np.float32
     signals: Mapping[str, Floats]

@@ -1,24 +1,36 @@
-"""The SQLite tables that are a library's truth, within one transaction."""
+"""A library in one transaction. Its state and statutes are in SQLite, wherever its cases are."""
 
 import datetime
+import hashlib
 import json
+import secrets
 import sqlite3
-import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
+from casekin.backend.codec import decode_extraction, encode_extraction
+from casekin.errors import InputError, LibraryError
+from casekin.records import (
+    Analysed,
+    Article,
+    Case,
+    Document,
+    Extraction,
+    Features,
+    Progress,
+    Provision,
+    Ranking,
+)
+from casekin.settings import Device
 
-from casekin.backend.codec import decode_case, decode_extraction, encode_case, encode_extraction
-from casekin.errors import InputError
-from casekin.records import Analysed, Article, Case, Document, Extraction, Features, Provision
-
-SPARSE_ROW = np.dtype([("id", "<i4"), ("value", "<f4")])
 CITES, CITED_AS = "cites/", "cited as/"  # these tags end in a precedent's key
 HYPERNYMS = "hypernyms"  # the state that holds their tree
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
+FACETS = ("kind", "court_level", "region", "year", "procedure", "cause", "charges")
+
+Key = Literal["id", "fingerprint", "case_number", "digest"]
 
 
 class Entry(NamedTuple):
@@ -29,6 +41,24 @@ class Entry(NamedTuple):
     court: str | None
     case_number: str | None
     sources: Mapping[str, str]  # from each file to the place in it
+
+
+class Source(NamedTuple):
+    file: str
+    digest: str  # of the document as it was read
+    source: str  # the file, and the row in it
+
+
+class Stored(NamedTuple):
+    """All that is kept of a case, and cannot be had from the models."""
+
+    case: Case
+    fingerprint: str
+    document: Document
+    analysed: Analysed  # with what the rules alone have found
+    tags: Collection[str]
+    llm: Extraction | None = None
+    sources: Sequence[Source] = ()
 
 
 @dataclass(frozen=True)
@@ -44,16 +74,61 @@ class Conditions:
     without_phrases: Sequence[str] = ()
 
 
+@dataclass(frozen=True)
+class Request:
+    """The best `k` that meet the conditions: of `within`, or else one of each text but `like`'s."""
+
+    features: Features
+    weights: Mapping[str, float]
+    k: int
+    conditions: Conditions
+    within: Sequence[str] | None
+    like: str | None
+    idf_of: Callable[[str], float]  # in the models' sample
+
+
+class Index(Protocol):
+    def rank(self, request: Request, store: "Store") -> Ranking: ...
+
+
+@dataclass(frozen=True)
+class Featuriser:
+    """The models at work on cases, `batch` at a time."""
+
+    features: Callable[[Sequence[Case], Sequence[Analysed]], Sequence[Features]]
+    batch: int
+    progress: Progress
+
+
+class Saveable(Protocol):
+    def save(self, folder: Path) -> None: ...
+
+
+class SupersededError(LibraryError):
+    """A cluster has no snapshots, so a writer may delete what a reader has just found."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"the server no longer has {name!r}; if the library is not being changed just now, "
+            "run `casekin ingest --retrain`"
+        )
+
+
 def unknown_case(case_id: str) -> InputError:
     return InputError(f"the library has no case with the id {case_id!r}; `casekin list` shows them")
 
 
-class Store:
-    def __init__(self, connection: sqlite3.Connection) -> None:
+def shuffle_key(case_id: str) -> str:
+    """Samples are taken in this order, so that one changes little as a library grows."""
+    return hashlib.sha256(case_id.encode()).hexdigest()
+
+
+class Store(ABC):
+    def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
         self._sql = connection.execute
         self._sql_many = connection.executemany
-        self._name_ids: dict[str, int] = {}
-        self._names: list[str] = []
+        self.folder = folder
+        self.requests: list[Mapping[str, Any]] = []  # that searches have sent to a server
 
     def state(self, name: str) -> Any:
         row = self._sql("SELECT value FROM state WHERE name = ?", (name,)).fetchone()
@@ -62,151 +137,10 @@ class Store:
     def set_state(self, name: str, value: object) -> None:
         self._sql("REPLACE INTO state VALUES (?, ?)", (name, json.dumps(value)))
 
-    def ids(self) -> list[str]:
-        return self._column("SELECT id FROM cases ORDER BY id")
-
-    def count(self) -> int:
-        return int(self._column("SELECT count(*) FROM cases")[0])
-
-    def case(self, case_id: str) -> Case:
-        query = "SELECT key, text, record FROM cases JOIN texts USING (key) WHERE id = ?"
-        if not (row := self._sql(query, (case_id,)).fetchone()):
-            raise unknown_case(case_id)
-        sources = self._column("SELECT DISTINCT source FROM sources WHERE key = ?", row[0])
-        return decode_case(case_id, row[1], row[2], tuple(sources))
-
-    def original(self, case_id: str) -> str:
-        query = "SELECT document FROM cases JOIN originals USING (key) WHERE id = ?"
-        if not (found := self._column(query, case_id)):
-            raise unknown_case(case_id)
-        return str(json.loads(zlib.decompress(found[0]).decode("utf-16", "surrogatepass"))["text"])
-
-    def analysed(self, case: Case) -> Analysed:
-        query = "SELECT counts FROM cases JOIN terms USING (key) WHERE id = ?"
-        row = np.frombuffer(self._column(query, case.id)[0], SPARSE_ROW)
-        names = self._names_of(row["id"])
-        terms = dict(zip(names, row["value"].astype(int).tolist(), strict=True))
-        return Analysed(case.text, terms, self.extraction(case.id))
-
-    def extraction(self, case_id: str) -> Extraction:
-        query = "SELECT rules, llm FROM cases JOIN extractions USING (key) WHERE id = ?"
-        if not (row := self._sql(query, (case_id,)).fetchone()):
-            raise unknown_case(case_id)
-        return decode_extraction(row[0]).joined(decode_extraction(row[1]))
-
-    def put_llm_extraction(self, case_id: str, extraction: Extraction) -> bool:
-        """Whether it differs from the stored one, in which case the features are dropped."""
-        own = "key = (SELECT key FROM cases WHERE id = ?1)"
-        query = f"UPDATE extractions SET llm = ?2 WHERE {own} AND llm IS NOT ?2"
-        if changed := self._sql(query, (case_id, encode_extraction(extraction))).rowcount:
-            self._sql(f"DELETE FROM features WHERE {own}", (case_id,))
-        return bool(changed)
-
-    def count_read_by_llm(self) -> int:
-        return int(self._column("SELECT count(llm) FROM extractions")[0])
-
-    def entries(self, column: str, value: str) -> list[Entry]:
-        """The cases with this `id`, `fingerprint` or `case_number`."""
-        query = f"SELECT key, id, fingerprint, court, case_number FROM cases WHERE {column} = ?"
-        files = "SELECT file, source FROM sources WHERE key = ?"
-        return [
-            Entry(row[1], row[2], row[3], row[4], dict(self._sql(files, (row[0],))))
-            for row in self._sql(query + " ORDER BY id", (value,)).fetchall()
-        ]
-
-    def id_with_digest(self, digest: str) -> str | None:
-        query = "SELECT id FROM sources JOIN cases USING (key) WHERE digest = ? LIMIT 1"
-        return next(iter(self._column(query, digest)), None)
-
-    def tagged(self, tag: str) -> list[int]:
-        return self._column("SELECT key FROM tags WHERE tag = ?", tag)
-
-    def citations(self) -> list[tuple[int, int]]:
-        """The keys of citing and cited cases. A name that two judgments share cites neither."""
-        query = """
-            WITH named AS (
-                SELECT ?1 || substr(tag, length(?2) + 1) AS tag, min(key) AS cited
-                FROM tags JOIN cases USING (key) WHERE tag > ?2 AND tag < ?2 || char(1114111)
-                GROUP BY 1 HAVING count(DISTINCT fingerprint) = 1
-            )
-            SELECT DISTINCT key, cited FROM named JOIN tags USING (tag) WHERE key != cited"""
-        return self._sql(query, (CITES, CITED_AS)).fetchall()
-
-    def matching(self, conditions: Conditions) -> list[int] | None:
-        """The keys of the cases that meet the conditions; None if there are no conditions."""
-        # Searching bytes is several times faster than searching characters.
-        found = "(SELECT instr(CAST(text AS BLOB), ?) FROM texts WHERE texts.key = cases.key)"
-        tests: list[tuple[str, object]] = [
-            ("instr(court, ?)", conditions.court),
-            ("court_level = ?", conditions.court_level),
-            ("date >= ?", conditions.since and conditions.since.isoformat()[:10]),
-            ("date <= ?", conditions.until and conditions.until.isoformat()[:10]),
-            *(("key IN (SELECT key FROM tags WHERE tag = ?)", tag) for tag in conditions.tags),
-            *((found, phrase.encode()) for phrase in conditions.phrases),
-            *((f"NOT {found}", phrase.encode()) for phrase in conditions.without_phrases),
-        ]
-        if not (tests := [(test, value) for test, value in tests if value]):
-            return None
-        where = " AND ".join(test for test, _ in tests)
-        return self._column(f"SELECT key FROM cases WHERE {where}", *(value for _, value in tests))
-
-    def name_ids(self, names: Collection[str]) -> dict[str, int]:
-        """The vocabulary's ids of those names that it has."""
-        query = f"SELECT name, id FROM vocabulary WHERE name {_IN_LIST}"
-        return dict(self._sql(query, (json.dumps(list(names), ensure_ascii=False),)))
-
-    def vocabulary_size(self) -> int:
-        return int(self._column("SELECT coalesce(max(id) + 1, 0) FROM vocabulary")[0])
-
-    def put(
-        self,
-        case: Case,
-        fingerprint: str,
-        document: Document,
-        analysed: Analysed,
-        tags: Iterable[str],
-    ) -> None:
-        """Add a case, in the place of any with its id."""
-        self._sql("DELETE FROM cases WHERE id = ?", (case.id,))
-        date = case.date and case.date.isoformat()
-        values = (case.id, fingerprint, case.court, case.court_level, case.case_number, date)
-        key = self._sql("INSERT INTO cases VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
-        original = json.dumps(
-            {"text": document.text, "stated": document.stated}, ensure_ascii=False
-        )
-        packed = zlib.compress(original.encode("utf-16", "surrogatepass"), 1)
-        self._sql("INSERT INTO texts VALUES (?, ?, ?)", (key, encode_case(case), case.text))
-        self._sql("INSERT INTO originals VALUES (?, ?)", (key, packed))
-        self._sql("INSERT INTO terms VALUES (?, ?)", (key, self._sparse_row(analysed.terms)))
-        extraction = encode_extraction(analysed.extraction)
-        self._sql("INSERT INTO extractions VALUES (?, ?, NULL)", (key, extraction))
-        self._sql_many("INSERT OR IGNORE INTO tags VALUES (?, ?)", [(key, tag) for tag in tags])
-
-    def add_source(self, case_id: str, file: str, digest: str, source: str) -> None:
-        query = "REPLACE INTO sources SELECT key, ?, ?, ? FROM cases WHERE id = ?"
-        self._sql(query, (file, digest, source, case_id))
-
-    def remove(self, case_id: str) -> None:
-        if not self._sql("DELETE FROM cases WHERE id = ?", (case_id,)).rowcount:
-            raise unknown_case(case_id)
-
-    def ids_without_features(self) -> list[str]:
-        return self._column("SELECT id FROM cases WHERE key NOT IN (SELECT key FROM features)")
-
-    def put_features(self, case_id: str, features: Features) -> None:
-        vector, nodes = features.vector.astype("<f4").tobytes(), self._sparse_row(features.nodes)
-        query = "INSERT INTO features SELECT key, ?, ? FROM cases WHERE id = ?"
-        self._sql(query, (vector, nodes, case_id))
-
-    def clear_features(self) -> None:
-        self._sql("DELETE FROM features")
-
-    def index_rows(self) -> Iterator[tuple[int, str, str, bytes, bytes, bytes]]:
-        """Each case's key, id, fingerprint, term counts, vector and nodes, by ascending id."""
-        return self._sql(
-            "SELECT key, id, fingerprint, counts, vector, nodes "
-            "FROM cases JOIN terms USING (key) JOIN features USING (key) ORDER BY id"
-        )
+    def publish(self, part: str, content: Saveable) -> None:
+        name = f"{part}-{secrets.token_hex(6)}"
+        content.save(self.folder / name)
+        self.set_state(part, name)
 
     def put_articles(self, act: str, articles: Iterable[Article]) -> None:
         self._sql("DELETE FROM article_extractions WHERE act = ?", (act,))
@@ -251,26 +185,99 @@ class Store:
         acts, articles = self._sql("SELECT count(DISTINCT act), count(*) FROM articles").fetchone()
         return acts, articles
 
+    def present(self, ids: Collection[str]) -> set[str]:
+        self.expect({"id": ids})
+        return {case_id for case_id in ids if self.entries("id", case_id)}
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """Where the cases are."""
+
+    @abstractmethod
+    def count(self) -> int: ...
+
+    @abstractmethod
+    def count_read_by_llm(self) -> int: ...
+
+    @abstractmethod
+    def facets(self, conditions: Conditions) -> dict[str, dict[str, int]]:
+        """For each of `FACETS`, how many of the cases that meet the conditions have each value."""
+
+    @abstractmethod
+    def ids(self) -> list[str]: ...
+
+    @abstractmethod
+    def sample_ids(self, count: int, hold_out: Collection[str]) -> list[str]:
+        """The first by `shuffle_key`."""
+
+    @abstractmethod
+    def has_tag(self, tag: str) -> bool: ...
+
+    @abstractmethod
+    def expect(self, keys: Mapping[Key, Collection[str]]) -> None:
+        """Say which cases will be looked up next, so that a server is asked for them at once."""
+
+    @abstractmethod
+    def entries(self, key: Key, value: str) -> list[Entry]:
+        """By ascending id."""
+
+    @abstractmethod
+    def case(self, case_id: str) -> Case: ...
+
+    @abstractmethod
+    def cases(self, ids: Iterable[str] | None = None) -> Iterator[Case]:
+        """These, or all by ascending id. Each one's analysis is at hand when it is yielded."""
+
+    @abstractmethod
+    def analysed(self, case: Case) -> Analysed: ...
+
+    @abstractmethod
+    def extraction(self, case_id: str) -> Extraction: ...
+
+    @abstractmethod
+    def original(self, case_id: str) -> str: ...
+
+    @abstractmethod
+    def stored(self) -> Iterator[Stored]: ...
+
+    @abstractmethod
+    def put(self, stored: Stored) -> None:
+        """Add a case, in the place of any with its id."""
+
+    @abstractmethod
+    def add_source(self, case_id: str, source: Source) -> None: ...
+
+    @abstractmethod
+    def put_llm_extraction(self, case_id: str, extraction: Extraction) -> None:
+        """If it differs from the stored one, the case arrives anew."""
+
+    @abstractmethod
+    def remove(self, case_id: str) -> None: ...
+
+    @abstractmethod
+    def count_arrivals(self) -> int:
+        """Of the cases that are new or changed since the last `reindex`."""
+
+    @abstractmethod
+    def arrivals(self) -> Iterator[Case]: ...
+
+    @abstractmethod
+    def reindex(self, featuriser: Featuriser, *, afresh: bool) -> None:
+        """Index the arrivals, or all cases `afresh`, and name the index in the state."""
+
+    @abstractmethod
+    def open_index(self, device: Device) -> Index: ...
+
+    @abstractmethod
+    def finish(self) -> None:
+        """Called just before a writer commits."""
+
+    @abstractmethod
+    def tidy(self) -> None:
+        """Delete the indices that the state does not name. Only a writer may."""
+
     def _column(self, query: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self._sql(query, parameters)]
-
-    def _names_of(self, ids: NDArray[np.int32]) -> Iterator[str]:
-        if ids.size and ids.max() >= len(self._names):
-            query = "SELECT name FROM vocabulary WHERE id >= ? ORDER BY id"
-            self._names += self._column(query, len(self._names))
-        return map(self._names.__getitem__, ids.tolist())
-
-    def _sparse_row(self, bag: Mapping[str, float]) -> bytes:
-        known = self._name_ids
-        if unseen := [name for name in bag if name not in known]:
-            known.update(self.name_ids(unseen))
-            new = [name for name in unseen if name not in known]
-            numbered = list(enumerate(new, start=self.vocabulary_size()))
-            self._sql_many("INSERT INTO vocabulary VALUES (?, ?)", numbered)
-            known.update((name, number) for number, name in numbered)
-        row = np.empty(len(bag), SPARSE_ROW)
-        row["id"], row["value"] = list(map(known.__getitem__, bag)), list(bag.values())
-        return row.tobytes()
 
 
 def _day(iso: str) -> datetime.date | None:

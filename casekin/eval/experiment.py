@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from casekin import metrics
-from casekin.backend.embedded import ENCODER, KBERT, RERANKER
+from casekin.backend.folder import ENCODER, KBERT, RERANKER
 from casekin.errors import InputError
 from casekin.eval.trec import read_run
 from casekin.library import Library

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from casekin.backend.embedded import ENCODER
+from casekin.backend.folder import ENCODER
 from casekin.errors import InputError
 from casekin.eval.experiment import (
     DEFAULT,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from casekin.backend.embedded import KBERT
+from casekin.backend.folder import KBERT
 from casekin.errors import InputError
 from casekin.eval.experiment import DEFAULT, Row, scratch_copy, summarise, trained_transformers
 from casekin.eval.selfcheck import Half, offence_of, read_cail

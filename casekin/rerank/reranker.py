@@ -13,6 +13,7 @@ from casekin.rerank.groups import Group
 CAPSULE, PAIRS = "capsule", "fusion"  # the signals that the two models give
 DEPTH = 30  # candidates; more where more hits are asked for
 USUAL_WEIGHT = 0.1  # of a model's signal, where no validation has chosen one
+_LEAST_LAW = 0.1  # for cases that state none
 
 
 class PairModel(Protocol):
@@ -39,8 +40,12 @@ class Reranker:
 
 
 def mixed(first: Floats, signals: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
-    """A case that is asked for by name gains all that any other could, and so stays ahead."""
-    scores = first.copy()
+    """Like facts count as far as the law is alike, so a model's signal is scaled by the graph's.
+
+    A case that is asked for by name gains all that any other could, and so stays ahead.
+    """
+    scores, law = first.copy(), signals["graph"].clip(_LEAST_LAW, 1)
     for name in (name for name in weights if name in signals):
-        scores += np.float32(weights[name]) * (signals[name] + signals["name"])
+        own = signals[name] if name == "graph" else signals[name] * law
+        scores += np.float32(weights[name]) * (own + signals["name"])
     return scores

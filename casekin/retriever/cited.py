@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from casekin.records import Floats
 
-_CLOSEST = 100
+CLOSEST = 100
 
 
 def cited_by_best(scores: Floats, citations: NDArray[np.int32]) -> Floats:
@@ -13,7 +13,7 @@ def cited_by_best(scores: Floats, citations: NDArray[np.int32]) -> Floats:
 
     The signal is the root of a case's votes, so that a famous one does not lead every search.
     """
-    best = np.argsort(-scores, kind="stable")[:_CLOSEST]
+    best = np.argsort(-scores, kind="stable")[:CLOSEST]
     votes = np.zeros(len(scores))
     votes[best] = (scores[best] > 0) / np.sqrt(np.arange(1, len(best) + 1))
     received = np.bincount(citations[:, 1], votes[citations[:, 0]], len(scores))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 
-from casekin.backend.embedded import ENCODER
+from casekin.backend.folder import ENCODER
 from casekin.chosen import Chosen
 from casekin.errors import InputError
 from casekin.neural.devices import find_device
@@ -48,7 +48,7 @@ def prepare(
                 starting_point(training, own, law.ENCODER), chosen.hardware
             )
             judged = {case for _, grades in training.judged for case in grades}
-            needed = judged.intersection(store.ids()).difference(hold_out)
+            needed = store.present(judged).difference(hold_out)
             return partial(teach_dense, lesson(needed), training, encoder, current)
         case KBertTraining():
             return partial(teach_kbert, lesson(), training, chosen.provision_model(store, law))

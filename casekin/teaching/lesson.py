@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from casekin import metrics
-from casekin.backend.embedded import CHECKPOINTS
+from casekin.backend.folder import CHECKPOINTS
 from casekin.backend.store import Store
 from casekin.chosen import Chosen
 from casekin.generation import Refresh
@@ -69,10 +69,11 @@ class Lesson:
         needed: Collection[str] = (),
     ) -> "Lesson":
         """The cases of `hold_out` play no part, and those that are `needed` are in the sample."""
-        ids = [case_id for case_id in shuffled_ids(store, hold_out) if case_id not in needed]
+        most = SAMPLE_SIZE + _MOST_VALIDATED + len(needed)
+        ids = [case_id for case_id in shuffled_ids(store, most, hold_out) if case_id not in needed]
         count = min(int(_VALIDATED_SHARE * len(ids)), _MOST_VALIDATED) if validate else 0
         taught = [*sorted(needed), *ids[count : count + SAMPLE_SIZE]]
-        held_out = [store.case(case_id) for case_id in ids[:count]]
+        held_out = list(store.cases(ids[:count]))
         return cls(take_sample(store, taught, law, progress), held_out, chosen, law, progress)
 
     def run(self, training: Training, data: object) -> Run:

@@ -131,7 +131,8 @@ def _rehearse(
         if material:
             return replace(material, tasks=tasks)
         count = min(training.steps * training.step_size, _MOST_QUERIES)
-        if not (taught := [trial.group for trial in examiner.from_graph(cases[:count])]):
+        found = examiner.from_graph(cases[:count], hard_negatives=True)
+        if not (taught := [trial.group for trial in found]):
             raise InputError(
                 "the library's cases are too few, or too alike in their law, to teach a reranker; "
                 "add cases, or give labels"

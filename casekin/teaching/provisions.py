@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from casekin.backend.embedded import KBERT
+from casekin.backend.folder import KBERT
 from casekin.errors import InputError
 from casekin.generation import Refresh
 from casekin.graph import nodes
@@ -34,7 +34,7 @@ def teach_kbert(lesson: Lesson, training: KBertTraining, current: ProvisionModel
         return {"recall at tolerance -1": _recalls(rival, lesson)}
 
     def adopt(refresh: Refresh) -> None:
-        refresh.backend.publish(refresh.store, KBERT, model)
+        refresh.store.publish(KBERT, model)
 
     report = judge(training, losses, validate, len(lesson.held_out), training.use)
     return Taught(report, run.checkpoint, adopt)

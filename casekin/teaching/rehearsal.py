@@ -3,10 +3,11 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
-from casekin.backend.embedded import store_in_memory
-from casekin.backend.index import Index, build_index
-from casekin.generation import Generation, encode_cases
+from casekin.backend.folder import store_in_memory
+from casekin.backend.store import Featuriser, Stored
+from casekin.generation import BATCH, Generation
 from casekin.records import Document
 from casekin.retriever.dense import Encoder
 from casekin.searching import Searcher
@@ -21,7 +22,8 @@ def rehearsal(lesson: Lesson, encoder: Encoder | None) -> Iterator[Searcher]:
     with store_in_memory() as store:
         for case, text in zip(lesson.sample.cases, lesson.sample.texts, strict=True):
             fingerprint = hashlib.sha256(case.text.encode()).hexdigest()
-            store.put(case, fingerprint, Document("", ""), text, tags_of(case, law))
-        encode_cases(store, store.ids(), models, encoder, law, lesson.progress)
-        index = Index(build_index(store), "cpu")
-        yield Searcher(store, Generation("rehearsal", models, index, encoder), law)
+            store.put(Stored(case, fingerprint, Document("", ""), text, tags_of(case, law)))
+        features = partial(models.features, law=law, encoder=encoder or models.encoder)
+        store.reindex(Featuriser(features, BATCH, lesson.progress), afresh=True)
+        generation = Generation(("rehearsal",), models, store.open_index("cpu"), encoder)
+        yield Searcher(store, generation, law)

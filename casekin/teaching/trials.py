@@ -65,14 +65,24 @@ class Examiner:
     progress: Progress
     _readings: dict[str, Reading] = field(default_factory=dict)
 
-    def from_graph(self, cases: Sequence[Case]) -> list[Trial]:
-        """A case's facts are the query, and its judgment says which candidates are like it."""
+    def from_graph(self, cases: Sequence[Case], *, hard_negatives: bool = False) -> list[Trial]:
+        """A case's facts are the query, and its judgment says which candidates are like it.
+
+        The models know the law of a case that they have seen, and would offer only cases under
+        it. So for `hard_negatives`, half of the candidates are BM25's.
+        """
         searcher, trials = self.searcher, []
+        systems = [SIGNALS, ("bm25",)] if hard_negatives else [SIGNALS]
+        depth = DEPTH // len(systems) + 1
         stored = cache(lambda case_id: self._judgment(searcher.store.case(case_id)))
         for done, case in enumerate(cases, start=1):
             if question := self._question(searcher.law.narrative(case)):
                 own = self._judgment(case)
-                found = searcher.rank(question, DEPTH + 1, Filters(), None, SIGNALS).ids
+                found = [
+                    case_id
+                    for signals in systems
+                    for case_id in searcher.rank(question, depth, Filters(), None, signals).ids
+                ]
                 gains = {i: own.gain(stored(i)) for i in found if stored(i).text != own.text}
                 trial = self._trial(question, gains)
                 laws = [_dot(own.law, stored(i).law) for i in trial.first.ids]
@@ -82,9 +92,10 @@ class Examiner:
 
     def from_judgments(self, judged: Sequence[tuple[str, Mapping[str, int]]]) -> list[Trial]:
         """Where only relevant cases were judged, the best of the others count as grade 0."""
-        known, trials = self.searcher.generation.index.rows, []
+        trials = []
         highest = max(1, *(grade for _, grades in judged for grade in grades.values()))
         for text, grades in judged:
+            known = self.searcher.store.present(grades)
             gains = {case: max(g, 0) / highest for case, g in grades.items() if case in known}
             if any(gains.values()) and (question := self._question(text)):
                 if len(set(gains.values())) == 1:
@@ -127,9 +138,8 @@ class Examiner:
 
     def _trial(self, question: Question, gains: Mapping[str, float]) -> Trial:
         first = self.searcher.rank(question, len(gains), Filters(), list(gains), SIGNALS)
-        for case_id in first.ids:
-            if case_id not in self._readings:
-                self._readings[case_id] = self.searcher.reading(case_id)
+        unread = [case_id for case_id in first.ids if case_id not in self._readings]
+        self._readings.update(zip(unread, self.searcher.readings(unread), strict=True))
         others = [self._readings[case_id] for case_id in first.ids]
         return Trial(Group(question.reading, others, [gains[i] for i in first.ids]), first)
 

@@ -1,7 +1,8 @@
-"""The `casekin ingest` command."""
+"""The commands that bring cases into a library, and move them to a cluster."""
 
+from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import typer
 
@@ -9,15 +10,20 @@ from casekin import serialise
 from casekin.ingest.columns import Columns
 from casekin.library import Library
 from casekin.presets import PaperPreset
-from casekin.settings import STATIC, DenseTraining, Encoding, RerankerTraining
+from casekin.records import Outcome, Status
+from casekin.settings import STATIC, Cluster, DenseTraining, Encoding, RerankerTraining
 from casekin.terminal import layouts, training
 from casekin.terminal.options import (
     DEFAULT_LIBRARY,
+    SERVER,
     BatchSizeOption,
+    CaOption,
     DeviceOption,
+    IndexOption,
     JsonOption,
     LibraryOption,
     LlmModelOption,
+    ShardsOption,
     transformer_option,
 )
 from casekin.terminal.streams import print_json, shown_progress, tell
@@ -62,6 +68,10 @@ def ingest(
     step_size: training.StepSize = None,
     device: DeviceOption = "auto",
     batch_size: BatchSizeOption = 8,
+    server: Annotated[str | None, SERVER] = None,
+    index: IndexOption = None,
+    shards: ShardsOption = None,
+    ca: CaOption = None,
     text_column: Annotated[str | None, _column("the judgment's text")] = None,
     id_column: Annotated[str | None, _column("your own id")] = None,
     title_column: Annotated[str | None, _column("the title")] = None,
@@ -73,8 +83,10 @@ def ingest(
     as_json: JsonOption = False,
 ) -> None:
     """Add judgments to a library, or make one. Run it again whenever the files change."""
-    if not (paths or statutes or retrain or llm or encoder or preset):
+    if not (paths or statutes or retrain or llm or encoder or preset or server):
         raise typer.BadParameter("give the files or folders to read")
+    if not server and (index or shards or ca):
+        raise typer.BadParameter("--index, --shards and --ca need --server")
     paper = encoding = None
     if preset:
         if encoder == STATIC:
@@ -100,11 +112,22 @@ def ingest(
         date=date_column,
         cause=cause_column,
     )
+    counts = Counter[str]()
+
+    def report_outcome(outcome: Outcome) -> None:
+        counts[outcome.status] += 1
+        if as_json:
+            print_json(serialise.outcome_json(outcome))
+        if remark := outcome.error or outcome.note:
+            tell(f"{'refused' if outcome.error else 'note'}: {outcome.source}: {remark}")
+
     with Library.open(
         library, create=bool(paths or statutes), device=device, batch_size=batch_size
     ) as opened:
         with shown_progress() as progress:
-            outcomes = opened.add(
+            if server:
+                opened.push(Cluster(server, index=index, shards=shards, ca=ca), progress=progress)
+            opened.add(
                 *paths or [],
                 statutes=statutes or [],
                 columns=columns,
@@ -112,11 +135,10 @@ def ingest(
                 encoder=encoding,
                 llm=llm,
                 llm_model=llm_model,
+                on_outcome=report_outcome,
                 progress=progress,
             )
-        for outcome in outcomes if as_json else []:
-            print_json(serialise.outcome_json(outcome))
-        layouts.tell_outcomes(outcomes)
+        tell(", ".join(f"{counts[status]:,} {status}" for status in get_args(Status)))
         size = opened.info()
         if llm:
             tell(f"LLM: {layouts.llm_counts(size['llm'])}")
@@ -127,4 +149,23 @@ def ingest(
     for report in reports:
         tell(f"{report.model}: loss {layouts.loss_course(report)}")
     tell(f"{library} holds {size['cases']:,} cases and {size['articles']:,} articles of law")
-    raise typer.Exit(any(outcome.error for outcome in outcomes))
+    raise typer.Exit(bool(counts["refused"]))
+
+
+def push(
+    server: Annotated[str, SERVER],
+    index: IndexOption = None,
+    shards: ShardsOption = None,
+    ca: CaOption = None,
+    device: DeviceOption = "auto",
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """Move a library's cases to a cluster. Its folder keeps the models, statutes and settings."""
+    with Library.open(library, device=device) as opened:
+        with shown_progress() as progress:
+            opened.push(Cluster(server, index=index, shards=shards, ca=ca), progress=progress)
+        info = opened.info()
+    if as_json:
+        print_json({"cases": info["cases"], **info["storage"]})
+    tell(f"{info['cases']:,} cases are in {layouts.cluster_name(info['storage'])}")

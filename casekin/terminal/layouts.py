@@ -1,6 +1,5 @@
 """Lay results out for a terminal. A cell is always `Text`, so nothing is read as markup."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from statistics import fmean
@@ -17,14 +16,11 @@ from casekin.records import (
     Case,
     Comparison,
     InferredProvision,
-    Outcome,
     Provision,
     SearchResult,
     TrainingReport,
 )
 from casekin.terminal.streams import inert, print_json, tell
-
-_STATUSES = ("added", "replaced", "unchanged", "refused")
 
 
 def show_result(result: SearchResult, heading: str | None = None) -> None:
@@ -115,6 +111,10 @@ def show_info(info: Mapping[str, Any]) -> None:
         "Cases": f"{info['cases']:,}",
         "Statutes": f"{info['articles']:,} articles of {info['acts']:,} acts",
     }
+    if (storage := info["storage"])["backend"] == "elastic":
+        fields["Cluster"] = cluster_name(storage)
+        if storage["vector_search"] is False:
+            fields["Vectors"] = "this server has no vector search, so they only rescore candidates"
     if models := info["models"]:
         sample = models["trained_on"]
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in sample["kinds"].items())
@@ -153,12 +153,15 @@ def llm_counts(llm: Mapping[str, Any]) -> str:
     return ", ".join(f"{count:,} {what}" for what, count in llm["counts"].items()) or "no calls"
 
 
-def tell_outcomes(outcomes: Sequence[Outcome]) -> None:
-    for outcome in outcomes:
-        if remark := outcome.error or outcome.note:
-            tell(f"{'refused' if outcome.error else 'note'}: {outcome.source}: {remark}")
-    counts = Counter[str](outcome.status for outcome in outcomes)
-    tell(", ".join(f"{counts[status]:,} {status}" for status in _STATUSES))
+def cluster_name(storage: Mapping[str, Any]) -> str:
+    return f"{storage['index']} on {storage['server']} at {storage['url']}"
+
+
+def show_requests(requests: Iterable[Mapping[str, object]]) -> None:
+    """As Kibana's console takes them."""
+    for request in requests:
+        print(f"GET /{request['index']}/_search?search_type=dfs_query_then_fetch")
+        print_json(request["body"])
 
 
 def show_counts(title: str, counts: Iterable[tuple[str, int]]) -> None:

@@ -62,3 +62,13 @@ def _day(text: str, in_year: str) -> datetime.date:
         return datetime.date(*map(int, parts))
     except (ValueError, OverflowError):
         raise typer.BadParameter(f"{text!r} is no date; write 2021-03-25, or a year") from None
+
+
+def _cluster_option(help: str, **settings: Any) -> Any:
+    return typer.Option(help=help, rich_help_panel="Cluster", **settings)
+
+
+SERVER = _cluster_option("Elasticsearch or OpenSearch; commas part nodes.", metavar="URL")
+IndexOption = Annotated[str | None, _cluster_option("The alias to search under.", metavar="NAME")]
+ShardsOption = Annotated[int | None, _cluster_option("Of each new index; 1.", min=1)]
+CaOption = Annotated[Path | None, _cluster_option("Trust this certificate.", metavar="FILE")]

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from casekin.backend.embedded import CHECKPOINTS, is_library
+from casekin.backend.folder import CHECKPOINTS, is_library
 from casekin.library import Library
 from casekin.settings import (
     ArticleChoice,

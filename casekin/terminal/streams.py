@@ -44,7 +44,9 @@ def shown_progress() -> Iterator[Progress]:
         progress.TextColumn("{task.fields[count]}"),
         progress.TimeElapsedColumn(),
     )
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as display:
+    with progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as display:
         tasks: dict[str, progress.TaskID] = {}
 
         def update(step: str, done: int, total: int | None) -> None:

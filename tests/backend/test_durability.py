@@ -15,7 +15,8 @@ from tests.samples import DRUNK_DRIVING, casekin, judgment, write
 PAUSED_INGEST = """
 import sys
 from casekin import Library
-from casekin.backend.embedded import EmbeddedBackend
+from casekin.backend.folder import Folder
+from casekin.backend.store import Store
 
 folder, files, stop = sys.argv[1:]
 
@@ -25,12 +26,12 @@ def pause(step, *_):
         sys.stdin.readline()
         sys.stdin.close()
 
-def after(name):
-    method = getattr(EmbeddedBackend, name)
-    setattr(EmbeddedBackend, name, lambda self, store, *rest: (method(self, store, *rest), pause(f"{name} {rest[:1] or store.count()}")))
+def after(owner, name, told):
+    method = getattr(owner, name)
+    setattr(owner, name, lambda self, first, *rest, **more: (method(self, first, *rest, **more), pause(f"{name} {told(first)}")))
 
-after("publish")
-after("_sweep")
+after(Store, "publish", str)
+after(Folder, "_sweep", lambda store: store.count())
 Library.open(folder, create=True).add(files, progress=pause)
 """
 
@@ -57,8 +58,8 @@ def generations(folder):
     [
         ("Reading judgments", 3, False),
         ("Training the dense retriever", 20, False),
-        ("publish ('models',)", 20, False),
-        ("publish ('index',)", 3, False),
+        ("publish models", 20, False),
+        ("publish index", 3, False),
         ("_sweep 43", 3, True),
     ],
 )
@@ -76,7 +77,7 @@ def test_a_kill_loses_nothing_and_a_rerun_finishes(folder, demo, tmp_path, stop,
 
 def test_searches_go_on_and_a_second_writer_is_told(library, folder, tmp_path):
     before = library.search(DRUNK_DRIVING)
-    with paused_ingest(folder, new_files(tmp_path, 3), "publish ('index',)") as process:
+    with paused_ingest(folder, new_files(tmp_path, 3), "publish index") as process:
         assert library.search(DRUNK_DRIVING) == before
         with pytest.raises(LibraryError, match="being changed by another process"):
             library.remove(before.hits[0].id)

@@ -19,8 +19,8 @@ DRUNK = "被告人醉酒驾驶轿车被查获，血液酒精含量190mg/100ml"
 
 
 @pytest.fixture(scope="module")
-def reranking_folder(demo_folder, tmp_path_factory):
-    folder = shutil.copytree(demo_folder, tmp_path_factory.mktemp("reranking") / "library")
+def reranking_folder(embedded_demo, tmp_path_factory):
+    folder = shutil.copytree(embedded_demo, tmp_path_factory.mktemp("reranking") / "library")
     with Library.open(folder) as library:
         library.fine_tune(FusionTraining(validate=False, **SHORT))
         library.fine_tune(RerankerTraining(validate=False, **SHORT))
@@ -28,8 +28,8 @@ def reranking_folder(demo_folder, tmp_path_factory):
 
 
 @pytest.fixture
-def reranking(reranking_folder, tmp_path):
-    with Library.open(shutil.copytree(reranking_folder, tmp_path / "reranking")) as library:
+def reranking(reranking_folder, place, tmp_path):
+    with Library.open(place(shutil.copytree(reranking_folder, tmp_path / "reranking"))) as library:
         yield library
 
 
@@ -43,7 +43,11 @@ def test_reranking_adds_the_models_signals_and_only_on_request(reranking, demo):
     hits = reranking.search(DRUNK_DRIVING, rerank=True).hits
     assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
     for hit in hits:
-        added = 0.1 * (hit.signals["capsule"] + hit.signals["fusion"])
+        added = (
+            0.1
+            * (hit.signals["capsule"] + hit.signals["fusion"])
+            * np.clip(hit.signals["graph"], 0.1, 1)
+        )
         assert added > 0 and hit.score == pytest.approx(plain[hit.id] + added, abs=1e-6)
 
 
@@ -150,7 +154,7 @@ def test_what_cannot_teach_is_refused(empty, library, tmp_path):
 
 def test_weights_help_the_ranking_but_lose_no_known_item():
     def trial(gains, first, capsule):
-        signals = {"capsule": np.array(capsule), "graph": np.zeros(4), "name": np.zeros(4)}
+        signals = {"capsule": np.array(capsule), "graph": np.ones(4), "name": np.zeros(4)}
         return trials.Trial(
             Group(None, [None] * 4, gains), Ranking("abcd", np.array(first), signals)
         )

@@ -1,0 +1,1 @@
+"""Cases and indices in an Elasticsearch or OpenSearch cluster."""

@@ -1,0 +1,95 @@
+"""All that differs between Elasticsearch and OpenSearch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from casekin.errors import LibraryError
+from casekin.retriever.bm25 import K1
+
+Json = dict[str, Any]
+
+_MOST_NEIGHBOURS = 10_000
+
+
+@dataclass(frozen=True)
+class Dialect:
+    is_opensearch: bool
+    version: str
+
+    @classmethod
+    def of(cls, greeting: Mapping[str, Any]) -> "Dialect":
+        """From the answer to `GET /`."""
+        version = greeting["version"]
+        dialect = cls(version.get("distribution") == "opensearch", version["number"])
+        if dialect.major < (2 if dialect.is_opensearch else 8):
+            raise LibraryError(
+                f"{dialect} is too old; use Elasticsearch 8 or OpenSearch 2, or later"
+            )
+        return dialect
+
+    def __str__(self) -> str:
+        return f"{'OpenSearch' if self.is_opensearch else 'Elasticsearch'} {self.version}"
+
+    @property
+    def major(self) -> int:
+        return int(self.version.partition(".")[0])
+
+    @property
+    def bm25_factor(self) -> float:
+        """Both kept the k1 + 1 that Lucene dropped from the numerator, until OpenSearch 3."""
+        return 1.0 if self.is_opensearch and self.major >= 3 else K1 + 1
+
+    def has_vector_search(self, client: Any) -> bool:
+        if not self.is_opensearch:
+            return True
+        nodes = client.nodes.info(metric="plugins")["nodes"].values()
+        return all("opensearch-knn" in {p["name"] for p in node["plugins"]} for node in nodes)
+
+    def add_vector_field(self, index: Json, dimensions: int) -> None:
+        field = {"type": "dense_vector", "dims": dimensions, "index": True, "similarity": "cosine"}
+        if self.is_opensearch:
+            method = {"name": "hnsw", "engine": "lucene", "space_type": "cosinesimil"}
+            field = {"type": "knn_vector", "dimension": dimensions, "method": method}
+            index["settings"]["knn"] = True
+        index["mappings"]["properties"]["vector"] = field
+
+    def nearest(self, vector: Sequence[float], k: int, allowed: Json) -> Json:
+        if self.is_opensearch:
+            return {"query": {"knn": {"vector": {"vector": vector, "k": k, "filter": allowed}}}}
+        width = min(2 * k, _MOST_NEIGHBOURS)
+        search = {"query_vector": vector, "k": k, "num_candidates": width, "filter": allowed}
+        return {"knn": {"field": "vector", **search}}
+
+
+def opensearch_client(nodes: Sequence[str], headers: Json, ca: str | None, seconds: float) -> Any:
+    """It asks nothing of the product, and so can also greet Elasticsearch."""
+    from opensearchpy import OpenSearch
+
+    return OpenSearch(list(nodes), headers=headers, ca_certs=ca, timeout=seconds, max_retries=0)
+
+
+def elasticsearch_client(
+    nodes: Sequence[str], headers: Json, ca: str | None, seconds: float
+) -> Any:
+    from elasticsearch import Elasticsearch
+
+    verified: Json = {"ca_certs": ca} if ca else {}
+    return Elasticsearch(
+        list(nodes), headers=headers, request_timeout=seconds, max_retries=0, **verified
+    )
+
+
+def fault_of(error: Exception) -> tuple[int | None, object] | None:
+    """The status and body of either client's error; no status if nothing answered."""
+    package = type(error).__module__.partition(".")[0]
+    if package == "opensearchpy":
+        status, _, body = (*error.args, None, None, None)[:3]
+        return (
+            (status, body or error.args[1]) if isinstance(status, int) else (None, body or status)
+        )
+    if package in ("elasticsearch", "elastic_transport"):
+        if meta := getattr(error, "meta", None):
+            return meta.status, getattr(error, "body", None)
+        return None, next(iter(getattr(error, "errors", ())), error)
+    return None

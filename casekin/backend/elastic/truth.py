@@ -1,0 +1,148 @@
+"""The index of cases, a page at a time. A writer sees its own changes before they are sent."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
+
+from casekin.backend.elastic.dialects import Json
+from casekin.backend.elastic.documents import action
+from casekin.backend.elastic.queries import EVERY_CASE, MOST_HITS, any_of
+from casekin.backend.elastic.server import Server
+from casekin.backend.store import Key, unknown_case
+
+PAGE = 250
+
+_ENTRY = ["id", "fingerprint", "court", "case_number", "sources"]
+_WITHOUT_ORIGINAL = {"excludes": ["original"]}
+
+
+class Truth:
+    def __init__(self, server: Server, index: str) -> None:
+        self._server, self._index = server, index
+        self._cached: dict[str, Json] = {}  # the last pages that were read
+        # The entries under each key that was asked for, with what has been written since.
+        self._known: dict[tuple[Key, str], list[Json]] = {}
+        self._unsent: dict[str, Json] = {}  # whole documents, or only the fields that changed
+        self._is_writing = False
+
+    def expect(self, keys: Mapping[Key, Collection[str]]) -> None:
+        if self._unsent or len(self._known) > MOST_HITS:
+            self.send()
+            self._known.clear()
+        self._look_up(keys)
+
+    def entries(self, key: Key, value: str) -> list[Json]:
+        self._look_up({key: [value]})
+        return self._known[key, value]
+
+    def put(self, document: Json) -> None:
+        if len(self._unsent) >= 2 * PAGE:
+            self.expect({})
+        # A case under any known key is known by its id too.
+        for old in self._known.get(("id", document["id"]), ()):
+            self._file(old, None)
+        self._unsent[document["id"]] = document
+        self._file(document, document)
+
+    def update(self, case_id: str, fields: Json) -> None:
+        self._unsent[case_id] = self._unsent.get(case_id, {}) | fields
+        for old in self._known.get(("id", case_id), ()):
+            self._file(old, old | fields)
+
+    def delete(self, ids: Sequence[str]) -> None:
+        self._server.write([action("delete", self._index, case_id) for case_id in ids])
+        self._server.refresh(self._index)
+        self._cached, self._known = {}, {}
+
+    def send(self) -> None:
+        if self._unsent:
+            self._is_writing = True
+            actions = [
+                action("index", self._index, case_id, fields)
+                if "id" in fields
+                else action("update", self._index, case_id, {"doc": fields})
+                for case_id, fields in self._unsent.items()
+            ]
+            self._server.write(actions)
+            self._server.refresh(self._index)
+            self._unsent, self._cached = {}, {}
+
+    def document(self, case_id: str) -> Json:
+        """Without its original."""
+        if "id" in (unsent := self._unsent.get(case_id, {})):
+            return unsent
+        if self.fetch([case_id]):
+            raise unknown_case(case_id)
+        return self._cached[case_id] | unsent
+
+    def fetch(self, ids: Sequence[str]) -> list[str]:
+        """Returns those that are missing."""
+        if any(case_id not in self._cached for case_id in ids):
+            body = {"query": any_of("id", ids), "size": len(ids), "_source": _WITHOUT_ORIGINAL}
+            self._remember([hit["_source"] for hit in self.hits(body)])
+        return [case_id for case_id in ids if case_id not in self._cached]
+
+    def scan(self, query: Json = EVERY_CASE, *, whole: bool = False) -> Iterator[Json]:
+        self.send()
+        hits = self._pages(query, whole or _WITHOUT_ORIGINAL, PAGE, ["id"])
+        while page := [hit["_source"] for hit in islice(hits, PAGE)]:
+            self._remember(page)
+            yield from page
+            self.send()
+
+    def ids(self, *order: str) -> Iterator[str]:
+        self.send()
+        return (
+            hit["sort"][-1] for hit in self._pages(EVERY_CASE, False, MOST_HITS, [*order, "id"])
+        )
+
+    def count(self, query: Json = EVERY_CASE) -> int:
+        self.send()
+        body = {"query": query, "size": 0, "track_total_hits": True}
+        return int(self._answer(body)["hits"]["total"]["value"])
+
+    def hits(self, body: Json) -> list[Json]:
+        return list(self._answer(body | {"track_total_hits": False})["hits"]["hits"])
+
+    def _answer(self, body: Json) -> Json:
+        return self._server.search(self._index, [body], patient=self._is_writing)[0]
+
+    def _pages(self, query: Json, source: object, size: int, order: list[str]) -> Iterator[Json]:
+        body = {"query": query, "_source": source, "size": size, "sort": order}
+        yield from (hits := self.hits(body))
+        while len(hits) == size:
+            yield from (hits := self.hits(body | {"search_after": hits[-1]["sort"]}))
+
+    def _remember(self, page: Sequence[Json]) -> None:
+        kept = dict(list(self._cached.items())[-PAGE:])
+        self._cached = kept | {document["id"]: document for document in page}
+
+    def _look_up(self, keys: Mapping[Key, Collection[str]]) -> None:
+        asked = [(key, value) for key, values in keys.items() for value in values]
+        if not (asked := [each for each in asked if each not in self._known]):
+            return
+        fields = {key: "sources.digest" if key == "digest" else key for key in keys}
+        query = {"bool": {"should": [any_of(fields[key], own) for key, own in keys.items()]}}
+        hits = self._pages(query, _ENTRY, MOST_HITS, ["id"])
+        found = {hit["_source"]["id"]: hit["_source"] for hit in hits}
+        for case_id, unsent in self._unsent.items():
+            if "id" in unsent or case_id in found:
+                found[case_id] = found.get(case_id, {}) | unsent
+        fresh: dict[tuple[Key, str], list[Json]] = {each: [] for each in asked}
+        for entry in found.values():
+            for key in _keys_of(entry) & fresh.keys():
+                fresh[key].append(entry)
+        self._known |= {("id", case_id): [entry] for case_id, entry in found.items()} | fresh
+
+    def _file(self, old: Json, new: Json | None) -> None:
+        """Keep `_known` true of a case that has changed."""
+        for key in (_keys_of(old) | _keys_of(new or old)) & self._known.keys():
+            others = [entry for entry in self._known[key] if entry["id"] != old["id"]]
+            self._known[key] = [*others, new] if new else others
+        if new:
+            self._known["id", new["id"]] = [new]
+
+
+def _keys_of(entry: Json) -> set[tuple[Key, str]]:
+    digests: set[tuple[Key, str]] = {("digest", source["digest"]) for source in entry["sources"]}
+    names: tuple[Key, ...] = ("id", "fingerprint", "case_number")
+    return digests | {(name, entry[name]) for name in names}
