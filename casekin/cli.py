@@ -28,6 +28,7 @@ from casekin.terminal.options import (
     JsonOption,
     LibraryOption,
     QueriesOption,
+    RerankOption,
     TextArgument,
     first_day,
     last_day,
@@ -98,10 +99,7 @@ def search(
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="LAW", help="One that does not.")
     ] = None,
-    rerank: Annotated[
-        bool | None,
-        typer.Option(help="Rescore the best cases, or not. By default, if the reranker won."),
-    ] = None,
+    rerank: RerankOption = None,
     explain_query: Annotated[
         bool, typer.Option("--explain-query", help="Also print the requests sent to the cluster.")
     ] = False,
@@ -188,6 +186,7 @@ def compare(
     a: Annotated[str, typer.Argument(help="A case's id, a file, or the facts themselves.")],
     b: Annotated[str, typer.Argument(help="The same.")],
     c: Annotated[str | None, typer.Argument(help="With this, the closer one is named.")] = None,
+    rerank: RerankOption = None,
     device: DeviceOption = "auto",
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
@@ -195,7 +194,7 @@ def compare(
     """Say how like two cases are and what they share, or whether A is closer to B or to C."""
     with Library.open(library, device=device) as opened:
         given = [_case_or_text(opened, name) for name in (a, b, c) if name is not None]
-        comparison = opened.compare(*given)
+        comparison = opened.compare(*given, rerank=rerank)
     if as_json:
         print_json(serialise.comparison_json(comparison))
     else:

@@ -35,13 +35,7 @@ class _Arrival:
     fingerprint: str
 
 
-@dataclass(frozen=True)
-class _Known:
-    """A document that was read before, to the letter."""
-
-    document: Document
-    digest: str
-    id: str
+Read = _Arrival | Document | Outcome  # a document stays one if it was read before, to the letter
 
 
 class Intake:
@@ -59,26 +53,34 @@ class Intake:
             self._progress("Reading judgments", len(self._met), None)
 
     def _outcomes(self, incoming: Iterable[Incoming]) -> Iterator[Outcome]:
-        read = chain.from_iterable(map(self._read, _batches(incoming)))
-        for file, found in groupby(read, key=lambda pair: pair[0]):
+        for file, found in groupby(self._read(incoming), key=lambda pair: pair[0]):
             # A correction waits for the end of its file, by when the unchanged cases are known.
-            waiting = []
-            for _, arrival in found:
-                if isinstance(arrival, Outcome):
-                    yield arrival
-                elif isinstance(arrival, _Known):
-                    yield self._record(
-                        arrival.id, file, arrival.document, arrival.digest, "unchanged"
-                    )
-                elif not self._copy_of(arrival) and self._corrected_by(arrival):
-                    waiting.append(arrival)
-                else:
-                    yield self._settle(arrival)
-            yield from map(self._settle, waiting)
+            for _, read in found:
+                yield from self._take(file, read, may_wait=True)
+            for _, read in self._read((file, document) for document in self._met.resume()):
+                yield from self._take(file, read, may_wait=False)
 
-    def _read(self, batch: Sequence[Incoming]) -> list[tuple[str, _Arrival | _Known | Outcome]]:
+    def _take(self, file: str, read: Read, *, may_wait: bool) -> Iterator[Outcome]:
+        if isinstance(read, Outcome):
+            yield read
+        elif isinstance(read, _Arrival):
+            if may_wait and not self._copy_of(read) and self._corrected_by(read):
+                self._met.postpone(read.document)
+            else:
+                yield self._settle(read)
+        elif known := self._store.entries("digest", digest := _digest(read)):
+            yield self._record(known[0].id, file, read, digest, "unchanged")
+        else:  # its case has been replaced since the batch was read
+            for again in self._meet(file, read):
+                yield from self._take(file, again, may_wait=may_wait)
+
+    def _read(self, incoming: Iterable[Incoming]) -> Iterator[tuple[str, Read]]:
+        return chain.from_iterable(map(self._read_batch, _batches(incoming)))
+
+    def _read_batch(self, batch: Sequence[Incoming]) -> list[tuple[str, Read]]:
         documents = [document for _, document in batch if isinstance(document, Document)]
-        self._store.expect({"digest": [*map(_digest, documents)]})
+        digests = [*map(_digest, documents)]
+        self._store.expect({"digest": digests})
         read = [
             (file, found)
             for file, document in batch
@@ -89,6 +91,7 @@ class Intake:
         new = [found for _, found in read if isinstance(found, _Arrival)]
         self._store.expect(
             {
+                "digest": digests,
                 "id": [i for a in new for i in (a.document.id, a.fingerprint[:_ID_LENGTH]) if i],
                 "fingerprint": [arrival.fingerprint for arrival in new],
                 "case_number": [a.case.case_number for a in new if a.case.case_number],
@@ -96,7 +99,7 @@ class Intake:
         )
         return read
 
-    def _meet(self, file: str, document: Document) -> Iterator[_Arrival | _Known | Outcome]:
+    def _meet(self, file: str, document: Document) -> Iterator[Read]:
         try:
             limits.check_characters(len(document.text), limits.TEXT_CHARACTERS)
             _check_jurisdiction(document.text, self._law)
@@ -104,8 +107,8 @@ class Intake:
             yield Outcome(document.source, None, "refused", str(error))
             return
         digest = _digest(document)
-        if known := self._store.entries("digest", digest):
-            yield _Known(document, digest, known[0].id)
+        if self._store.entries("digest", digest):
+            yield document
             return
         text = self._law.normalise(document.text)
         if not any(map(str.isalpha, text)):
@@ -254,7 +257,8 @@ def _batches(incoming: Iterable[Incoming]) -> Iterator[list[Incoming]]:
         if len(batch) == _BATCH or size >= _BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0
-    yield batch
+    if batch:
+        yield batch
 
 
 def _digest(document: Document) -> str:

@@ -24,7 +24,7 @@ from casekin.ingest.files import File, walk
 from casekin.ingest.reading import read_documents
 from casekin.ingest.recognising import recognise
 from casekin.intake import Intake, take_statutes
-from casekin.law import jurisdiction_of
+from casekin.law import LegalSystem, jurisdiction_of
 from casekin.ledger import Ledger
 from casekin.pinning import Generations, jurisdiction_in, law_in
 from casekin.records import (
@@ -144,10 +144,7 @@ class Library:
                 if not store.count() and not store.count_articles()[0]:
                     found = recognise(_files(paths), _files(collections), columns)
                     store.set_state("jurisdiction", found)
-                elif not store.state("models"):  # a first ingest into a cluster broke off
-                    told = filter(None, (jurisdiction_of(case.text) for case in store.cases()))
-                    store.set_state("jurisdiction", next(told, store.state("jurisdiction")))
-                law = law_in(store)
+                law = _law_for_writing(store)
                 encoding = Encoding(encoder) if isinstance(encoder, str) else encoder
                 reencode = encoding is not None and self._chosen.choose_encoder(store, encoding)
                 for collection in collections:
@@ -316,9 +313,16 @@ class Library:
             for name, counts in found.items()
         }
 
-    def compare(self, a: str | Case, b: str | Case, c: str | Case | None = None) -> Comparison:
+    def compare(
+        self,
+        a: str | Case,
+        b: str | Case,
+        c: str | Case | None = None,
+        *,
+        rerank: bool | None = None,
+    ) -> Comparison:
         """How like `a` is `b`, and which of `b` and `c` is the closer. Each is a text or a case."""
-        with self._searcher(rerank=True, if_trained=True) as searcher:
+        with self._searcher(rerank) as searcher:
             return compare(searcher, a, [b] if c is None else [b, c])
 
     def statutes(self, facts: str, *, k: int = 5) -> tuple[InferredProvision, ...]:
@@ -351,16 +355,14 @@ class Library:
             }
 
     @contextmanager
-    def _searcher(
-        self, rerank: bool | None = False, if_trained: bool = False
-    ) -> Iterator[Searcher]:
+    def _searcher(self, rerank: bool | None = False) -> Iterator[Searcher]:
         with self._generations.pinned(with_chosen=True, rerank=rerank) as (store, generation):
             if generation is None:
                 raise LibraryError(
                     f"the library at {self._backend.folder} holds no cases to search; "
                     "add some with `casekin ingest`, or run it again if it broke off"
                 )
-            if rerank and not (generation.reranker or if_trained):
+            if rerank and not generation.reranker:
                 raise LibraryError(
                     f"the library at {self._backend.folder} has no reranker; "
                     "train one with `casekin train reranker`"
@@ -382,7 +384,15 @@ class Library:
             return work(searcher)
 
     def _refresh(self, store: Store, progress: Progress) -> Refresh:
-        return Refresh(store, law_in(store), self._chosen, progress)
+        return Refresh(store, _law_for_writing(store), self._chosen, progress)
+
+
+def _law_for_writing(store: Store) -> LegalSystem:
+    """A cluster keeps the cases of a first ingest that broke off, but not what that recognised."""
+    if not store.state("models"):
+        told = filter(None, (jurisdiction_of(case.text) for case in store.cases()))
+        store.set_state("jurisdiction", next(told, store.state("jurisdiction")))
+    return law_in(store)
 
 
 def _files(paths: Iterable[PathLike]) -> Iterator[File]:

@@ -145,7 +145,8 @@ class HypernymTraining(Training):
 class MatcherTraining(Training):
     """It learns from `judged`, a file of `triplets` or one of `pairs`; or else from the graph.
 
-    The model is kept in any case. `use` is whether searches rerank unasked: None if it wins.
+    `use` is whether searches rerank unasked: None if the model wins. One that loses is kept for
+    those who ask, unless it would displace a winner.
     """
 
     steps: int = 400

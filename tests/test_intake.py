@@ -188,3 +188,13 @@ def test_a_copy_with_an_annex_that_the_library_lacks_is_noted(library, tmp_path)
     library.add(write(tmp_path, "a.txt", COPPER))
     [copy] = library.add(write(tmp_path, "b.txt", COPPER + "\n附：" + "被害人名单。" * 50))
     assert (copy.status, "lacks its annex" in copy.note) == ("unchanged", True)
+
+
+def test_the_copy_of_a_file_that_is_corrected_keeps_its_own_text(library, tmp_path):
+    for name in "ab":
+        write(tmp_path, f"both/{name}.txt", judgment())
+    library.add(tmp_path / "both")
+    write(tmp_path, "both/a.txt", judgment().replace("八个月", "十个月"))
+    a, b = library.add(tmp_path / "both")
+    assert (a.status, b.status) == ("replaced", "added")
+    assert "十个月" in library.get(a.id).text and "八个月" in library.get(b.id).text

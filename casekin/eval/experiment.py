@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from casekin import metrics
@@ -14,6 +15,7 @@ from casekin.library import Library
 from casekin.metrics import Qrels, Run, Scores
 from casekin.records import Progress, Query
 from casekin.rerank.fusion import SIGNALS
+from casekin.rerank.reranker import DEPTH
 from casekin.settings import FINE_TUNED
 
 DEFAULT = "default"
@@ -70,25 +72,26 @@ def run_systems(library: Library, queries: Sequence[Query], progress: Progress) 
         same, other = (RERANKED, UNRERANKED) if reranking["unasked"] else (None, RERANKED)
         runs |= {same: runs[DEFAULT]} if same else {}
         runs[other] = run_system(library, queries, other, progress)
+        if reranking["labelled"]:
+            runs[f"{RERANKED}, trained on labels, not out of fold"] = runs.pop(RERANKED)
     return runs
 
 
 def run_system(library: Library, queries: Sequence[Query], system: str, progress: Progress) -> Run:
+    """Without a pool, the best are reranked as in a search, and the rest follow as they are."""
+    reranking = (library.info()["models"] or {}).get("reranking")
+    rerank = system == RERANKED or (system == DEFAULT and bool(reranking and reranking["unasked"]))
     run = {}
-    rerank = {RERANKED: True, UNRERANKED: False}.get(system)
     for query in queries:
-        depth = _DEPTH if query.within is None else None
+        rank = partial(library.rank, query.text, signals=SYSTEMS.get(system, SIGNALS))
         try:
-            ranking = library.rank(
-                query.text,
-                k=depth,
-                within=query.within,
-                signals=SYSTEMS.get(system, SIGNALS),
-                rerank=rerank,
-            )
+            if query.within is None:
+                best = rank(k=DEPTH, rerank=True).ids if rerank else ()
+                run[query.id] = [*dict.fromkeys([*best, *rank(k=_DEPTH, rerank=False).ids])]
+            else:
+                run[query.id] = [*rank(within=query.within, rerank=rerank).ids]
         except InputError as error:
             raise InputError(f"query {query.id}: {error}") from error
-        run[query.id] = ranking.ids
         progress(f"Searching with {system}", len(run), len(queries))
     return run
 

@@ -55,5 +55,5 @@ def _supervised(
 ) -> Training:
     """A reranker holds some of its queries out, to choose its weights."""
     if isinstance(training, MatcherTraining):
-        return replace(training, judged=judged)
+        return replace(training, judged=judged, use=True)
     return replace(training, judged=judged, relevant=RELEVANT_GRADE, use=True, validate=False)

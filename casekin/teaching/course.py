@@ -1,6 +1,7 @@
 """From a training's settings to the work that does it."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -55,5 +56,10 @@ def prepare(
         case HypernymTraining():
             return partial(teach_hypernyms, lesson(), training)
         case RerankerTraining() | FusionTraining():
+            unheld = [
+                (text, {case: grade for case, grade in grades.items() if case not in hold_out})
+                for text, grades in training.judged
+            ]
+            training = replace(training, judged=unheld)
             return prepare_matcher(training, searcher, chosen, lesson)
     raise InputError(f"{training!r} is no kind of training; give one such as DenseTraining()")

@@ -25,7 +25,7 @@ from casekin.rerank.capsule import CapsuleNetwork
 from casekin.rerank.groups import Group, accuracies, pairs_of, readings_of
 from casekin.rerank.nonlinear import NonlinearFusion
 from casekin.rerank.reading import Reading
-from casekin.rerank.reranker import USUAL_WEIGHT, PairModel
+from casekin.rerank.reranker import USUAL_WEIGHT, PairModel, Reranker
 from casekin.rerank.word_vectors import WordTable, borrowed_vectors
 from casekin.retriever.dense import Encoder, StaticEncoder
 from casekin.searching import Question, Searcher
@@ -65,11 +65,15 @@ def prepare_matcher(
     if training.from_current and not present[training.MODEL]:
         raise InputError(f"the library has no {training.MODEL} to go on from")
     models = {part: model for part, model in present.items() if model}
+    try:
+        rival = chosen.reranker(searcher.store, None)
+    except DamagedError:  # this training is the remedy
+        rival = None
     material = _from_files(training, searcher)
     lesson = make_lesson()
     if training.judged:
         material = _from_judgments(training, searcher, lesson)
-    return partial(_teach, training, lesson, material, models, searcher.generation.encoder)
+    return partial(_teach, training, lesson, material, models, rival, searcher.generation.encoder)
 
 
 def _from_files(training: Training, searcher: Searcher) -> Material | None:
@@ -94,6 +98,10 @@ def _from_files(training: Training, searcher: Searcher) -> Material | None:
     else:
         groups = [Group(read(a), [read(b)], [gain]) for a, b, gain in read_pairs(Path(path))]
     taught, tested = _split(groups, lambda group: group.query.text, training)
+    # A text that has won elsewhere tends to win again, whatever it is compared with.
+    seen = {text.text for text in readings_of(taught)} if training.pairs else set()
+    seen.update(other.text for _, other in pairs_of(taught))
+    tested = [group for group in tested if seen.isdisjoint(other.text for other in group.others)]
     models = searcher.generation.models
     plain = [cosines(questions[a], questions[b], models.words) for a, b in pairs_of(tested)]
     untrained = np.array([fmean(signals.values()) for signals in plain], np.float32)
@@ -145,8 +153,10 @@ def _teach(
     lesson: Lesson,
     material: Material | None,
     models: Mapping[str, PairModel],
+    rival: Reranker | None,
     encoder: Encoder | None,
 ) -> Taught:
+    """`rival` is what searches rerank with unasked. Only a winner takes its place."""
     if material is None or (material.tasks is None and training.validate):
         material = _rehearse(training, lesson, material, encoder)
     current = models.get(training.MODEL)
@@ -166,19 +176,24 @@ def _teach(
         weights = trials.best_weights(choosing, sorted(signals))
 
     def validate(system: str) -> Mapping[str, Scores]:
-        scores = trials.measure(judging, weights if system == NEW else {})
+        if system == NEW or not rival:
+            scores = trials.measure(judging, weights if system == NEW else {})
+        else:
+            rescored = trials.scored(judging, rival.models, lesson.progress)
+            scores = trials.measure(rescored, rival.weights)
         if material.tested and material.untrained is not None:
             given = model.scores(material.tested) if system == NEW else material.untrained
             scores["accuracy"] = accuracies(given, material.tested)
         return scores
 
     report = judge(training, losses, validate, len(judging.get(LIKENESS, ())), training.use)
-    report = replace(report, weights=weights)
+    is_kept = not rival or training.use is not None
+    report = replace(report, weights=weights if is_kept or report.used else {})
 
     def adopt(refresh: Refresh) -> None:
         refresh.chosen.adopt_pair_model(refresh.store, training, model, report)
 
-    return Taught(report, run.checkpoint, adopt, is_kept=True)
+    return Taught(report, run.checkpoint, adopt, is_kept)
 
 
 def _digest(text: Reading) -> str:

@@ -93,7 +93,7 @@ class Examiner:
     def from_judgments(self, judged: Sequence[tuple[str, Mapping[str, int]]]) -> list[Trial]:
         """Where only relevant cases were judged, the best of the others count as grade 0."""
         trials = []
-        highest = max(1, *(grade for _, grades in judged for grade in grades.values()))
+        highest = max([1, *(grade for _, grades in judged for grade in grades.values())])
         for text, grades in judged:
             known = self.searcher.store.present(grades)
             gains = {case: max(g, 0) / highest for case, g in grades.items() if case in known}

@@ -290,5 +290,9 @@ def _cail_facts(given: Path | None) -> Path | None:
 
 def _finish(rows: Sequence[Row], as_json: bool, out: Path, settings: Mapping[str, object]) -> None:
     layouts.print_rows(rows, as_json)
+    if any("not out of fold" in row.system for row in rows):
+        tell(
+            "note: if the reranker has learnt from these labels, every row that uses it is inflated"
+        )
     write_report(out, rows, settings)
     tell(f"Runs, per-query scores, settings and a chart are in {out}")

@@ -157,10 +157,12 @@ def cluster_name(storage: Mapping[str, Any]) -> str:
     return f"{storage['index']} on {storage['server']} at {storage['url']}"
 
 
-def show_requests(requests: Iterable[Mapping[str, object]]) -> None:
+def show_requests(requests: Iterable[Mapping[str, Any]]) -> None:
     """As Kibana's console takes them."""
     for request in requests:
-        print(f"GET /{request['index']}/_search?search_type=dfs_query_then_fetch")
+        # Elasticsearch refuses the parameter beside a kNN search.
+        options = "" if "knn" in request["body"] else "?search_type=dfs_query_then_fetch"
+        print(f"GET /{request['index']}/_search{options}")
         print_json(request["body"])
 
 

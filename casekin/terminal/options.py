@@ -21,6 +21,9 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 AskLlmOption = Annotated[
     bool, typer.Option("--ask-llm", help="Send the facts to the library's LLM as well.")
 ]
+RerankOption = Annotated[
+    bool | None, typer.Option(help="Use the trained reranker, or not. By default, if it won.")
+]
 LlmModelOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The LLM's name, if its server has several.")
 ]

@@ -18,7 +18,6 @@ from casekin.settings import (
     HypernymTraining,
     KBertTraining,
     Loss,
-    MatcherTraining,
     Pooling,
     Training,
 )
@@ -207,7 +206,7 @@ def train_model(
         print_json(asdict(report))
     else:
         layouts.show_training(report)
-    if isinstance(training, MatcherTraining):
+    if report.weights:
         tell("Searches now rerank." if report.used else "Searches rerank if --rerank is given.")
     elif report.used:
         tell("The library now uses it.")

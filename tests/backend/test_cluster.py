@@ -1,6 +1,7 @@
 """What only a cluster has. `pytest --cluster` also runs the other tests' libraries on one."""
 
 import json
+import shutil
 import sqlite3
 
 import pytest
@@ -184,3 +185,14 @@ def test_precedents_vote_as_they_do_embedded(server_url, index, tmp_path):
         library.push(Cluster(server_url, index=index))
         assert before.signals["cited"].any()
         assert_alike(library.rank(query), before)
+
+
+def test_an_older_copy_of_the_folder_deletes_nothing(pushed, copy, tmp_path):
+    shutil.copytree(copy, tmp_path / "backup")
+    pushed.train()
+    with (
+        Library.open(tmp_path / "backup") as stale,
+        pytest.raises(LibraryError, match="another copy"),
+    ):
+        stale.remove("absent")
+    assert pushed.search("盗窃").hits

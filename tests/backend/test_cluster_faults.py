@@ -7,6 +7,7 @@ import pytest
 from casekin import Cluster, InputError, Library, LibraryError
 from tests.backend.opensearch import free_ports
 from tests.backend.proxy import proxy
+from tests.law.india import test_commands as india
 from tests.samples import DRUNK_DRIVING, judgment, write
 
 cluster = pytest.mark.cluster
@@ -131,6 +132,32 @@ def test_tls_is_verified_against_the_given_authority(copy, server_url, index, tm
             library.push(Cluster(secure.url, index=index, ca=certificate))
         with Library.open(copy) as library:
             assert library.search("盗窃").hits
+
+
+@cluster
+def test_a_case_that_a_broken_remove_leaves_is_found_again(proxied, between):
+    def script(call):
+        target = call.lines[0].get("delete", {}).get("_index", "") if call.lines else ""
+        return target.endswith("cases") and (400, {})
+
+    between.script, case_id = script, proxied.ids()[0]
+    with pytest.raises(LibraryError):
+        proxied.remove(case_id)
+    proxied.add()
+    assert proxied.rank("盗窃", within=[case_id]).ids == [case_id]
+
+
+@cluster
+def test_a_broken_first_ingest_keeps_its_jurisdiction(between, index, tmp_path):
+    india.write_cases(tmp_path)
+    between.script = lambda call: "_bulk" in call.path and "packed" in call.lines[1] and (400, {})
+    with Library.open(tmp_path / "india", create=True) as library:
+        library.push(Cluster(between.url, index=index))
+        with pytest.raises(LibraryError):
+            library.add(tmp_path / "cases")
+        between.script = lambda call: None
+        library.train()
+        assert library.info()["jurisdiction"] == "india"
 
 
 @cluster

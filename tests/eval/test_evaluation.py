@@ -197,5 +197,5 @@ def test_eval_lecard_has_the_papers_rows_and_refuses_a_reranker_that_saw_labels(
     systems = {"graph and DPR", "dense", "graph", "reranked", "before reranking"}
     assert systems | {"reranked, supervised, out of fold"} <= {row["system"] for row in rows}
     pairs = write(tmp_path, "pairs.tsv", "醉酒驾驶\t酒后驾车\t1")
-    run("train", "fusion", "--steps", 1, "--pairs", pairs, "--library", "lib")
+    run("train", "fusion", "--steps", 1, "--pairs", pairs, "--no-use", "--library", "lib")
     assert "may have seen these labels" in run(*command, "--library", "lib")[2]

@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -101,7 +102,9 @@ def test_training_validates_and_a_loser_waits_to_be_asked(run, folder):
     assert "capsule" not in run(*search)[1] and "capsule" in run(*search, "--rerank")[1]
     assert "Searches now rerank" in run(*train, "--use", "--from-current")[2]
     assert "capsule" in run(*search)[1] and "capsule" not in run(*search, "--no-rerank")[1]
-    assert "in every search" in run("info", "--library", folder)[1]
+    before = run("info", "--library", folder)[1], run(*search)[1]
+    assert "in every search" in before[0] and "keeps its model" in run(*train, "--seed", 1)[2]
+    assert (run("info", "--library", folder)[1], run(*search)[1]) == before
 
 
 def test_an_interrupted_training_ends_as_an_unbroken_one(library, monkeypatch):
@@ -125,9 +128,14 @@ def test_training_on_labels(run, folder, demo, tmp_path, labels):
     drunk = [case.id for case in demo.cases() if "危险驾驶罪" in case.charges]
     texts = {
         "triplets": [
-            json.dumps({"A": q, "B": THEFT, "C": DRUNK_DRIVING, "label": "C"}) for q in queries
+            json.dumps({"A": q, "B": THEFT + q[-3:], "C": DRUNK_DRIVING + q[-3:], "label": "C"})
+            for q in queries
         ],
-        "pairs": [f"{q}\t{text}\t{n}" for q in queries for n, text in enumerate([THEFT, DRUNK])],
+        "pairs": [
+            f"{q}\t{text}，第{q[-2]}回\t{n}"
+            for q in queries
+            for n, text in enumerate([THEFT, DRUNK])
+        ],
         "qrels": [f"q{n} 0 {case} 1" for n in range(10) for case in drunk],
         "queries": [json.dumps({"id": f"q{n}", "text": q}) for n, q in enumerate(queries)],
     }
@@ -140,12 +148,21 @@ def test_training_on_labels(run, folder, demo, tmp_path, labels):
     assert info["models"]["reranking"]["labelled"] == ["fusion"]
 
 
+def test_a_triplet_whose_documents_were_taught_proves_nothing(library, tmp_path):
+    records = (json.dumps({"A": f"{DRUNK}{n}", "B": DRUNK_DRIVING, "C": THEFT}) for n in range(10))
+    file = write(tmp_path, "triplets.jsonl", "\n".join(records))
+    assert (
+        "accuracy"
+        not in library.fine_tune(FusionTraining(triplets=file, steps=1)).validation["new"]
+    )
+
+
 def test_what_cannot_teach_is_refused(empty, library, tmp_path):
     empty.add(next(JUDGMENTS.iterdir()))
     with pytest.raises(InputError, match="too few"):
         empty.fine_tune(RerankerTraining())
     with pytest.raises(InputError, match="check the ids"):
-        library.fine_tune(RerankerTraining(judged=[(THEFT, {"absent": 1})]))
+        library.fine_tune(RerankerTraining(judged=[(THEFT, {"absent": 1}), (DRUNK, {})]))
     with pytest.raises(InputError, match="no reranker to go on from"):
         library.fine_tune(RerankerTraining(from_current=True))
     with pytest.raises(InputError, match="one kind of labels"):
@@ -167,16 +184,12 @@ def test_weights_help_the_ranking_but_lose_no_known_item():
 
 
 @pytest.mark.parametrize("trained", [False, True])
-def test_compare_names_the_closer_whichever_comes_first(demo, reranking, trained):
-    library = reranking if trained else demo
-    one, other = (
-        library.compare(DRUNK_DRIVING, *pair) for pair in ((DRUNK, THEFT), (THEFT, DRUNK))
-    )
+def test_compare_names_the_closer_whichever_comes_first(reranking, trained):
+    compare = partial(reranking.compare, rerank=trained or None)
+    one, other = (compare(DRUNK_DRIVING, *pair) for pair in ((DRUNK, THEFT), (THEFT, DRUNK)))
     assert (one.closer, other.closer) == ("B", "C") and one.b == other.c
-    assert library.compare(DRUNK_DRIVING, THEFT, THEFT).closer is None
-    assert library.compare(DRUNK, DRUNK_DRIVING).b.similarity == pytest.approx(
-        one.b.similarity, abs=1e-5
-    )
+    assert compare(DRUNK_DRIVING, THEFT, THEFT).closer is None
+    assert compare(DRUNK, DRUNK_DRIVING).b.similarity == pytest.approx(one.b.similarity, abs=1e-5)
     assert ("capsule" in one.b.signals) == trained
     assert "刑法:133-1" in one.b.provisions.shared and "刑法:264" in one.c.provisions.only_second
     assert "醉酒驾驶" in one.b.elements.shared and "入户" in one.c.elements.only_second

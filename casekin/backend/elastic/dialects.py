@@ -41,8 +41,10 @@ class Dialect:
         return 1.0 if self.is_opensearch and self.major >= 3 else K1 + 1
 
     def has_vector_search(self, client: Any) -> bool:
-        if not self.is_opensearch:
-            return True
+        """With a filter, which both have had since their 8.4 and 2.4."""
+        is_recent = self.major not in (2, 8) or int(self.version.split(".")[1]) >= 4
+        if not (self.is_opensearch and is_recent):
+            return is_recent
         nodes = client.nodes.info(metric="plugins")["nodes"].values()
         return all("opensearch-knn" in {p["name"] for p in node["plugins"]} for node in nodes)
 

@@ -69,6 +69,11 @@ class Indices:
                 "restore it from a snapshot, or ingest into a new library"
             )
         aliased = self._owners(self.alias)
+        if current and current not in own and aliased:
+            raise LibraryError(
+                f"another copy of this library has rebuilt {self.alias!r}; use that one, or delete "
+                f"{next(iter(aliased))!r} and run `casekin ingest --retrain` with this one"
+            )
         if current in own and list(aliased) != [current]:
             actions = [{"remove": {"index": name, "alias": self.alias}} for name in aliased]
             actions.append({"add": {"index": current, "alias": self.alias}})

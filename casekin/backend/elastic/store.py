@@ -246,8 +246,14 @@ class ClusterStore(Store):
         return name
 
     def _send(self) -> None:
-        """A case leaves the search index first, so that no hit lacks its text."""
+        """A case leaves the search index first, so that no hit lacks its text.
+
+        Before that it is made an arrival, so that it is indexed again if it goes no further.
+        """
         if self._removed:
+            for case_id in self._removed:
+                self._truth.update(case_id, {"revision": self._revision})
+            self._truth.send()
             if (index := self.state("index")) in self._indices.own():
                 self.server.write([action("delete", index, case_id) for case_id in self._removed])
                 self.server.refresh(index)

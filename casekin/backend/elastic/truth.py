@@ -28,7 +28,8 @@ class Truth:
         if self._unsent or len(self._known) > MOST_HITS:
             self.send()
             self._known.clear()
-        self._look_up(keys)
+        for start in range(0, max(map(len, keys.values()), default=0), MOST_HITS):
+            self._look_up({key: [*own][start : start + MOST_HITS] for key, own in keys.items()})
 
     def entries(self, key: Key, value: str) -> list[Json]:
         self._look_up({key: [value]})
