@@ -24,7 +24,7 @@ test-llm: $(VENV)/.installed-dev
 test-cluster: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -q -m "" --cluster tests/backend/test_cluster*.py \
 		tests/backend/test_elasticsearch.py tests/test_library.py tests/test_intake.py \
-		tests/test_cli.py tests/llm/test_commands.py
+		tests/test_citing.py tests/test_cli.py tests/llm/test_commands.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -89,6 +89,9 @@ def search(
         str | None, typer.Option(metavar="ID", help="Find cases like this one.")
     ] = None,
     queries: QueriesOption = None,
+    issue: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="A point of law, alone or with the facts.")
+    ] = None,
     k: Annotated[
         int | None, typer.Option("-k", min=1, help="How many hits: 10, or all of `within`.")
     ] = None,
@@ -115,6 +118,15 @@ def search(
     until: Annotated[
         datetime.date | None, _filter(help="Decided on or before.", parser=last_day, metavar="DATE")
     ] = None,
+    kind: Annotated[str | None, _filter(help="criminal, civil or administrative.")] = None,
+    form: Annotated[str | None, _filter(help="judgment (判决) or ruling (裁定).")] = None,
+    procedure: Annotated[
+        str | None, _filter(help="first-instance, second-instance or retrial.")
+    ] = None,
+    region: Annotated[str | None, _filter(help="A province.")] = None,
+    outcome: Annotated[
+        str | None, _filter(help="Such as upheld, dismissed, reversed, acquitted or suspended.")
+    ] = None,
     charge: Annotated[list[str] | None, _filter(help="Has this charge.")] = None,
     cause: Annotated[str | None, _filter(help="Has this cause of action, or one under it.")] = None,
     provision: Annotated[list[str] | None, _filter(help="Applies this provision.")] = None,
@@ -127,6 +139,8 @@ def search(
 ) -> None:
     """Find the judgments most like these facts. A case number or a name finds its case."""
     _check_one_query(text, file, like, queries)
+    if (text, file, like, queries) == (None,) * 4:
+        text = issue
     filters = Filters(
         court=court,
         court_level=court_level,
@@ -137,12 +151,18 @@ def search(
         provisions=provision or (),
         phrases=phrase or (),
         without_phrases=without_phrase or (),
+        kind=kind,
+        form=form,
+        procedure=procedure,
+        region=region,
+        outcome=outcome,
     )
     with Library.open(library, ask_llm=ask_llm, device=device) as opened:
 
         def answer(query: Query) -> None:
             result = opened.search(
                 query.text if like is None else opened.get(like),
+                issue=issue,
                 k=k,
                 filters=filters,
                 within=query.within,
@@ -214,7 +234,7 @@ def list_cases(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = F
 
 @app.command()
 def facets(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = False) -> None:
-    """Count the library's cases by kind, court level, region, year, procedure, cause and charge."""
+    """Count the library's cases by kind, outcome, court, region, year, cause and so on."""
     with Library.open(library) as opened:
         for name, counts in opened.facets().items():
             if as_json:
@@ -238,14 +258,16 @@ def show(
         articles = {
             provision: opened.article(provision, case.date) for provision in case.provisions
         }
+        successors = {p: own for p in case.provisions if (own := opened.successors(p))}
+        history = opened.history(case_id)
         extra = {"original": opened.original(case_id)} if original else {}
     texts = {provision: article.text for provision, article in articles.items() if article}
     if as_json:
-        print_json(serialise.full_case_json(case, texts) | extra)
+        print_json(serialise.full_case_json(case, history, texts, successors) | extra)
     elif original:
         print(*map(inert, extra["original"].splitlines()), sep="\n")
     else:
-        layouts.show_case(case, texts)
+        layouts.show_case(case, history, texts, successors)
 
 
 @app.command()

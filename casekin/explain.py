@@ -1,6 +1,6 @@
 """Say why a case was found: its best passage, and what it shares with the query."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from casekin.graph import nodes
 from casekin.graph.describing import describe_meeting
@@ -28,10 +28,13 @@ class Explainer:
         least = _PLAUSIBLE * max(query_law.scores.values(), default=0.0)
         self._plausible = [node for node, score in query_law.scores.items() if score >= least]
         # For each node at or above the query's law, the shortest way up to it.
-        lines = [self._graph.climb(node) for node in self._plausible]
+        lines = self._lines(self._plausible)
         ascents = [line[:end] for line in lines for end in range(1, len(line) + 1)]
         self._ascents = {way[-1]: way for way in sorted(ascents, key=len)[::-1]}
-        self._passages = PassageFinder(features.terms, models.words, law)
+        self._passages = PassageFinder(
+            features.points or features.terms, models.words, law, in_reasoning=bool(features.points)
+        )
+        self._points = features.points
 
     def explain(
         self, case: Case, extraction: Extraction, signals: Mapping[str, float]
@@ -44,6 +47,8 @@ class Explainer:
             signals["name"] > 0
         )
         reasons += list(self._legal_reasons(case, own))[:_SHOWN_LAW]
+        if issue := self._closest_issue(case):
+            reasons.append(Reason("issue", f"Turns on: {issue}"))
         if path := self._key_path(elements, own) or self._meeting(own):
             reasons.append(Reason("path", path))
         if elements:
@@ -57,9 +62,27 @@ class Explainer:
         if words:
             reasons.append(Reason("words", "Shares the words " + ", ".join(words[:_SHOWN_WORDS])))
         scores = ", ".join(
-            f"{name} {score:.2f}" for name, score in signals.items() if name != "name"
+            f"{name} {score:.2f}"
+            for name, score in signals.items()
+            if name != "name" and (score or name != "verbatim")
         )
         return passage, (*reasons, Reason("signals", scores))
+
+    def _closest_issue(self, case: Case) -> str | None:
+        def shared(issue: str) -> int:
+            return len(self._points.keys() & self._law.count_words(issue).keys())
+
+        issues = [span.of(case.text) for span in case.issues if self._points]
+        return max(filter(shared, issues), key=shared, default=None)
+
+    def _lines(self, law: Iterable[str]) -> list[list[str]]:
+        """Each node, and what is above it, or above its successors."""
+        graph = self._graph
+        return [
+            list(dict.fromkeys([node, *graph.climb(rule)]))
+            for node in law
+            for rule in graph.rules(node)
+        ]
 
     def _shared(self, own: Sequence[str]) -> list[str]:
         """Rarest first."""
@@ -67,18 +90,21 @@ class Explainer:
 
     def _legal_reasons(self, case: Case, own: Mapping[str, float]) -> Iterator[Reason]:
         cited = set(nodes.provisions_of(case, self._law))
-        for node in self._plausible:
-            if node in own:
-                kind, score = nodes.kind_of(node), self._query_law.scores[node]
+        # An old provision and today's are one rule.
+        stated = {rule: node for node in own for rule in self._graph.rules(node)}
+        told = set()
+        for asked in self._plausible:
+            same = (stated[rule] for rule in self._graph.rules(asked) if rule in stated)
+            if (node := asked if asked in own else next(same, None)) and node not in told:
+                told.add(node)
+                kind, score = nodes.kind_of(node), self._query_law.scores[asked]
                 verb = "Concerns"
                 if kind == nodes.PROVISION:
                     verb = "Applies" if node in cited else "Its charge falls under"
-                basis = (
-                    "assumed"
-                    if node in self._query_law.assumed
-                    else f"the query's law at {score:.2f}"
-                )
-                yield Reason(kind, f"{verb} {nodes.name_of(node)} ({basis})")
+                is_assumed = asked in self._query_law.assumed
+                basis = "assumed" if is_assumed else f"the query's law at {score:.2f}"
+                link = f", the same rule as {nodes.shown(asked)}" * (asked != node)
+                yield Reason(kind, f"{verb} {nodes.shown(node)}{link} ({basis})")
 
     def _key_path(self, elements: Sequence[str], own: Mapping[str, float]) -> str | None:
         """The surest way from an element that both have to the case's law; by a charge if tied."""
@@ -92,7 +118,7 @@ class Explainer:
 
     def _meeting(self, own: Mapping[str, float]) -> str | None:
         """The shortest way from the query's law up the hierarchy, and down again to the case's."""
-        lines = [self._graph.climb(node) for node in own]
+        lines = self._lines(own)
         ways = [
             (self._ascents[top], line[: level + 1])
             for line in lines

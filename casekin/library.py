@@ -1,6 +1,7 @@
 """`Library`, the one façade."""
 
 import datetime
+import logging
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -9,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
+from casekin import answering
 from casekin.backend.folder import FORMAT, KBERT, Folder, is_library
 from casekin.backend.store import HYPERNYMS, Store, SupersededError
 from casekin.chosen import SIGNAL_OF, Chosen
@@ -16,13 +18,14 @@ from casekin.comparing import compare
 from casekin.consulting import QueryReader, connect, read_library
 from casekin.errors import InputError, LibraryError
 from casekin.generation import Refresh
-from casekin.graph import edges
+from casekin.graph import edges, nodes
 from casekin.graph.knowledge import knowledge_graph
 from casekin.ingest import prompting
 from casekin.ingest.columns import Columns
 from casekin.ingest.files import File, walk
 from casekin.ingest.reading import read_documents
 from casekin.ingest.recognising import recognise
+from casekin.instances import histories
 from casekin.intake import Intake, take_statutes
 from casekin.law import LegalSystem, jurisdiction_of
 from casekin.ledger import Ledger
@@ -33,12 +36,14 @@ from casekin.records import (
     Comparison,
     Extraction,
     Filters,
+    History,
     InferredProvision,
     Outcome,
     Progress,
     Provision,
     Ranking,
     SearchResult,
+    Successor,
     TrainingReport,
     listed,
     silent,
@@ -47,8 +52,10 @@ from casekin.rerank.fusion import SIGNALS, usual_weights
 from casekin.searching import Searcher
 from casekin.settings import Cluster, Device, Encoding, Hardware, PathLike, Training
 from casekin.tags import conditions_of
+from casekin.upgrading import parse_again
 
 DEFAULT_K = 10
+_LOG = logging.getLogger("casekin")
 _MOST_IN_GRAPH = 500_000
 
 Answer = TypeVar("Answer")
@@ -82,7 +89,10 @@ class Library:
         path = Path(os.path.abspath(os.path.expanduser(folder)))
         if create:
             Folder.create(path)
-        return cls(Folder(path), ask_llm, hardware)
+        library = cls(Folder(path), ask_llm, hardware)
+        if library._backend.format < FORMAT:
+            library._upgrade()
+        return library
 
     def copy(self, folder: PathLike) -> "Library":
         """Copy the library to a new folder, while nothing is changing it, and open the copy.
@@ -264,8 +274,9 @@ class Library:
 
     def search(
         self,
-        query: str | Case,
+        query: str | Case | None = None,
         *,
+        issue: str | None = None,
         k: int | None = None,
         filters: Filters | None = None,
         within: Sequence[str] | None = None,
@@ -275,15 +286,16 @@ class Library:
     ) -> SearchResult:
         """The cases most like these facts, or like this case, with passages and reasons.
 
+        `issue` is a point of law, sought in the issues and reasoning; it may be the whole query.
         `k` is 10 by default, or all of `within`, which names the only cases to rank.
         `assume` and `exclude` correct the inferred law with provisions, charges or causes.
         `rerank` is None to use the library's reranker only if it won its validation.
         """
 
         def work(searcher: Searcher) -> SearchResult:
-            question = searcher.question(query, listed(assume), listed(exclude))
-            ranking = searcher.rank(question, *_scope(k, filters, within), SIGNALS)
-            return searcher.result(question, ranking)
+            asked = (issue or "") if query is None else query
+            question = searcher.question(asked, listed(assume), listed(exclude), issue)
+            return answering.answer(searcher, question, *_scope(k, filters, within))
 
         return self._ask(work, rerank)
 
@@ -297,7 +309,7 @@ class Library:
         signals: Collection[str] = SIGNALS,
         rerank: bool | None = None,
     ) -> Ranking:
-        """The order that `search` gives, without its explanations; or that of fewer signals."""
+        """The order that `search` gives before it groups instances; or that of fewer signals."""
         if rerank is None and set(listed(signals)) != set(SIGNALS):
             rerank = False
         scope, named = _scope(k, filters, within), listed(signals)
@@ -328,7 +340,19 @@ class Library:
     def statutes(self, facts: str, *, k: int = 5) -> tuple[InferredProvision, ...]:
         """The substantive provisions that probably apply, best first."""
         with self._searcher() as searcher:
-            return searcher.statutes(facts, _positive(k))
+            inferred = searcher.infer(facts, _positive(k)).of_kind(nodes.PROVISION)
+            return answering.with_texts(searcher, inferred)
+
+    def successors(self, provision: Provision) -> tuple[Successor, ...]:
+        """Today's provisions in the place of a repealed or renumbered one."""
+        with self._generations.pinned(with_chosen=False) as (store, generation):
+            searcher = generation and Searcher(store, generation, law_in(store))
+            return answering.successors(searcher, provision) if searcher else ()
+
+    def history(self, case_id: str) -> History:
+        """The other instances of a case's dispute, and whether one of them has upset it."""
+        with self._backend.reading() as store:
+            return histories([store.case(case_id)], store, law_in(store))[case_id]
 
     def info(self) -> dict[str, Any]:
         """The library's size, and what its models were trained on."""
@@ -370,6 +394,14 @@ class Library:
             reader = self._query_reader
             ask = partial(reader.read, store.state("llm")) if reader else None
             yield Searcher(store, generation, law_in(store), ask)
+
+    def _upgrade(self) -> None:
+        def work(store: Store) -> None:
+            _LOG.warning("upgrading the library's %d cases from their texts, once", store.count())
+            parse_again(store, _law_for_writing(store))
+            self._refresh(store, silent).run(retrain=True)
+
+        self._backend.upgrade(work)
 
     def _move(self, cluster: Cluster | None, progress: Progress) -> None:
         with self._backend.moving(cluster, progress) as store:

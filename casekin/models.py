@@ -10,7 +10,7 @@ from casekin.bundle import Bundle
 from casekin.graph import nodes
 from casekin.graph.edges import Graph
 from casekin.graph.inference import LawModel
-from casekin.graph.network import LawGraph
+from casekin.graph.network import LawGraph, by_cause
 from casekin.law import LegalSystem
 from casekin.records import Analysed, Case, Features, Progress
 from casekin.retriever.dense import Encoder, StaticEncoder, facts_first
@@ -19,6 +19,9 @@ from casekin.settings import Hardware
 from casekin.vocabulary import Vocabulary
 
 SEED = 0
+_ISSUE_REPEATS = (
+    3  # what a court frames as the issue counts for more than the rest of its reasoning
+)
 _MOST_WORDS = 40_000
 # An act on which this share of the cases rests has its uncited articles inferred too.
 _MAIN_ACT_SHARE = 0.2
@@ -39,9 +42,10 @@ class Models:
         features = []
         for case, text, vector in zip(cases, texts, encoder.encode(told), strict=True):
             elements = self.graph.elements(text.extraction, law)
-            placed = self.graph.place(nodes.law_of(case, law))
+            stated = nodes.law_of(case, law)
+            placed = self.graph.place(stated) | by_cause(dict.fromkeys(stated, 1.0))
             placed |= self.graph.place_beside_law(elements, nodes.precedents_of(case))
-            features.append(Features(text.terms, vector, placed))
+            features.append(Features(text.terms, vector, placed, points=_points(case, law)))
         return features
 
     def bundle(self) -> Bundle:
@@ -92,6 +96,11 @@ def train_models(
     return Models(words, encoder, graph, law_model, trained_on)
 
 
+def _points(case: Case, law: LegalSystem) -> Mapping[str, int]:
+    issues = [span.of(case.text) for span in case.issues] + [case.section("holding")]
+    return law.count_words("\n".join([case.section("reasoning"), *issues * _ISSUE_REPEATS]))
+
+
 def _descriptions(
     laws: Sequence[Mapping[str, float]], knowledge: Graph, law: LegalSystem
 ) -> dict[str, str]:
@@ -103,6 +112,7 @@ def _descriptions(
         act for seeds in laws for act in {provisions[n].act for n in seeds if n in texts}
     )
     names = {node: nodes.name_of(node) for node in cited if nodes.kind_of(node) != nodes.PROVISION}
+    names = {node: f"{name} {law.cause_words(name)}".strip() for node, name in names.items()}
     return names | {
         node: " ".join([texts[node], *list(law.charges_under(provision)) * 2])
         for node, provision in provisions.items()

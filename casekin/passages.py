@@ -1,7 +1,7 @@
 """Find the passage of a judgment that best matches a query."""
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from casekin.law import LegalSystem
 from casekin.records import Case, Passage, Span
@@ -12,6 +12,7 @@ _LEAST_WEIGHT = 0.1  # of the weightiest word's: the commonest words cost most a
 _CONTEXT = 0.43  # by how much of its length a passage grows on each side to reach a sentence's end
 # The facts are what a query describes, so a passage elsewhere must be clearly better.
 _SECTION_WEIGHTS = {"facts": 1.0, "reasoning": 0.8, "holding": 0.8}
+_FOR_AN_ISSUE = {"reasoning": 1.0, "holding": 1.0}
 
 
 class _Window(NamedTuple):
@@ -22,7 +23,10 @@ class _Window(NamedTuple):
 
 
 class PassageFinder:
-    def __init__(self, terms: Bag, words: Vocabulary, law: LegalSystem) -> None:
+    def __init__(
+        self, terms: Bag, words: Vocabulary, law: LegalSystem, *, in_reasoning: bool = False
+    ) -> None:
+        self._sections = _FOR_AN_ISSUE if in_reasoning else _SECTION_WEIGHTS
         # A single character also matches inside other words, so it is the last resort.
         weights = {term: words.idf_of(term) for term in [t for t in terms if len(t) > 1] or terms}
         least = _LEAST_WEIGHT * max(weights.values(), default=0.0)
@@ -40,12 +44,13 @@ class PassageFinder:
     def find(self, case: Case) -> tuple[Passage, list[str]]:
         """The window with the greatest weight of distinct query words, and those words."""
         sections = case.sections.items()
-        windows = [self._best(case.text, *part) for part in sections if part[0] in _SECTION_WEIGHTS]
+        windows = [self._best(case.text, *part) for part in sections if part[0] in self._sections]
         if not any(window.score for window in windows):
             windows += [self._best(case.text, *part) for part in sections]
         best = max(windows, key=lambda window: window.score)
         span = self._whole_sentences(case.text, best.span, case.sections[best.section])
-        return Passage(span.of(case.text), span.start, span.end, best.section), best.words
+        passage = Passage(span.of(case.text), *span, best.section, _voice(case, span))
+        return passage, best.words
 
     def _best(self, text: str, section: str, span: Span) -> _Window:
         weights = self._weights
@@ -70,7 +75,7 @@ class PassageFinder:
             return _Window(0.0, section, opening, [])
         written = {term: text[start:end] for start, end, term in kept}
         words = [written[term] for term in sorted(written, key=lambda term: -weights[term])]
-        best *= _SECTION_WEIGHTS.get(section, 1.0)
+        best *= self._sections.get(section, 1.0)
         return _Window(best, section, Span(kept[0][0], kept[-1][1]), words)
 
     def _whole_sentences(self, text: str, window: Span, section: Span) -> Span:
@@ -87,6 +92,15 @@ class PassageFinder:
         while end > window.end and (text[end - 1].isspace() or _splits_a_word(text, end)):
             end -= 1
         return Span(start, end)
+
+
+def _voice(case: Case, passage: Span) -> Literal["claims", "findings"] | None:
+    """Of the greater part. A party's words must not be cited as the court's."""
+    claims, findings = (
+        sum(max(0, min(end, passage.end) - max(start, passage.start)) for start, end in spans)
+        for spans in (case.claims, case.findings)
+    )
+    return "findings" if findings > claims else "claims" if claims else None
 
 
 def _splits_a_word(text: str, place: int) -> bool:

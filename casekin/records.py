@@ -18,6 +18,18 @@ RelationKind = Literal["performs", "acts on", "causes", "accompanies", "constitu
 Component = Literal["subject", "predicate", "object", "attribute", "adverbial", "complement"]
 Status = Literal["added", "replaced", "unchanged", "refused"]
 
+KINDS = ("criminal", "civil", "administrative")
+FORMS = ("judgment", "ruling", "decision", "mediation", "notice")  # 判决, 裁定, 决定, 调解, 通知
+PROCEDURES = ("first instance", "second instance", "retrial", "death-penalty review", "enforcement")
+# After these, the judgment under review no longer stands as it was given.
+UPSETTING = ("remanded", "reversed", "changed", "retrial ordered")
+OUTCOMES = (
+    *("upheld", "partly upheld", "dismissed", "withdrawn", "convicted", "acquitted"),
+    *("affirmed", "retrial refused", *UPSETTING),
+)
+UNVERIFIED = "unverified"  # 生效情况未核实: the library holds nothing that upsets the judgment
+PENALTIES = ("death", "life", "imprisonment", "detention", "surveillance", "fine", "exempted")
+
 # Called as work goes on, with the step's name, the units done, and their total where it is known.
 Progress = Callable[[str, int, int | None], None]
 
@@ -134,6 +146,23 @@ class Article:
     in_force: datetime.date | None = None
 
 
+class Sentence(NamedTuple):
+    """`kind` is one of `PENALTIES`."""
+
+    kind: str
+    months: int | None = None
+    is_suspended: bool = False
+
+
+class Review(NamedTuple):
+    """An earlier instance of a judgment's dispute, and what this judgment did to it."""
+
+    case_number: str
+    key: str
+    effect: str  # one of `OUTCOMES`, or `reviewed` where the verdict does not say
+    span: Span
+
+
 @dataclass(frozen=True)
 class Case:
     """A judgment. Every span points into `text`, the normalised text."""
@@ -159,6 +188,14 @@ class Case:
     precedents: tuple[Precedent, ...] = ()
     mentions: tuple[Mention, ...] = ()
     sources: tuple[str, ...] = ()
+    form: str | None = None  # one of `FORMS`
+    outcome: str | None = None  # one of `OUTCOMES`
+    sentence: Sentence | None = None
+    reviews: tuple[Review, ...] = ()
+    issues: tuple[Span, ...] = ()
+    # The parts of the facts in which a party speaks, and in which a court does.
+    claims: tuple[Span, ...] = ()
+    findings: tuple[Span, ...] = ()
 
     def section(self, name: str) -> str:
         """The text of a section such as `facts`, `reasoning` or `verdict`; empty if absent."""
@@ -199,6 +236,11 @@ class Filters:
     provisions: Sequence[str] = ()
     phrases: Sequence[str] = ()
     without_phrases: Sequence[str] = ()
+    kind: str | None = None
+    form: str | None = None
+    procedure: str | None = None
+    region: str | None = None
+    outcome: str | None = None  # one of `OUTCOMES` or `PENALTIES`, or `suspended`
 
 
 @dataclass(frozen=True)
@@ -226,6 +268,8 @@ class Features:
     vector: Floats
     nodes: Mapping[str, float]
     name: str | None = None  # a short query's tag, in case it is a case number or a party
+    # The terms of a case's issues and reasoning, or of the point of law that a query raises.
+    points: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -242,12 +286,27 @@ class Ranking:
 
 
 @dataclass(frozen=True)
+class Successor:
+    """Today's provision in the place of an old one.
+
+    `origin` is `quotation`, by the judgment `case_id`; `wording`, of both loaded texts; or
+    `model-written table`.
+    """
+
+    provision: Provision
+    origin: str
+    case_id: str | None = None
+    text: str | None = None
+
+
+@dataclass(frozen=True)
 class InferredProvision:
     """A provision that probably applies. `text` is None where its numbering is not loaded."""
 
     provision: Provision
     score: float
     text: str | None = None
+    successors: tuple[Successor, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -258,6 +317,7 @@ class Passage:
     start: int
     end: int
     section: str
+    voice: Literal["claims", "findings"] | None = None  # where the facts tell who speaks
 
 
 @dataclass(frozen=True)
@@ -266,6 +326,19 @@ class Reason:
 
     kind: str
     text: str
+
+
+class Instance(NamedTuple):
+    case: Case
+    finality: str
+
+
+class History(NamedTuple):
+    """`finality` is one of `UPSETTING`, or `UNVERIFIED`. The other `instances` are by date."""
+
+    dispute: str  # the least id among all its instances
+    finality: str = UNVERIFIED
+    instances: tuple[Instance, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -278,6 +351,7 @@ class Hit:
     signals: Mapping[str, float]
     passage: Passage
     reasons: tuple[Reason, ...]
+    history: History
 
     @property
     def id(self) -> str:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from casekin.backend.store import Request, Store
 from casekin.errors import InputError
-from casekin.explain import Explainer
 from casekin.generation import Generation
 from casekin.graph import nodes
 from casekin.graph.inference import likeliest
@@ -17,11 +16,7 @@ from casekin.records import (
     Extraction,
     Features,
     Filters,
-    Hit,
-    InferredProvision,
-    Provision,
     Ranking,
-    SearchResult,
     Span,
 )
 from casekin.rerank.fusion import signal_weights
@@ -34,8 +29,6 @@ from casekin.tags import conditions_of, name_tag
 
 # How many provisions, and how many charges or causes, tie a query to the graph.
 _INFERRED = 8
-_SHOWN = 5
-_WORTH_SHOWING = 0.02
 _PLAUSIBLE = 0.1
 _LONGEST_PROVISION = 80
 
@@ -57,7 +50,11 @@ class Searcher:
     ask_llm: Callable[[str, LegalSystem], Extraction] | None = None
 
     def question(
-        self, query: str | Case, assume: Sequence[str], exclude: Sequence[str]
+        self,
+        query: str | Case,
+        assume: Sequence[str],
+        exclude: Sequence[str],
+        issue: str | None = None,
     ) -> Question:
         models = self.generation.models
         notes = []
@@ -82,8 +79,9 @@ class Searcher:
         precedents = nodes.precedents_of(query) if isinstance(query, Case) else ()
         placed = law.vector(models.graph)
         placed |= models.graph.place_beside_law(models.graph.elements(found, self.law), precedents)
-        features = Features(text.terms, vector, placed, name_tag(text.text, self.law))
-        unused = [node for node in assumed + excluded if not self.store.has_tag(node)]
+        points = {} if issue is None else self._analyse(issue, "the issue").terms
+        features = Features(text.terms, vector, placed, name_tag(text.text, self.law), points)
+        unused = [node for node in assumed + excluded if not self._is_used(node)]
         notes += [f"no case in the library has {nodes.name_of(node)}" for node in unused]
         if (
             features.name
@@ -121,31 +119,8 @@ class Searcher:
         group = Group(question.reading, self.readings(ranking.ids))
         return reranker.rescore(ranking, group).top(k)
 
-    def result(self, question: Question, ranking: Ranking) -> SearchResult:
-        explainer = Explainer(question.features, question.law, self.generation.models, self.law)
-        hits = []
-        for place, case in enumerate(self.store.cases(ranking.ids)):
-            signals = {name: float(scores[place]) for name, scores in ranking.signals.items()}
-            passage, reasons = explainer.explain(case, self.store.extraction(case.id), signals)
-            hits.append(
-                Hit(case, place + 1, float(ranking.scores[place]), signals, passage, reasons)
-            )
-        provisions, charges, causes = (
-            _worth_showing(question.law.of_kind(kind))
-            for kind in (nodes.PROVISION, nodes.CHARGE, nodes.CAUSE)
-        )
-        return SearchResult(
-            tuple(hits),
-            self._with_texts(provisions),
-            charges,
-            causes,
-            question.notes,
-            tuple(self.store.requests),
-        )
-
-    def statutes(self, facts: str, k: int) -> tuple[InferredProvision, ...]:
-        inferred = self._infer(self._analyse(facts), k)
-        return self._with_texts(QueryLaw(inferred).of_kind(nodes.PROVISION))
+    def infer(self, facts: str, most: int) -> QueryLaw:
+        return QueryLaw(self._infer(self._analyse(facts), most))
 
     def _retrieve(
         self,
@@ -156,11 +131,13 @@ class Searcher:
         signals: Collection[str],
     ) -> Ranking:
         features, words = question.features, self.generation.models.words
-        corrected = bool(question.law.assumed or question.law.excluded)
-        ceiling = bm25.ceiling(features.terms, words)
-        weights = signal_weights(signals, ceiling, self.law, corrected=corrected)
+        bags = {"bm25": features.terms, "issue": features.points}
+        ceilings = {name: bm25.ceiling(bag, words) for name, bag in bags.items()}
+        weights = signal_weights(signals, ceilings, len(features.terms), question.law, self.law)
         conditions = conditions_of(filters, self.law)
-        request = Request(features, weights, k, conditions, within, question.like, words.idf_of)
+        request = Request(
+            features, weights, k, conditions, within, question.like, ceilings["bm25"], words.idf_of
+        )
         return self.generation.index.rank(request, self.store)
 
     def _infer(self, text: Analysed, most: int) -> dict[str, float]:
@@ -173,20 +150,21 @@ class Searcher:
         later = {n: p for n, p in inferred.items() if n in cited and not chosen.knows_any([n])}
         return likeliest(chosen.infer(text, most) | later, most)
 
-    def _analyse(self, query: str) -> Analysed:
-        limits.check_characters(len(query), limits.QUERY_CHARACTERS, "the query")
+    def _analyse(self, query: str, what: str = "the query") -> Analysed:
+        limits.check_characters(len(query), limits.QUERY_CHARACTERS, what)
         text = self.law.normalise(query)
         if not any(character.isalnum() for character in text):
-            raise InputError("the query is empty; describe the facts of the case")
+            raise InputError(f"{what} is empty; describe the case in words")
         return Analysed(text, self.law.count_words(text))
 
     def _as_provision(self, query: str) -> list[str]:
         """A query that is just a provision asks for the cases under it."""
         provision = self.law.find_provision(query) if len(query) <= _LONGEST_PROVISION else None
         named = provision and self.law.role(provision) == "substantive"
-        return (
-            [query] if named and self.store.has_tag(nodes.node(nodes.PROVISION, provision)) else []
-        )
+        return [query] if named and self._is_used(nodes.node(nodes.PROVISION, provision)) else []
+
+    def _is_used(self, node: str) -> bool:
+        return any(map(self.store.has_tag, self.generation.models.graph.linked(node)))
 
     def _corrections(self, names: Sequence[str]) -> list[str]:
         found = [nodes.find_node(name, self.law) for name in names]
@@ -198,21 +176,3 @@ class Searcher:
                     "likeness; filter by it with --provision"
                 )
         return found
-
-    def _with_texts(self, scores: dict[str, float]) -> tuple[InferredProvision, ...]:
-        inferred = []
-        for name, score in scores.items():
-            provision = Provision.parse(name)
-            since = self.generation.models.graph.cited_since(provision.act)
-            editions = self.store.articles(provision.act, provision.article)
-            article = self.law.article_in_force(provision, since, editions)
-            inferred.append(InferredProvision(provision, score, article.text if article else None))
-        return tuple(inferred)
-
-
-def _worth_showing(scores: dict[str, float]) -> dict[str, float]:
-    return {
-        name: score
-        for place, (name, score) in enumerate(scores.items())
-        if score == 1 or (place < _SHOWN and score >= _WORTH_SHOWING)
-    }

@@ -1,28 +1,45 @@
 """Results as JSON. These fields are a promise: add to them, never change them."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from casekin.law import repeal_of
 from casekin.records import (
     Case,
     Comparison,
+    History,
     Hit,
     InferredProvision,
     Likeness,
     Outcome,
     Provision,
     SearchResult,
+    Successor,
 )
 
 Json = dict[str, Any]
 
 
 def provision_json(provision: Provision) -> Json:
-    return {name: value for name, value in asdict(provision).items() if value is not None}
+    day = repeal_of(provision.act)
+    fields = asdict(provision) | {"repealed": day and day.isoformat()}
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def successors_json(successors: Sequence[Successor]) -> list[Json]:
+    return [
+        provision_json(s.provision) | {"origin": s.origin, "quoted_in": s.case_id, "text": s.text}
+        for s in successors
+    ]
 
 
 def inferred_json(inferred: InferredProvision) -> Json:
-    return provision_json(inferred.provision) | {"score": inferred.score, "text": inferred.text}
+    return provision_json(inferred.provision) | {
+        "score": inferred.score,
+        "text": inferred.text,
+        "successors": successors_json(inferred.successors),
+    }
 
 
 def case_json(case: Case) -> Json:
@@ -41,37 +58,66 @@ def case_json(case: Case) -> Json:
         "charges": case.charges,
         "cause": case.cause,
         "provisions": [provision_json(provision) for provision in case.provisions],
+        "form": case.form,
+        "outcome": case.outcome,
+        "sentence": case.sentence and case.sentence._asdict(),
+        "issues": [span.of(case.text) for span in case.issues],
     }
 
 
-def full_case_json(case: Case, article_texts: dict[Provision, str]) -> Json:
-    return case_json(case) | {
-        "text": case.text,
-        "parties": case.parties,
-        "sources": case.sources,
-        "sections": {name: span._asdict() for name, span in case.sections.items()},
-        "mentions": [
-            {"field": m.field, "value": m.value} | m.span._asdict() for m in case.mentions
-        ],
-        "citations": [
-            provision_json(c.provision)
-            | c.span._asdict()
-            | {"paragraphs": c.paragraphs, "items": c.items}
-            for c in case.citations
-        ],
-        "precedents": [{"name": p.name} | p.span._asdict() for p in case.precedents],
-        "articles": [provision_json(p) | {"text": text} for p, text in article_texts.items()],
-    }
+def history_json(history: History) -> Json:
+    instances = [case_json(case) | {"finality": finality} for case, finality in history.instances]
+    return {"dispute": history.dispute, "finality": history.finality, "instances": instances}
+
+
+def full_case_json(
+    case: Case,
+    history: History,
+    article_texts: Mapping[Provision, str],
+    successors: Mapping[Provision, Sequence[Successor]],
+) -> Json:
+    return (
+        case_json(case)
+        | history_json(history)
+        | {
+            "claims": [span._asdict() for span in case.claims],
+            "findings": [span._asdict() for span in case.findings],
+            "reviews": [{"case_number": r.case_number, "effect": r.effect} for r in case.reviews],
+            "successors": [
+                provision_json(old) | {"successors": successors_json(own)}
+                for old, own in successors.items()
+            ],
+            "text": case.text,
+            "parties": case.parties,
+            "sources": case.sources,
+            "sections": {name: span._asdict() for name, span in case.sections.items()},
+            "mentions": [
+                {"field": m.field, "value": m.value} | m.span._asdict() for m in case.mentions
+            ],
+            "citations": [
+                provision_json(c.provision)
+                | c.span._asdict()
+                | {"paragraphs": c.paragraphs, "items": c.items}
+                for c in case.citations
+            ],
+            "precedents": [{"name": p.name} | p.span._asdict() for p in case.precedents],
+            "articles": [provision_json(p) | {"text": text} for p, text in article_texts.items()],
+        }
+    )
 
 
 def hit_json(hit: Hit) -> Json:
-    return case_json(hit.case) | {
-        "rank": hit.rank,
-        "score": hit.score,
-        "signals": hit.signals,
-        "passage": asdict(hit.passage),
-        "reasons": [asdict(reason) for reason in hit.reasons],
-    }
+    return (
+        case_json(hit.case)
+        | history_json(hit.history)
+        | {
+            "rank": hit.rank,
+            "score": hit.score,
+            "signals": hit.signals,
+            "passage": asdict(hit.passage),
+            "reasons": [asdict(reason) for reason in hit.reasons],
+        }
+    )
 
 
 def result_json(query_id: str | None, result: SearchResult) -> Json:

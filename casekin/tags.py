@@ -1,14 +1,31 @@
 """The tags under which a case is stored, and the filters that ask for them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from casekin.backend.store import CITED_AS, CITES, Conditions
+from casekin.backend.store import CITED_AS, CITES, REVIEWS, Conditions
 from casekin.errors import InputError
 from casekin.graph import nodes
 from casekin.law import LegalSystem
-from casekin.records import Case, Filters, Provision, listed
+from casekin.records import (
+    FORMS,
+    KINDS,
+    OUTCOMES,
+    PENALTIES,
+    PROCEDURES,
+    Case,
+    Filters,
+    Provision,
+    listed,
+)
 
 _LONGEST_NAME = 200
+_FIELDS = ("kind", "form", "procedure", "region", "outcome")
+_VALUES = {
+    "kind": KINDS,
+    "form": FORMS,
+    "procedure": PROCEDURES,
+    "outcome": (*OUTCOMES, *PENALTIES, "suspended"),
+}
 
 
 def name_tag(name: str, law: LegalSystem) -> str | None:
@@ -26,6 +43,9 @@ def tags_of(case: Case, law: LegalSystem) -> set[str]:
         *(nodes.node(nodes.CAUSE, cause) for cause in causes),
         *(nodes.node(nodes.PROVISION, provision) for provision in [*case.provisions, *unversioned]),
         *(CITES + key for precedent in case.precedents for key in precedent.keys),
+        *(REVIEWS + review.key for review in case.reviews),
+        *(f"{name}/{value}" for name in _FIELDS if (value := getattr(case, name))),
+        *(f"outcome/{penalty}" for penalty in _penalties(case)),
         *(CITED_AS + key for key in law.precedent_keys(case)),
     }
 
@@ -40,7 +60,7 @@ def conditions_of(filters: Filters, law: LegalSystem) -> Conditions:
         )
     laws = [*listed(filters.charges), *listed(filters.provisions), *listed(filters.cause or ())]
     return Conditions(
-        tags=[nodes.find_node(name, law) for name in laws],
+        tags=[*(nodes.find_node(name, law) for name in laws), *_field_tags(filters, law)],
         court=filters.court and law.normalise(filters.court),
         court_level=level,
         since=filters.since,
@@ -48,6 +68,23 @@ def conditions_of(filters: Filters, law: LegalSystem) -> Conditions:
         phrases=_phrases(filters.phrases, law),
         without_phrases=_phrases(filters.without_phrases, law),
     )
+
+
+def _penalties(case: Case) -> list[str]:
+    sentence = case.sentence
+    return [sentence.kind, *["suspended"] * sentence.is_suspended] if sentence else []
+
+
+def _field_tags(filters: Filters, law: LegalSystem) -> Iterator[str]:
+    for name in _FIELDS:
+        if given := getattr(filters, name):
+            spelt = " ".join(given.lower().replace("_", " ").split())
+            values = _VALUES.get(name, ())
+            same = (value for value in values if value.replace("-", " ") == spelt.replace("-", " "))
+            if not (value := next(same, None) or law.find_value(name, spelt)):
+                known = f"give one of {', '.join(values)}" if values else "give a province"
+                raise InputError(f"{given!r} is no {name} that casekin knows; {known}")
+            yield f"{name}/{value}"
 
 
 def _phrases(phrases: Sequence[str], law: LegalSystem) -> list[str]:

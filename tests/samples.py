@@ -135,3 +135,34 @@ def casekin(*arguments, stdin=b"", cwd=None, **environment):
 
 def lines(output):
     return [json.loads(line) for line in output.splitlines()]
+
+
+def civil(
+    number=None,
+    facts="被告向原告借款五万元。",
+    *,
+    reasoning="合法的债权应受保护。",
+    law="《中华人民共和国民事诉讼法》第六十四条",
+    verdict="被告于十日内向原告支付五万元。",
+    appeal_of=None,
+    form="判决",
+):
+    number = number or ("（2020）示01民终9号" if appeal_of else "（2020）示0102民初7号")
+    court = "示例省青禾市中级人民法院" if appeal_of else "示例省青禾市东岭区人民法院"
+    history = f"被告不服东岭区人民法院{appeal_of}民事判决，向本院提起上诉。" if appeal_of else ""
+    return f"""{court}
+民事{form}书
+{number}
+原告：赵某甲，男，住示例省青禾市。
+被告：钱某乙，女，住示例省青禾市。
+原告赵某甲与被告钱某乙买卖合同纠纷一案，{history}本案现已审理终结。
+原告诉称：被告分文未还。
+被告辩称：已经还清。
+经审理查明：{facts}
+本院认为，{reasoning}
+依照{law}之规定，{form}如下：
+{verdict}
+审判员孙某
+二〇二〇年{"十" if appeal_of else "六"}月十八日
+书记员李某
+"""

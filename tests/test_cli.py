@@ -25,7 +25,7 @@ def test_search_json_has_the_promised_fields(run):
     assert [hit["rank"] for hit in result["hits"]] == [1, 2]
     hit = result["hits"][0]
     assert CASE_FIELDS | {"score", "signals", "passage", "reasons"} <= hit.keys()
-    assert hit["passage"].keys() == {"text", "start", "end", "section"}
+    assert hit["passage"].keys() == {"text", "start", "end", "section", "voice"}
     assert hit["reasons"][0].keys() == {"kind", "text"}
 
 

@@ -15,6 +15,8 @@ from casekin.records import (
     Precedent,
     Provision,
     Relation,
+    Review,
+    Sentence,
     Span,
 )
 
@@ -29,11 +31,16 @@ _PLAIN_FIELDS = (
     "cause",
     "authority",
     "database_number",
+    "form",
+    "outcome",
 )
+_SPAN_LISTS = ("issues", "claims", "findings")
 
 
 def encode_case(case: Case) -> str:
-    record: dict[str, Any] = {name: getattr(case, name) for name in _PLAIN_FIELDS}
+    record: dict[str, Any] = {
+        name: getattr(case, name) for name in (*_PLAIN_FIELDS, *_SPAN_LISTS, "sentence", "reviews")
+    }
     record |= {
         "date": case.date and case.date.isoformat(),
         "parties": case.parties,
@@ -48,7 +55,9 @@ def encode_case(case: Case) -> str:
 
 
 def decode_case(case_id: str, text: str, encoded: str, sources: tuple[str, ...]) -> Case:
+    """Format 1 lacks some fields, and is read so in order to be upgraded."""
     record = json.loads(encoded)
+    spans: dict[str, Any] = {n: tuple(map(Span._make, record.get(n, ()))) for n in _SPAN_LISTS}
     return Case(
         id=case_id,
         text=text,
@@ -68,7 +77,13 @@ def decode_case(case_id: str, text: str, encoded: str, sources: tuple[str, ...])
         mentions=tuple(
             Mention(name, value, Span(*span)) for name, value, span in record["mentions"]
         ),
-        **{name: record[name] for name in _PLAIN_FIELDS},
+        sentence=record.get("sentence") and Sentence(*record["sentence"]),
+        reviews=tuple(
+            Review(number, key, effect, Span(*span))
+            for number, key, effect, span in record.get("reviews", ())
+        ),
+        **{name: record.get(name) for name in _PLAIN_FIELDS},
+        **spans,
     )
 
 

@@ -68,6 +68,10 @@ class EmbeddedStore(Store):
     def has_tag(self, tag: str) -> bool:
         return bool(self._column("SELECT 1 FROM tags WHERE tag = ? LIMIT 1", tag))
 
+    def ids_with(self, tags: Collection[str]) -> list[str]:
+        query = f"SELECT DISTINCT id FROM tags JOIN cases USING (key) WHERE tag {_IN_LIST}"
+        return self._column(query, json.dumps(list(tags), ensure_ascii=False))
+
     def expect(self, keys: Mapping[Key, Collection[str]]) -> None:
         """Every case is at hand."""
 
@@ -91,15 +95,15 @@ class EmbeddedStore(Store):
         return self._document(case_id).text
 
     def stored(self) -> Iterator[Stored]:
-        query = """SELECT key, id, fingerprint, rules, llm
-            FROM cases JOIN extractions USING (key) ORDER BY id"""
-        for key, case_id, fingerprint, rules, llm in self._sql(query).fetchall():
-            case = self.case(case_id)
+        query = """SELECT key, fingerprint, rules, llm
+            FROM cases JOIN extractions USING (key) WHERE id = ?"""
+        for case in self.cases():
+            key, fingerprint, rules, llm = self._sql(query, (case.id,)).fetchone()
             sources = self._sql("SELECT file, digest, source FROM sources WHERE key = ?", (key,))
             yield Stored(
                 case,
                 fingerprint,
-                self._document(case_id),
+                self._document(case.id),
                 self.analysed(case)._replace(extraction=decode_extraction(rules)),
                 self._column("SELECT tag FROM tags WHERE key = ?", key),
                 llm and decode_extraction(llm),
@@ -234,10 +238,10 @@ class EmbeddedStore(Store):
     def tidy(self) -> None:
         """Its index is a folder, and goes as the models' do."""
 
-    def index_rows(self) -> Iterator[tuple[int, str, str, bytes, bytes, bytes]]:
-        """Each case's key, id, fingerprint, term counts, vector and nodes, by ascending id."""
+    def index_rows(self) -> Iterator[tuple[int, str, str, bytes, bytes, bytes, bytes]]:
+        """Each case's key, id, fingerprint, terms, vector, nodes and points, by ascending id."""
         return self._sql(
-            "SELECT key, id, fingerprint, counts, vector, nodes "
+            "SELECT key, id, fingerprint, counts, vector, nodes, points "
             "FROM cases JOIN terms USING (key) JOIN features USING (key) ORDER BY id"
         )
 
@@ -252,8 +256,8 @@ class EmbeddedStore(Store):
 
     def _put_features(self, case_id: str, features: Features) -> None:
         vector, nodes = features.vector.astype("<f4").tobytes(), self._sparse_row(features.nodes)
-        query = "INSERT INTO features SELECT key, ?, ? FROM cases WHERE id = ?"
-        self._sql(query, (vector, nodes, case_id))
+        query = "INSERT INTO features SELECT key, ?, ?, ? FROM cases WHERE id = ?"
+        self._sql(query, (vector, nodes, self._sparse_row(features.points), case_id))
 
     def _names_of(self, ids: NDArray[np.int32]) -> Iterator[str]:
         if ids.size and ids.max() >= len(self._names):

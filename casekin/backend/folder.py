@@ -12,7 +12,7 @@ import secrets
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
@@ -26,7 +26,7 @@ from casekin.errors import InputError, LibraryError
 from casekin.records import Progress
 from casekin.settings import Cluster
 
-FORMAT = 1
+FORMAT = 2
 ENCODER, KBERT, RERANKER, FUSION = "encoder", "kbert", "reranker", "fusion"
 CHOSEN = (ENCODER, KBERT, RERANKER, FUSION)
 PARTS = ("models", "index", *CHOSEN)  # each is a folder that the store names
@@ -67,7 +67,8 @@ class Folder:
                 )
             try:
                 manifest = json.loads((folder / _MANIFEST).read_bytes())
-                if int(manifest["format"]) > FORMAT:
+                self.format = int(manifest["format"])
+                if self.format > FORMAT:
                     raise LibraryError(
                         f"the library at {folder} has format {manifest['format']}, and this "
                         f"casekin reads up to format {FORMAT}; upgrade casekin"
@@ -92,9 +93,7 @@ class Folder:
                 connection.executescript(
                     f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} COMMIT;"
                 )
-            draft = folder / f"{_MANIFEST}.{secrets.token_hex(4)}"
-            draft.write_text(json.dumps({"format": FORMAT}, indent=2) + "\n", "utf-8")
-            draft.replace(folder / _MANIFEST)
+            _write_manifest(folder)
 
     @contextmanager
     def reading(self) -> Iterator[Store]:
@@ -117,6 +116,18 @@ class Folder:
         with self._transaction(tidy_first=True) as connection:
             yield (store := self._store(connection))
             store.finish()
+
+    def upgrade(self, work: Callable[[Store], None]) -> None:
+        """The manifest follows the commit, so the tables say whether `work` is still to do."""
+        with self._transaction(tidy_first=True) as connection:
+            columns = [row[1] for row in connection.execute("PRAGMA table_info(features)")]
+            if "points" not in columns:
+                connection.execute("ALTER TABLE features ADD COLUMN points BLOB")
+                work(store := self._store(connection))
+                store.finish()
+        with _explained(self.folder):
+            _write_manifest(self.folder)
+        self.format = FORMAT
 
     @contextmanager
     def moving(self, cluster: Cluster | None, progress: Progress) -> Iterator[Store]:
@@ -235,6 +246,12 @@ class Folder:
                     shutil.rmtree(folder, ignore_errors=True)  # Windows keeps what is mapped
         if with_server:
             store.tidy()
+
+
+def _write_manifest(folder: Path) -> None:
+    draft = folder / f"{_MANIFEST}.{secrets.token_hex(4)}"
+    draft.write_text(json.dumps({"format": FORMAT}, indent=2) + "\n", "utf-8")
+    draft.replace(folder / _MANIFEST)
 
 
 @contextmanager

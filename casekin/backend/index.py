@@ -12,8 +12,8 @@ from scipy import sparse
 from casekin.backend import nearest
 from casekin.backend.store import Request, Store, unknown_case
 from casekin.bundle import Bundle
-from casekin.records import Features, Floats, Ranking
-from casekin.retriever.bm25 import lucene_postings
+from casekin.records import Floats, Ranking
+from casekin.retriever.bm25 import lucene_postings, verbatim
 from casekin.retriever.cited import cited_by_best
 from casekin.settings import Device
 
@@ -28,7 +28,7 @@ _ROUNDING = 1e-5  # FAISS and numpy add in different orders
 
 
 def build_index(store: "EmbeddedStore") -> Bundle:
-    keys, ids, fingerprints, counts, vectors, nodes = zip(*store.index_rows(), strict=True)
+    keys, ids, fingerprints, counts, vectors, nodes, points = zip(*store.index_rows(), strict=True)
     first_rows: dict[str, int] = {}
     bundle = Bundle({"ids": ids})
     bundle.arrays = {
@@ -44,6 +44,7 @@ def build_index(store: "EmbeddedStore") -> Bundle:
     width = store.vocabulary_size()
     postings = {
         "bm25": lucene_postings(_stack(counts, width)),
+        "issue": lucene_postings(_stack(points, width)),
         "graph": _stack(nodes, width).T.tocsr(),
     }
     for name, matrix in postings.items():
@@ -69,7 +70,7 @@ class ArrayIndex:
         self.nearest = nearest.Nearest(self.vectors, bundle.arrays.get("clusters"), device)
         self.citations = bundle.arrays["citations"]  # the citing row and the cited one
         self.postings: dict[str, sparse.csr_array] = {}
-        for name in ("bm25", "graph"):
+        for name in ("bm25", "issue", "graph"):
             parts = tuple(bundle.arrays[f"{name}-{part}"] for part in ("scores", "rows", "starts"))
             self.postings[name] = sparse.csr_array(parts, shape=(len(parts[2]) - 1, len(self.ids)))
 
@@ -83,7 +84,7 @@ class ArrayIndex:
 
     def rank(self, request: Request, store: Store) -> Ranking:
         tables = cast("EmbeddedStore", store)
-        scorer = self.scorer(request.features, request.weights, tables)
+        scorer = self.scorer(request, tables)
         allowed = self.mask(tables.matching(request.conditions))
         if request.within is not None:
             rows = self.rows_of(request.within)
@@ -104,18 +105,21 @@ class ArrayIndex:
             return np.ones(len(self.ids), bool)
         return np.isin(self.keys, keys) if keys else np.zeros(len(self.ids), bool)
 
-    def scorer(
-        self, features: Features, weights: Mapping[str, float], store: "EmbeddedStore"
-    ) -> "Scorer":
-        name_ids = store.name_ids([*features.terms, *features.nodes])
+    def scorer(self, request: Request, store: "EmbeddedStore") -> "Scorer":
+        features, weights = request.features, request.weights
+        name_ids = store.name_ids([*features.terms, *features.nodes, *features.points])
         signals = {}
-        for name, bag in (("bm25", features.terms), ("graph", features.nodes)):
+        bags = {"bm25": features.terms, "graph": features.nodes, "issue": features.points}
+        for name, bag in (item for item in bags.items() if item[0] in weights):
             known = [term for term in bag if term in name_ids]
             postings = self.postings[name][np.array([name_ids[term] for term in known], np.intp)]
             signals[name] = np.array([bag[term] for term in known], np.float32) @ postings
-        rest = np.float32(weights["bm25"]) * signals["bm25"]
-        rest += np.float32(weights["graph"]) * signals["graph"]
+        rest = np.zeros(len(self.ids), np.float32)
+        for name, scores in signals.items():
+            rest += np.float32(weights[name]) * scores
         later = {"cited": cited_by_best(rest, self.citations)} if "cited" in weights else {}
+        if "verbatim" in weights:
+            later["verbatim"] = verbatim(signals["bm25"], request.ceiling)
         named = store.tagged(features.name) if features.name else []
         for name, scores in (later | {"name": self.mask(named).astype(np.float32)}).items():
             signals[name] = scores

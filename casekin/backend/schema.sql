@@ -1,4 +1,4 @@
--- Format 1. Large values have tables of their own, so that a filter reads only small rows.
+-- Format 2. Large values have tables of their own, so that a filter reads only small rows.
 CREATE TABLE IF NOT EXISTS cases (
     key INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
@@ -54,7 +54,8 @@ CREATE TABLE IF NOT EXISTS extractions (
 CREATE TABLE IF NOT EXISTS features (
     key INTEGER PRIMARY KEY REFERENCES cases ON DELETE CASCADE,
     vector BLOB NOT NULL,
-    nodes BLOB NOT NULL
+    nodes BLOB NOT NULL,
+    points BLOB  -- the words of the issues and the reasoning; format 1 lacks it
 );
 
 CREATE TABLE IF NOT EXISTS articles (

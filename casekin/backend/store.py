@@ -26,9 +26,19 @@ from casekin.records import (
 )
 from casekin.settings import Device
 
-CITES, CITED_AS = "cites/", "cited as/"  # these tags end in a precedent's key
+CITES, CITED_AS, REVIEWS = "cites/", "cited as/", "reviews/"  # these tags end in a case's key
 HYPERNYMS = "hypernyms"  # the state that holds their tree
-FACETS = ("kind", "court_level", "region", "year", "procedure", "cause", "charges")
+FACETS = (
+    "kind",
+    "form",
+    "outcome",
+    "court_level",
+    "region",
+    "year",
+    "procedure",
+    "cause",
+    "charges",
+)
 
 Key = Literal["id", "fingerprint", "case_number", "digest"]
 
@@ -84,6 +94,7 @@ class Request:
     conditions: Conditions
     within: Sequence[str] | None
     like: str | None
+    ceiling: float  # of BM25
     idf_of: Callable[[str], float]  # in the models' sample
 
 
@@ -212,6 +223,10 @@ class Store(ABC):
 
     @abstractmethod
     def has_tag(self, tag: str) -> bool: ...
+
+    @abstractmethod
+    def ids_with(self, tags: Collection[str]) -> list[str]:
+        """Of the cases that have any of these rare tags."""
 
     @abstractmethod
     def expect(self, keys: Mapping[Key, Collection[str]]) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -22,7 +22,7 @@ from casekin.records import Progress, Provision
 # Settings are chosen on one half, and figures reported on the other.
 Half = Literal["choose", "report"]
 
-_COMPARED = (DEFAULT, "bm25")
+COMPARED = (DEFAULT, "bm25")
 _OFFENCES = range(102, 452)  # the articles of 刑法 that define crimes
 _KNOWN_ITEMS = 500
 _EXCERPT = 150
@@ -33,7 +33,7 @@ def same_offence(
     facts_file: Path,
     half: Half,
     progress: Progress,
-    systems: Sequence[str] = _COMPARED,
+    systems: Sequence[str] = COMPARED,
 ) -> list[Row]:
     """The share of ten hits that cite one of the offence articles of unseen CAIL2018 facts."""
 
@@ -51,13 +51,16 @@ def same_offence(
             progress(f"Same offence, {system}", len(shares), len(queries))
         scores[system] = {"same-offence@10": np.array(shares)}
     rows = [summarise(system, f"same-offence, {half} half", scores) for system in systems]
-    return [_with_article_mean(row, [articles for _, articles in queries]) for row in rows]
+    labels = [articles for _, articles in queries]
+    return [with_label_mean(row, "same-offence@10", labels, "per-article mean") for row in rows]
 
 
-def known_item(library: Library, half: Half, progress: Progress) -> list[Row]:
+def known_item(
+    library: Library, half: Half, progress: Progress, among: Sequence[str] = (), name: str = ""
+) -> list[Row]:
     """How often 150 characters from the facts of a case put that case in the top three."""
     seeded = random.Random(half)
-    ids = library.ids()
+    ids = among or library.ids()
     excerpts = []
     for case in map(library.get, seeded.sample(ids, min(_KNOWN_ITEMS, len(ids)))):
         facts = case.section("facts") or case.text
@@ -67,7 +70,7 @@ def known_item(library: Library, half: Half, progress: Progress) -> list[Row]:
     if not excerpts:
         raise InputError("the library holds no cases; add some with `casekin ingest`")
     scores: dict[str, dict[str, Scores]] = {}
-    for system in _COMPARED:
+    for system in COMPARED:
         found = []
         for case, excerpt in excerpts:
             top = library.rank(excerpt, k=3, signals=SYSTEMS[system]).ids
@@ -75,7 +78,7 @@ def known_item(library: Library, half: Half, progress: Progress) -> list[Row]:
             found.append(float(any(library.get(hit).text == case.text for hit in top)))
             progress(f"Known item, {system}", len(found), len(excerpts))
         scores[system] = {"known-item@3": np.array(found)}
-    return [summarise(system, f"known-item, {half} half", scores) for system in _COMPARED]
+    return [summarise(system, name or f"known-item, {half} half", scores) for system in COMPARED]
 
 
 def offence_of(provision: Provision) -> int | None:
@@ -102,11 +105,11 @@ def read_cail(path: Path, half: Half) -> list[tuple[str, set[int]]]:
     return queries
 
 
-def _with_article_mean(row: Row, articles: list[set[int]]) -> Row:
-    """A few offences fill the sample, so also give each article the same weight."""
-    shares: defaultdict[int, list[float]] = defaultdict(list)
-    for share, numbers in zip(row.scores["same-offence@10"], articles, strict=True):
-        for number in numbers:
-            shares[number].append(share)
+def with_label_mean(row: Row, measure: str, labels: Sequence[Collection[object]], name: str) -> Row:
+    """A few offences or causes fill a sample, so also give each the same weight."""
+    shares: defaultdict[object, list[float]] = defaultdict(list)
+    for share, own in zip(row.scores[measure], labels, strict=True):
+        for label in own:
+            shares[label].append(share)
     mean = float(np.mean([np.mean(values) for values in shares.values()]))
-    return replace(row, metrics={**row.metrics, "per-article mean": mean})
+    return replace(row, metrics={**row.metrics, name: mean})

@@ -10,6 +10,7 @@ import numpy as np
 
 from casekin.backend.folder import KBERT
 from casekin.errors import InputError
+from casekin.eval.civil import fifth_of
 from casekin.eval.experiment import DEFAULT, Row, scratch_copy, summarise, trained_transformers
 from casekin.eval.selfcheck import Half, offence_of, read_cail
 from casekin.law import legal_system
@@ -20,7 +21,7 @@ from casekin.settings import LINEAR, KBertTraining
 
 _DEPTH = 100
 _LIKELY = 0.5  # for F1, a label is predicted if it is the first, or at least this likely
-_FIFTHS = {"choose": 0, "report": 1}
+
 
 Chances = Mapping[str, float]
 
@@ -43,8 +44,7 @@ class Facts:
     def civil(cls, library: Library, half: Half, limit: int | None) -> "Facts":
         """A fifth of the library's civil cases, told without their cause or citations."""
         law = legal_system(library.info()["jurisdiction"])
-        fifth = [i for i in sorted(library.ids(), key=_hash) if _hash(i)[-1] % 5 == _FIFTHS[half]]
-        cases = (case for case in map(library.get, fifth) if case.kind == "civil")
+        cases = (case for case in fifth_of(library, half) if case.kind == "civil")
         held = [case for case in cases if law.deciding_provisions(case)][:limit]
         if not held:
             raise InputError(

@@ -2,12 +2,13 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Protocol
 
 from casekin.graph import edges, nodes
 from casekin.graph.edges import Graph, link
+from casekin.graph.succession import Matcher, find_links
 from casekin.ingest import rules
 from casekin.law import LegalSystem
 from casekin.records import Article, Case, Extraction, Provision, Span
@@ -33,7 +34,9 @@ def build_graph(
     graph = networkx.MultiDiGraph()
     numberings: dict[tuple[str, str | None], None] = {}
     first_cited: dict[str, datetime.date] = {}
+    quotations: list[tuple[Provision, str, str]] = []
     for case, extraction in cases:
+        quotations += [(*quoted, case.id) for quoted in law.quotations(case)]
         _add_case(graph, case, law)
         _add_extraction(graph, nodes.node(nodes.CASE, case.id), extraction)
         for provision in case.provisions:
@@ -51,8 +54,37 @@ def build_graph(
             if node in applied:
                 found = rules.extract(article.text, [Span(0, len(article.text))], law)
                 _add_extraction(graph, node, found.joined(statutes.article_extraction(provision)))
+    _add_successors(graph, applied, quotations, statutes, law)
     graph.graph["first_cited"] = {act: day.isoformat() for act, day in first_cited.items()}
     return graph
+
+
+def _add_successors(
+    graph: Graph,
+    applied: Collection[str],
+    quotations: Sequence[tuple[Provision, str, str]],
+    statutes: Statutes,
+    law: LegalSystem,
+) -> None:
+    """The graph keeps all links as an attribute, and has an edge for those of cited provisions."""
+    provisions = {nodes.provision_of(node): node for node in nodes.of_kind(graph, nodes.PROVISION)}
+    outdated = {old: node for old, node in provisions.items() if law.successor_act(old)}
+    editions = {
+        edition: dict(_in_force(statutes.articles(edition[0]), edition[1], datetime.date.max, law))
+        for edition in set(filter(None, map(law.successor_act, outdated)))
+    }
+    matchers = {edition: Matcher(articles) for edition, articles in editions.items()}
+    texts = {old: text for old, node in outdated.items() if (text := graph.nodes[node].get("text"))}
+    links = find_links(quotations, texts, matchers, law)
+    for old, node in outdated.items():
+        for new, origin, _ in links.get(old, ()):
+            link(graph, node, edges.SUCCEEDED_BY, nodes.node(nodes.PROVISION, new), origin)
+            article = editions[new.act, new.version].get(new)
+            if article and node in applied and new not in provisions:
+                provisions[new] = _add_article(graph, new, article, law)
+    graph.graph["successors"] = {
+        str(old): [(str(new), *rest) for new, *rest in own] for old, own in links.items()
+    }
 
 
 def _add_case(graph: Graph, case: Case, law: LegalSystem) -> None:

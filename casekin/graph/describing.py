@@ -17,10 +17,10 @@ def describe_paths(graph: Graph, reword: Reworder | None = None) -> None:
     paths.sort(key=lambda path: (-path[2]["count"], path[:2]))
     drafts = []
     for entity, law, edge in paths:
-        names = [nodes.name_of(entity), nodes.name_of(law)]
+        names = [nodes.name_of(entity), nodes.shown(law)]
         onward = ""
         if definition := next(tails(graph, law, edges.DEFINED_BY), None):
-            onward = f", which {nodes.name_of(definition)} defines"
+            onward = f", which {nodes.shown(definition)} defines"
         cases = f"{edge['count']:,} of the {round(edge['count'] / edge['share']):,} cases with it"
         edge["description"] = f"{names[0]} points to {names[1]}{onward}, in {cases}"
         edge["described_by"] = "template"
@@ -33,7 +33,7 @@ def describe_paths(graph: Graph, reword: Reworder | None = None) -> None:
 
 def describe_meeting(ascent: Sequence[str], descent: Sequence[str]) -> str:
     """From the ways up from the query's law and from a case's, which end at the same node."""
-    start, top, end = (nodes.name_of(node) for node in (ascent[0], ascent[-1], descent[0]))
+    start, top, end = (nodes.shown(node) for node in (ascent[0], ascent[-1], descent[0]))
     if start == end:
         return f"The query's facts lead to {start}, and so do this case's"
     leads = f"The query's facts lead to {start}, and this case's to {end}"

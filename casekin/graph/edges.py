@@ -8,10 +8,13 @@ Graph: TypeAlias = Any  # a networkx MultiDiGraph, which is too slow to import f
 # From a case to its law, to other cases, and to its entities; and from an article to its own.
 APPLIES, CONCERNS, CITES, STATES = "applies", "concerns", "cites", "states"
 PART_OF, IS_A, DEFINED_BY, INDICATES = "part of", "is a", "defined by", "indicates"
+SUCCEEDED_BY = "succeeded by"
 
 JUDGMENT = "judgment"  # its citations, charges and cause
 COMPLETION = "completion"  # the table of the provisions that define charges
 STATUTE = "statute"  # an act's headings and cross-references
+# How an old article was linked to today's: by a quotation of it, its loaded text, or neither.
+QUOTATION, WORDING, TABLE = "quotation", "wording", "model-written table"
 RULES = "rules"
 TAXONOMY = "taxonomy"  # the lexicon's hypernyms, the tree of causes, and the act in a citation
 CLASSIFIER = "classifier"  # the tree that `train hypernyms` built
@@ -21,7 +24,7 @@ LLM = "llm"
 # The rows of the graph's ablation. Each has the origins of those above it too.
 LAYERS = {
     "citations": (JUDGMENT, COMPLETION),
-    "hierarchy": (STATUTE,),
+    "hierarchy": (STATUTE, QUOTATION, WORDING, TABLE),
     "elements": (RULES,),
     "paths": (TAXONOMY, CLASSIFIER, REASONING),
     "llm": (LLM,),

@@ -23,7 +23,7 @@ class Edge(NamedTuple):
 
 
 def label(graph: Graph, node: str) -> str:
-    return str(graph.nodes[node].get("label") or nodes.name_of(node))
+    return str(graph.nodes[node].get("label") or nodes.shown(node))
 
 
 def count(graph: Graph) -> tuple[Counter[str], Counter[tuple[str, str, str, str]]]:

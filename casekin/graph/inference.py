@@ -19,7 +19,7 @@ NO_LAW = ""
 UNKNOWN_WORD_WEIGHT = 0.5
 # How much of a label's frequency in the library counts. With none, rare offences do best; with
 # all, common ones. Tuned on same-offence@10, by its plain and its per-article mean.
-_PRIOR_WEIGHT = 0.4
+PRIOR_WEIGHT = 0.4
 # The say of the inferred charge or cause in the provisions. Tuned on held-out civil cases.
 _USUAL_WEIGHT = 0.3
 SUREST = 0.99  # one is kept for law that is stated or assumed
@@ -68,7 +68,7 @@ class LawModel:
 
     def shares(self, rows: sparse.csr_array) -> tuple[Floats, Floats]:
         """For each head, (texts, labels) that sum to one."""
-        logits = project(rows, self.weights) + _PRIOR_WEIGHT * self.log_priors
+        logits = project(rows, self.weights) + PRIOR_WEIGHT * self.log_priors
         provisions, subjects = map(_softmax, np.split(logits, [len(self.heads[0])], axis=1))
         if self.heads[1] == [NO_LAW]:  # the usual provisions would be just the commonest
             return provisions, subjects

@@ -6,7 +6,7 @@ A case is a vector over these nodes, so graph similarity is a dot product.
 import datetime
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from casekin.bundle import Bundle
@@ -24,6 +24,9 @@ _IDF_POWER = 0.5
 # What the cosine of two cases' elements, or of their precedents, counts beside that of their law.
 # Tuned on same-offence@10, where the laws that a query's elements indicate added nothing more.
 _BESIDE_LAW = 0.15
+# A civil case cites many provisions, and each court other ones. So having the very same cause
+# counts apart from them, this much. Tuned on same-cause@10.
+_SAME_CAUSE = 1.6
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class LawGraph:
     # From each entity to the laws that it indicates, each with its share and its description.
     indications: Mapping[str, Mapping[str, tuple[float, str]]]
     first_cited: Mapping[str, str]  # from each act to the ISO date of the first case to cite it
+    # From each old provision to today's, each with the link's origin and any quoting case.
+    successors: Mapping[str, Sequence[tuple[str, str, str | None]]]
     layer: str
     frequencies: Vocabulary
 
@@ -44,21 +49,22 @@ class LawGraph:
                 parents[head] = tail
             elif edge["relation"] == edges.INDICATES:
                 indications[head][tail] = edge["share"], edge["description"]
-        draft = cls(
-            parents, dict(indications), graph.graph["first_cited"], layer, Vocabulary.of([])
-        )
+        successors = graph.graph["successors"] if edges.TABLE in edges.origins_up_to(layer) else {}
+        first_cited = graph.graph["first_cited"]
+        draft = cls(parents, dict(indications), first_cited, successors, layer, Vocabulary.of([]))
         reached = []
         for case in cases:
             stated = edges.tails(graph, nodes.node(nodes.CASE, case.id), edges.STATES)
             entities = [node for node in stated if nodes.kind_of(node) in nodes.ELEMENTS]
             seeds = [*nodes.law_of(case, law), *entities, *nodes.precedents_of(case)]
-            reached.append({above: None for seed in seeds for above in draft.climb(seed)})
+            rules = (rule for seed in seeds for rule in draft.rules(seed))
+            reached.append({above: None for rule in rules for above in draft.climb(rule)})
         return replace(draft, frequencies=Vocabulary.of(reached))
 
     def place(self, seeds: Mapping[str, float]) -> dict[str, float]:
         """The unit vector of a case or query that is tied to these nodes."""
         weights: dict[str, float] = {}
-        for seed, weight in seeds.items():
+        for seed, weight in self._ruled(seeds):
             for level, node in enumerate(self.climb(seed)):
                 # A node above several seeds takes the strongest, so that it never outweighs them.
                 passed = weight * _PASSED_UP**level * self.frequencies.idf_of(node) ** _IDF_POWER
@@ -81,6 +87,22 @@ class LawGraph:
         known = (node for node in found if node in self.frequencies.columns)
         return [node for node in dict.fromkeys(known) if nodes.kind_of(node) in nodes.ELEMENTS]
 
+    def rules(self, node: str) -> list[str]:
+        """What stands for a node in a vector: today's provisions for an old one, or else itself."""
+        kind, _, name = node.partition("/")
+        links = self.successors.get(name) if kind == nodes.PROVISION else None
+        return [nodes.node(kind, link[0]) for link in links] if links else [node]
+
+    def linked(self, node: str) -> list[str]:
+        """The node, its successors, and the old provisions that any of these has succeeded."""
+        if nodes.kind_of(node) != nodes.PROVISION:
+            return [node]
+        today = [nodes.name_of(rule) for rule in self.rules(node)]
+        old = (n for n, links in self.successors.items() if any(k[0] in today for k in links))
+        return list(
+            dict.fromkeys([node, *(nodes.node(nodes.PROVISION, n) for n in (*today, *old))])
+        )
+
     def climb(self, node: str) -> list[str]:
         line = [node]
         while len(line) <= _LEVELS and line[-1] in self.parents:
@@ -100,14 +122,25 @@ class LawGraph:
         day = self.first_cited.get(act)
         return datetime.date.fromisoformat(day) if day else None
 
+    def _ruled(self, seeds: Mapping[str, float]) -> Iterator[tuple[str, float]]:
+        for seed, weight in seeds.items():
+            rules = self.rules(seed)
+            yield from ((rule, weight / len(rules) ** 0.5) for rule in rules)
+
     def store(self, bundle: Bundle) -> None:
-        fields = ("parents", "indications", "first_cited", "layer")
+        fields = ("parents", "indications", "first_cited", "successors", "layer")
         bundle.values["graph"] = {name: getattr(self, name) for name in fields}
         self.frequencies.store(bundle, "graph-nodes")
 
     @classmethod
     def restore(cls, bundle: Bundle) -> "LawGraph":
         return cls(frequencies=Vocabulary.restore(bundle, "graph-nodes"), **bundle.values["graph"])
+
+
+def by_cause(law: Mapping[str, float]) -> dict[str, float]:
+    """The nodes that only cases with the same cause share."""
+    causes = nodes.of_kind(law, nodes.CAUSE)
+    return {f"filed as/{nodes.name_of(node)}": law[node] * _SAME_CAUSE**0.5 for node in causes}
 
 
 def _unversioned(provision: Provision) -> Provision:

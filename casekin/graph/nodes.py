@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from casekin.errors import InputError
-from casekin.law import LegalSystem
+from casekin.law import LegalSystem, marked, repeal_of
 from casekin.records import Case, Entity, Precedent, Provision, Span
 
 CASE = "case"
@@ -25,6 +25,15 @@ def kind_of(node: str) -> str:
 
 def name_of(node: str) -> str:
     return node.partition("/")[2]
+
+
+def shown(node: str) -> str:
+    """Its name, and the date of its repeal if it has one."""
+    kind, name = kind_of(node), name_of(node)
+    if kind == PROVISION:
+        return marked(provision_of(node))
+    day = repeal_of(name) if kind == ACT else None
+    return f"{name} (repealed {day})" if day else name
 
 
 def of_kind(nodes: Iterable[str], kind: str) -> list[str]:

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from casekin.bags import BagProjection
 from casekin.graph import nodes
-from casekin.graph.inference import NO_LAW, UNKNOWN_WORD_WEIGHT, LawModel
+from casekin.graph.inference import NO_LAW, PRIOR_WEIGHT, UNKNOWN_WORD_WEIGHT, LawModel
 from casekin.records import Floats, Progress
 from casekin.vocabulary import Bag, Vocabulary, unit_rows
 
@@ -25,6 +25,7 @@ _LEARNING_RATE = 60.0
 _WEIGHT_DECAY = 1e-6
 # What the cosine of the facts and a label's own words adds to its logit. Tuned on recall.
 _DESCRIPTION_WEIGHT = 20.0
+_CAUSE_PRIOR_WEIGHT = 0.7  # tuned on same-cause@10
 # Every twentieth case is kept for calibration, if that gives enough of them.
 _CALIBRATE_EVERY = 20
 _LEAST_TO_CALIBRATE = 20
@@ -77,13 +78,23 @@ def train_law_model(
     weights += _DESCRIPTION_WEIGHT * _described(descriptions, [*heads[0], *heads[1]], words)
     identity = np.array([[1, 0], [1, 0]], np.float32)
     raw = LawModel(
-        words, heads, weights, log_priors.numpy(), _usual(subjects, provisions), identity
+        words, heads, weights, _priors(log_priors, heads), _usual(subjects, provisions), identity
     )
     if not held_out.size:
         return raw
     truths = provisions[held_out] > 0, subjects[held_out] > 0
     lines = map(_fit_platt, raw.shares(inputs[held_out]), truths)
     return replace(raw, calibration=np.array(list(lines), np.float32))
+
+
+def _priors(log_priors: torch.Tensor, heads: Sequence[Sequence[str]]) -> Floats:
+    """Among causes, how common one is counts for more. Together they gain nothing on charges."""
+    priors = log_priors.clone()
+    is_cause = torch.tensor([nodes.kind_of(n) == nodes.CAUSE for head in heads for n in head])
+    usual = PRIOR_WEIGHT * priors[is_cause]
+    sharper = _CAUSE_PRIOR_WEIGHT * priors[is_cause]
+    priors[is_cause] = (sharper - sharper.logsumexp(0) + usual.logsumexp(0)) / PRIOR_WEIGHT
+    return priors.numpy()
 
 
 def _described(descriptions: Sequence[Example], labels: Sequence[str], words: Vocabulary) -> Floats:

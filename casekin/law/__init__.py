@@ -102,6 +102,18 @@ class LegalSystem(Protocol):
     ) -> Article | None:
         """The edition of an article that a citation made on that day means, if it is loaded."""
 
+    def repealed_on(self, act: str) -> datetime.date | None:
+        """The first day on which an act was no longer in force, if it is known to be repealed."""
+
+    def successor_act(self, provision: Provision) -> tuple[str, str | None] | None:
+        """The act and numbering that have taken the place of this provision's."""
+
+    def known_successors(self) -> Mapping[Provision, Sequence[Provision]]:
+        """A model-written table, from repealed and renumbered provisions to today's."""
+
+    def quotations(self, case: Case) -> Iterable[tuple[Provision, str]]:
+        """The words that a judgment gives for those provisions that have a `successor_act`."""
+
     def role(self, provision: Provision) -> Role:
         """Whether a provision states an offence or claim, a general rule, or procedure."""
 
@@ -117,6 +129,9 @@ class LegalSystem(Protocol):
     def cause_ancestors(self, cause: str) -> Sequence[str]:
         """The broader causes of action above this one, nearest first."""
 
+    def cause_words(self, cause: str) -> str:
+        """The everyday words for a cause of action, which a short query may use."""
+
     def cause_tree(self) -> Mapping[str, str]:
         """The cause of action next above each that has one."""
 
@@ -128,6 +143,9 @@ class LegalSystem(Protocol):
 
     def find_cause(self, name: str) -> str | None:
         """The official name of the cause of action that a user means by this name."""
+
+    def find_value(self, field: str, name: str) -> str | None:
+        """The kind, form, procedure, region or outcome that has this name in the system's words."""
 
     def find_court_level(self, name: str) -> str | None:
         """The level of court that a user means by this name."""
@@ -141,3 +159,14 @@ def legal_system(jurisdiction: str) -> LegalSystem:
 
 def jurisdiction_of(text: str) -> str | None:
     return next((name for name in JURISDICTIONS if legal_system(name).recognises(text)), None)
+
+
+def repeal_of(act: str) -> datetime.date | None:
+    """For an act of any system. Only Indian ones have names in Latin letters."""
+    return legal_system("india" if act.isascii() else "china").repealed_on(act)
+
+
+def marked(provision: Provision) -> str:
+    """As a provision is shown to people."""
+    day = repeal_of(provision.act)
+    return f"{provision} (repealed {day})" if day else str(provision)

@@ -4,10 +4,11 @@ They depend on the query and the library alone, never on which cases are candida
 and `within` change no score, and a library of one case needs no special treatment.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from casekin.errors import InputError
 from casekin.law import LegalSystem
+from casekin.retriever.graph import QueryLaw
 
 SIGNALS = ("bm25", "dense", "graph")
 
@@ -18,6 +19,11 @@ _WEIGHTS = {"bm25": 1.0, "dense": 0.5, "graph": 0.25}
 _COMMON_LAW_WEIGHTS = {"bm25": 1.0, "dense": 0.1, "graph": 0.1, "cited": 0.1}
 # A lawyer who corrects the law knows more than the models do.
 _CORRECTED_GRAPH_WEIGHT = 2.0
+# A point of law that the lawyer names counts as much as the words of all the facts.
+_ISSUE_WEIGHT = 1.0
+# The cause weighs so much that a case which a query quotes would be lost, were the cause inferred
+# wrongly. A few words are no quotation. Tuned on known-item.
+_VERBATIM_WEIGHT, _QUOTED_WORDS = 20.0, 25
 # More than all the others can add up to: a case that is asked for by name comes first.
 _NAME_WEIGHT = 3.0
 
@@ -27,11 +33,22 @@ def usual_weights(law: LegalSystem) -> dict[str, float]:
 
 
 def signal_weights(
-    signals: Collection[str], bm25_ceiling: float, law: LegalSystem, *, corrected: bool
+    signals: Collection[str],
+    ceilings: Mapping[str, float],
+    words: int,
+    query_law: QueryLaw,
+    law: LegalSystem,
 ) -> dict[str, float]:
+    """`ceilings` are those of `bm25` and `issue`, and `words` is how many the query has."""
     if not signals or set(signals) - set(SIGNALS):
         raise InputError(f"signals must be some of {', '.join(SIGNALS)}, not {list(signals)}")
-    weights = usual_weights(law) | ({"graph": _CORRECTED_GRAPH_WEIGHT} if corrected else {})
-    weights["bm25"] /= bm25_ceiling or 1.0
-    chosen = {*signals, "cited"} if "graph" in signals else signals
-    return {name: w * (name in chosen) for name, w in weights.items()} | {"name": _NAME_WEIGHT}
+    weights = usual_weights(law)
+    weights["bm25"] /= ceilings["bm25"] or 1.0
+    if query_law.assumed or query_law.excluded:
+        weights["graph"] = _CORRECTED_GRAPH_WEIGHT
+    elif query_law.is_civil and words >= _QUOTED_WORDS and "bm25" in signals:
+        weights["verbatim"] = _VERBATIM_WEIGHT
+    chosen = {*signals, "verbatim", *["cited"] * ("graph" in signals)}
+    issue = {"issue": _ISSUE_WEIGHT / ceilings["issue"]} if ceilings["issue"] else {}
+    used = {name: weight * (name in chosen) for name, weight in weights.items()}
+    return used | issue | {"name": _NAME_WEIGHT}

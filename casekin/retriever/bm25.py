@@ -3,10 +3,12 @@
 import numpy as np
 from scipy import sparse
 
+from casekin.records import Floats
 from casekin.vocabulary import Bag, Vocabulary, lucene_idf
 
 K1 = 1.2
 B = 0.75
+_MERE_LIKENESS = 0.4  # of the ceiling. Tuned on known-item.
 
 
 def lucene_postings(counts: sparse.csr_array) -> sparse.csr_array:
@@ -23,3 +25,8 @@ def lucene_postings(counts: sparse.csr_array) -> sparse.csr_array:
 def ceiling(terms: Bag, words: Vocabulary) -> float:
     """The score that a case would approach by repeating every word of the query."""
     return sum(count * words.idf_of(term) for term, count in terms.items())
+
+
+def verbatim(scores: Floats, ceiling: float) -> Floats:
+    """How far a case goes beyond the share of a long query's words that mere likeness gives."""
+    return np.maximum(scores / np.float32(ceiling) - np.float32(_MERE_LIKENESS), 0)

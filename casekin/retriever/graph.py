@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from casekin.graph import nodes
-from casekin.graph.network import LawGraph
+from casekin.graph.network import LawGraph, by_cause
 from casekin.law import LegalSystem
 
 # What is left of the inferred law's scores once the user has assumed some.
@@ -31,6 +31,9 @@ class QueryLaw:
             return self
         known = list(dict.fromkeys([*self.scores, *graph.frequencies.names]))
         assumed = _implied(assume, known, graph, law)
+        exclude = [
+            linked for node in exclude for linked in graph.linked(node) if linked not in assume
+        ]
         excluded = _implied(exclude, known, graph, law)
         narrower = [
             n for n in known if nodes.kind_of(n) == nodes.CAUSE and _is_under(n, exclude, law)
@@ -68,10 +71,19 @@ class QueryLaw:
 
     def vector(self, graph: LawGraph) -> dict[str, float]:
         """By the roots of the probabilities, which lets a likely second offence count."""
-        placed = graph.place({node: score**0.5 for node, score in self.scores.items() if score})
+        roots = {node: score**0.5 for node, score in self.scores.items() if score}
+        placed = graph.place(roots)
         trust = min(1.0, max(self.scores.values(), default=0.0) / _SURE)
         trusted = {node: weight * trust for node, weight in placed.items()}
-        return trusted | dict.fromkeys(self.excluded, _AGAINST_EXCLUDED)
+        # A cause that is only inferred must not outweigh what the user has assumed.
+        causes = by_cause({node: roots[node] for node in self.assumed} or roots)
+        return trusted | causes | dict.fromkeys(self.excluded, _AGAINST_EXCLUDED)
+
+    @property
+    def is_civil(self) -> bool:
+        """Or administrative: whether a cause of action is likelier than a charge."""
+        causes, charges = (sum(self.of_kind(kind).values()) for kind in (nodes.CAUSE, nodes.CHARGE))
+        return causes > charges
 
     def of_kind(self, kind: str) -> dict[str, float]:
         scores = self.scores.items()

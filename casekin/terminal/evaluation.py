@@ -10,6 +10,7 @@ import typer
 
 from casekin.eval.ablation import evaluate_layers
 from casekin.eval.aila import AILA, Split, evaluate_aila
+from casekin.eval.civil import LEAST_CASES, civil_cases, civil_tasks
 from casekin.eval.experiment import Row, evaluate_queries, read_runs
 from casekin.eval.folds import out_of_fold
 from casekin.eval.lecard import RELEVANT_GRADE, LeCaRD, evaluate_lecard
@@ -150,11 +151,13 @@ def selfcheck(
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
-    """Same-offence@10 and known-item, which need no relevance labels."""
+    """Same-offence@10, same-cause@10 and known-item, which need no relevance labels."""
     facts = _cail_facts(facts)
     with Library.open(library) as opened, shown_progress() as progress:
         rows = same_offence(opened, facts, half, progress) if facts else []
         rows += known_item(opened, half, progress)
+        if len(held := civil_cases(opened, half)) >= LEAST_CASES:
+            rows += civil_tasks(opened, held, half, progress)
     layouts.print_rows(rows, as_json)
 
 

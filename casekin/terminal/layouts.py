@@ -12,21 +12,36 @@ from rich.text import Text
 
 from casekin.eval.experiment import Row
 from casekin.eval.report import row_json
+from casekin.law import marked
 from casekin.records import (
+    UNVERIFIED,
     Case,
     Comparison,
+    History,
     InferredProvision,
     Provision,
     SearchResult,
+    Successor,
     TrainingReport,
 )
 from casekin.terminal.streams import inert, print_json, tell
+
+_FINALITY = {
+    UNVERIFIED: "finality unverified (生效情况未核实)",
+    "reversed": "REVERSED later (已被撤销)",
+    "changed": "CHANGED later (已被改判)",
+    "remanded": "REMANDED later (已被发回重审)",
+    "retrial ordered": "RETRIAL ORDERED later (已裁定再审)",
+}
 
 
 def show_result(result: SearchResult, heading: str | None = None) -> None:
     console = _console(heading)
     subjects = sorted({**result.charges, **result.causes}.items(), key=lambda item: -item[1])
-    provisions = [(str(inferred.provision), inferred.score) for inferred in result.provisions]
+    provisions = [
+        (_with_successors(inferred.provision, inferred.successors), inferred.score)
+        for inferred in result.provisions
+    ]
     console.print(
         _fields([("Likely about", _scored(subjects[:4])), ("Likely law", _scored(provisions))])
     )
@@ -38,7 +53,12 @@ def show_result(result: SearchResult, heading: str | None = None) -> None:
         grid.add_row(
             "", _text(f"{_subject(case)}  id {case.id}  score {hit.score:.3f}".strip(), "cyan")
         )
-        grid.add_row("", _text(hit.passage.text))
+        for line in _standing(case, hit.history):
+            grid.add_row(
+                "", _text(line, "cyan" if hit.history.finality == UNVERIFIED else "bold red")
+            )
+        said = "As a party claims: " if hit.passage.voice == "claims" else ""
+        grid.add_row("", _text(said + hit.passage.text))
         for reason in hit.reasons:
             grid.add_row("", _text(f"- {reason.text}", "dim"))
         console.print()
@@ -52,9 +72,13 @@ def show_result(result: SearchResult, heading: str | None = None) -> None:
 def show_statutes(provisions: Sequence[InferredProvision], heading: str | None = None) -> None:
     grid = _grid(Column())
     for inferred in provisions:
-        grid.add_row(f"{inferred.score:.2f}", _text(str(inferred.provision), "bold"))
+        grid.add_row(f"{inferred.score:.2f}", _text(marked(inferred.provision), "bold"))
         if inferred.text:
             grid.add_row("", _text(inferred.text))
+        for successor in inferred.successors:
+            grid.add_row("", _text(_successor(successor), "bold"))
+            if successor.text:
+                grid.add_row("", _text(successor.text))
     _console(heading).print(grid)
     if not provisions:
         tell("No provision can be inferred: the cases cite none, or share no word with the query.")
@@ -67,7 +91,8 @@ def show_comparison(comparison: Comparison) -> None:
             fields.append(("Signals", _scored(likeness.signals.items())))
             for kind, overlap in (("Law", likeness.provisions), ("Elements", likeness.elements)):
                 labels = (f"{kind} of both", f"{kind} of A only", f"{kind} of {name} only")
-                fields += zip(labels, map("  ".join, overlap), strict=True)
+                shown = (lambda name: marked(Provision.parse(name))) if kind == "Law" else str
+                fields += zip(labels, ("  ".join(map(shown, own)) for own in overlap), strict=True)
             fields += zip(("In A", f"In {name}"), likeness.passages, strict=True)
             _console(f"A and {name}").print(_fields(fields), "")
     if comparison.c:
@@ -86,7 +111,12 @@ def show_list(cases: Iterable[Case]) -> None:
         print(inert("\t".join(cells)))
 
 
-def show_case(case: Case, article_texts: Mapping[Provision, str]) -> None:
+def show_case(
+    case: Case,
+    history: History,
+    article_texts: Mapping[Provision, str],
+    successors: Mapping[Provision, Sequence[Successor]],
+) -> None:
     console = _console(case.title)
     fields = {
         "Id": case.id,
@@ -95,14 +125,20 @@ def show_case(case: Case, article_texts: Mapping[Provision, str]) -> None:
             filter(None, [case.kind, case.procedure, case.authority, case.database_number])
         ),
         "About": _subject(case),
-        "Cites": "  ".join(map(str, case.provisions)),
+        "Issues": "\n".join(span.of(case.text) for span in case.issues),
+        "Standing": "\n".join(_standing(case, history)),
+        "Cites": "  ".join(map(marked, case.provisions)),
         "From": "\n".join(case.sources),
     }
     console.print(_fields(fields.items()))
     print(inert(f"\n{case.text}"))
-    for provision, text in article_texts.items():
-        console.print(_text(f"\n{provision}", "bold"))
-        print(inert(text))
+    for provision in case.provisions:
+        texts = [(marked(provision), article_texts.get(provision))]
+        texts += [(_successor(today), today.text) for today in successors.get(provision, ())]
+        for place, (heading, text) in enumerate(texts if texts[0][1] or texts[1:] else ()):
+            console.print(_text(heading if place else f"\n{heading}", "bold"))
+            if text:
+                print(inert(text))
 
 
 def show_info(info: Mapping[str, Any]) -> None:
@@ -241,3 +277,30 @@ def _details(case: Case) -> str:
 
 def _subject(case: Case) -> str:
     return "；".join(case.charges) or case.cause or ""
+
+
+def _standing(case: Case, history: History) -> list[str]:
+    """The outcome and the finality, and then each other instance."""
+    lines = ["; ".join(filter(None, [_outcome(case), _FINALITY[history.finality]]))]
+    for other, finality in history.instances:
+        told = [_details(other), _outcome(other), finality != UNVERIFIED and _FINALITY[finality]]
+        lines.append(f"Same dispute: {'; '.join(part for part in told if part)}  id {other.id}")
+    return lines
+
+
+def _outcome(case: Case) -> str:
+    parts = [case.outcome]
+    if sentence := case.sentence:
+        length = f" for {sentence.months} months" if sentence.months else ""
+        parts += [sentence.kind + length, "suspended" * sentence.is_suspended]
+    return ", ".join(filter(None, parts))
+
+
+def _with_successors(provision: Provision, successors: Sequence[Successor]) -> str:
+    today = ", ".join(str(successor.provision) for successor in successors)
+    return marked(provision) + f" → {today}" * bool(today)
+
+
+def _successor(successor: Successor) -> str:
+    quoted = f" in {successor.case_id}" if successor.case_id else ""
+    return f"Now {successor.provision}, by {successor.origin}{quoted}"

@@ -173,7 +173,7 @@ def test_round_trips_do_not_grow_with_the_hits(proxied, between):
         between.calls.clear()
         proxied.search(DRUNK_DRIVING, k=k)
         counts.append(len(between.calls))
-    assert counts[0] == counts[1] <= 4
+    assert counts[0] == counts[1] <= 5
 
 
 def test_precedents_vote_as_they_do_embedded(server_url, index, tmp_path):

@@ -194,5 +194,22 @@ def test_a_frozen_library_of_format_1_opens_whole(tmp_path):
         assert (result.hits[0].id, result.hits[0].case.charges) == ("drunk", ("危险驾驶罪",))
         assert "醉酒驾驶" in result.provisions[0].text
         assert library.original("theft") == judgment()
+        assert library.get("theft").sentence == ("imprisonment", 8, False)
+        assert library.rank("借款", filters=Filters(kind="civil")).ids == ["loan"]
+        assert library.search(issue="应予惩处").hits[0].signals["issue"] > 0
         [added] = library.add(write(tmp_path, "a.txt", judgment(2, "窃得骆驼。")))
         assert library.rank("骆驼").ids[0] == added.id
+
+
+def test_a_broken_upgrade_changes_nothing_and_a_finished_one_is_not_repeated(
+    tmp_path, monkeypatch, caplog
+):
+    with zipfile.ZipFile(Path(__file__).with_name("format-1.zip")) as archive:
+        archive.extractall(tmp_path / "old")
+    for step in ("casekin.generation.Refresh.run", "casekin.backend.folder._write_manifest"):
+        with monkeypatch.context() as patch, pytest.raises(TypeError):
+            patch.setattr(step, None)
+            Library.open(tmp_path / "old")
+    caplog.clear()
+    with Library.open(tmp_path / "old") as library:
+        assert library.get("loan").form == "judgment" and not caplog.records

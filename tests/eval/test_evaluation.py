@@ -1,13 +1,15 @@
 import json
 import shutil
+from dataclasses import replace
 from math import log2
 
 import numpy as np
 import pytest
 
 from casekin import DenseTraining, InputError, Library, metrics
-from casekin.eval import statutes
+from casekin.eval import civil, statutes
 from casekin.eval.trec import read_qrels, read_run
+from casekin.law import china
 from tests.samples import DRUNK_DRIVING, lines, write
 
 
@@ -199,3 +201,24 @@ def test_eval_lecard_has_the_papers_rows_and_refuses_a_reranker_that_saw_labels(
     pairs = write(tmp_path, "pairs.tsv", "醉酒驾驶\t酒后驾车\t1")
     run("train", "fusion", "--steps", 1, "--pairs", pairs, "--no-use", "--library", "lib")
     assert "may have seen these labels" in run(*command, "--library", "lib")[2]
+
+
+def test_civil_tasks_hold_their_cases_out_and_mask_the_cause(demo, monkeypatch):
+    held = [case for case in demo.cases() if case.cause == "民间借贷纠纷"][:1]
+    trained, train = [], Library.train
+    monkeypatch.setattr(Library, "train", lambda s, **how: trained.append(how) or train(s, **how))
+    same_cause, _, *_, known_item, _ = civil.civil_tasks(demo, held, "report", lambda *_: None)
+    others = sum(case.cause == "民间借贷纠纷" for case in demo.cases()) - 1
+    assert trained[0]["hold_out"] == [held[0].id] and known_item.metrics == {"known-item@3": 1}
+    assert (
+        same_cause.metrics["same-cause@10"]
+        == others / 10
+        < same_cause.metrics["with partial credit"]
+    )
+    told = replace(held[0], text="双方的民间借贷关系属于合同纠纷", sections={}, parties=())
+    assert civil.masked_facts(told, china) == "双方的，关系属于，"
+    assert (
+        civil.credit("民间借贷纠纷", "借款合同纠纷", china)
+        > civil.credit("民间借贷纠纷", "买卖合同纠纷", china)
+        > 0
+    )

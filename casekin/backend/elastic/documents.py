@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,24 @@ _LONGEST_ID = 512  # bytes
 _KEYWORD = {"type": "keyword", "ignore_above": 8000}  # Lucene takes 32,766 bytes
 # One token for each character makes a phrase query a search for a substring, in any script.
 _CHARACTERS = {"type": "text", "analyzer": "characters", "norms": False}
-_SHOWN = ("title", "case_number", "court", "court_level", "region", "kind", "procedure", "cause")
+_WORDS = {
+    "type": "text",
+    "analyzer": "whitespace",
+    "index_options": "freqs",
+    "similarity": "casekin",
+}
+_SHOWN = (
+    "form",
+    "outcome",
+    "title",
+    "case_number",
+    "court",
+    "court_level",
+    "region",
+    "kind",
+    "procedure",
+    "cause",
+)
 _LISTS = ("charges", "provisions", "tags", "cites")
 
 
@@ -39,12 +57,8 @@ def search_index(shards: int, meta: Json) -> Json:
         "court": _KEYWORD | {"fields": {"characters": _CHARACTERS}},
         "date": {"type": "date", "format": "strict_date"},
         "text": _CHARACTERS,
-        "words": {
-            "type": "text",
-            "analyzer": "whitespace",
-            "index_options": "freqs",
-            "similarity": "casekin",
-        },
+        "words": _WORDS,
+        "points": _WORDS,
         "nodes": {"type": "rank_features"},
         "packed": {"type": "binary", "doc_values": True},
     }
@@ -58,7 +72,7 @@ def search_index(shards: int, meta: Json) -> Json:
         "mappings": {
             "_meta": meta,
             "dynamic": "strict",
-            "_source": {"excludes": ["words", "packed", "vector"]},
+            "_source": {"excludes": ["words", "points", "packed", "vector"]},
             "properties": properties,
         },
     }
@@ -136,12 +150,17 @@ def search_document(found: Json, case: Case, features: Features, with_vector: bo
         "fingerprint": found["fingerprint"],
         "tags": tags,
         "cites": [CITED_AS + tag.removeprefix(CITES) for tag in tags if tag.startswith(CITES)],
-        "words": "".join(f"{word} " * int(count) for word, count in features.terms.items()),
+        "words": _spelt_out(features.terms),
+        "points": _spelt_out(features.points),
         "nodes": {feature_name(node): weight for node, weight in features.nodes.items()},
         "packed": base64.b64encode(vector.tobytes() + nodes.encode()).decode(),
     }
     # A cosine has no meaning for a vector of zeros, and servers refuse one.
     return document | ({"vector": vector.tolist()} if with_vector and vector.any() else {})
+
+
+def _spelt_out(counts: Mapping[str, float]) -> str:
+    return "".join(f"{word} " * int(count) for word, count in counts.items())
 
 
 def unpack(packed: str, dimensions: int) -> tuple[Floats, dict[str, float]]:

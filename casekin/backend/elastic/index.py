@@ -17,6 +17,7 @@ from casekin.backend.elastic.server import MissingIndexError, Server
 from casekin.backend.store import Request, Store, SupersededError, unknown_case
 from casekin.errors import InputError
 from casekin.records import Ranking
+from casekin.retriever.bm25 import verbatim
 from casekin.retriever.cited import CLOSEST
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ _CANDIDATE_WORDS, _CANDIDATE_NODES, _SCORED_WORDS = 64, 100, 500
 _LEAST_DEPTH = 200
 _GRAPH_FOR_DENSE = 0.2  # tuned on the overlap with the embedded top ten
 _MOST_KEYS = 60_000  # a `terms` query takes 65,536
+_SIGNALS = ("bm25", "dense", "graph", "issue", "cited", "verbatim", "name")
 
 
 class _Scored(NamedTuple):
@@ -69,13 +71,15 @@ class _Search:
                 twin = queries.term("fingerprint", own[0].fingerprint)
                 allowed["must_not"] = [*allowed.get("must_not", ()), twin]
             scored = self._score({*self._candidates(allowed), *votes}, allowed)
-        names = [
-            name for name in ("bm25", "dense", "graph", "cited", "name") if name in request.weights
-        ]
+        names = [name for name in _SIGNALS if name in request.weights]
         ids = sorted(scored)
         for case_id in ids:
             scored[case_id].signals["cited"] = math.sqrt(votes.get(case_id, 0))
-        signals = {n: np.array([scored[i].signals[n] for i in ids], np.float32) for n in names}
+        signals = {
+            n: np.array([scored[i].signals.get(n, 0) for i in ids], np.float32) for n in names
+        }
+        if "verbatim" in names:
+            signals["verbatim"] = verbatim(signals["bm25"], request.ceiling)
         fused = np.sum([np.float32(request.weights[n]) * signals[n] for n in names], axis=0)
         order = np.argsort(-fused, kind="stable").tolist()
         if request.within is None:
@@ -100,9 +104,8 @@ class _Search:
             only = {"bool": dict(allowed)} if allowed else queries.EVERY_CASE
             bodies.append(values_only(dialect.nearest(vector, depth, only), depth))
         answers = self._send(bodies)
-        if (
-            not by_vector and sum(map(len, answers)) < depth
-        ):  # the rest may still be near in meaning
+        # Cases that share no word or law with the query may still be near it in meaning.
+        if not by_vector and sum(map(len, answers)) < depth:
             answers += self._send([values_only({"query": {"bool": dict(allowed)}}, depth)])
         return [hit["fields"]["id"][0] for hits in answers for hit in hits]
 
@@ -112,22 +115,31 @@ class _Search:
         The dense signal follows the law more than the words, so the graph stands in for it.
         """
         features, weights, idf_of = self.request.features, self.request.weights, self.request.idf_of
-        words = nlargest(_CANDIDATE_WORDS, features.terms.items(), lambda w: w[1] * idf_of(w[0]))
+        words, points = (
+            nlargest(_CANDIDATE_WORDS, bag.items(), lambda word: word[1] * idf_of(word[0]))
+            for bag in (features.terms, features.points)
+        )
         nodes = dict(nlargest(_CANDIDATE_NODES, features.nodes.items(), lambda node: abs(node[1])))
-        lexical = weights["bm25"] / self.server.dialect.bm25_factor
+        factor = self.server.dialect.bm25_factor
+        lexical = weights["bm25"] / factor
         legal = weights["graph"] + for_dense * _GRAPH_FOR_DENSE * weights["dense"]
         if for_dense and not lexical:
             lexical = weights["dense"] / (sum(n * idf_of(w) for w, n in words) or 1)
-        return queries.bm25(words if lexical else (), lexical) + queries.graph(
-            nodes if legal else {}, legal
-        )
+        return [
+            *queries.bm25("words", words if lexical else (), lexical),
+            *queries.bm25("points", points, weights.get("issue", 0) / factor),
+            *queries.graph(nodes if legal else {}, legal),
+        ]
 
     def _score(
         self, ids: Collection[str], allowed: Mapping[str, list[Json]], *, must_exist: bool = False
     ) -> dict[str, _Scored]:
         """Of those that are allowed. The server gives BM25, and the features for the others."""
         features = self.request.features
-        words = [queries.bm25(part, 1) for part in _parts([*features.terms.items()], _SCORED_WORDS)]
+        words, points = (
+            [queries.bm25(field, part, 1) for part in _parts([*bag.items()], _SCORED_WORDS)]
+            for field, bag in (("words", features.terms), ("points", features.points))
+        )
         named = [queries.term("tags", features.name)] if features.name else []
         bodies = []
         for part in _parts(sorted(set(ids)), MOST_HITS):
@@ -138,6 +150,7 @@ class _Search:
                 ("features", values_only(every, len(part), "fingerprint", "packed", "cites"))
             )
             clauses = [("bm25", kept | {"should": own}) for own in words or [[]]]
+            clauses += [("issue", kept | {"should": own}) for own in points]
             clauses += [("name", {"filter": [among, *named]})] * bool(named)
             bodies += [
                 (kind, values_only({"query": {"bool": q}}, len(part))) for kind, q in clauses
@@ -148,9 +161,7 @@ class _Search:
         stored = {hit["fields"]["id"][0]: hit["fields"] for hit in hits["features"]}
         if must_exist and (unknown := [case_id for case_id in ids if case_id not in stored]):
             raise unknown_case(unknown[0])
-        lexical: defaultdict[str, float] = defaultdict(float)
-        for hit in hits["bm25"]:
-            lexical[hit["fields"]["id"][0]] += hit["_score"] / self.server.dialect.bm25_factor
+        lexical, issue = (self._bm25(hits[kind]) for kind in ("bm25", "issue"))
         by_name = {hit["fields"]["id"][0] for hit in hits["name"]}
         scored = {}
         for case_id in lexical.keys() & stored.keys():
@@ -160,10 +171,17 @@ class _Search:
                 "bm25": lexical[case_id],
                 "dense": float(vector @ features.vector),
                 "graph": sum(own * features.nodes.get(node, 0) for node, own in nodes.items()),
+                "issue": issue[case_id],
                 "name": float(case_id in by_name),
             }
             scored[case_id] = _Scored(fields["fingerprint"][0], signals, fields.get("cites", ()))
         return scored
+
+    def _bm25(self, hits: Sequence[Json]) -> defaultdict[str, float]:
+        sums: defaultdict[str, float] = defaultdict(float)
+        for hit in hits:
+            sums[_id_of(hit["fields"])] += hit["_score"] / self.server.dialect.bm25_factor
+        return sums
 
     def _votes(self) -> dict[str, float]:
         """As `cited_by_best`, in three more round trips."""
@@ -173,7 +191,8 @@ class _Search:
         [hits] = self._send([values_only({"query": {"bool": {"should": should}}}, 3 * CLOSEST)])
         scored = self._score([hit["fields"]["id"][0] for hit in hits], {})
         rest = {
-            i: sum(weights[n] * s.signals[n] for n in ("bm25", "graph")) for i, s in scored.items()
+            i: sum(weights[n] * s.signals[n] for n in ("bm25", "graph", "issue") if n in weights)
+            for i, s in scored.items()
         }
         closest = sorted((i for i in rest if rest[i] > 0), key=lambda i: (-rest[i], i))[:CLOSEST]
         keys = sorted({key for case_id in closest for key in scored[case_id].cites})

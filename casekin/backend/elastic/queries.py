@@ -31,8 +31,8 @@ def allowed(conditions: Conditions) -> dict[str, list[Json]]:
     return {name: own for name, own in (("filter", required), ("must_not", barred)) if own}
 
 
-def bm25(counts: Iterable[tuple[str, float]], weight: float) -> list[Json]:
-    return [term("words", word, weight * count) for word, count in counts]
+def bm25(field: str, counts: Iterable[tuple[str, float]], weight: float) -> list[Json]:
+    return [term(field, word, weight * count) for word, count in counts]
 
 
 def graph(nodes: Mapping[str, float], weight: float) -> list[Json]:

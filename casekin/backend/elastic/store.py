@@ -134,6 +134,9 @@ class ClusterStore(Store):
             self._truth.hits({"query": queries.term("tags", tag), "size": 1, "_source": False})
         )
 
+    def ids_with(self, tags: Collection[str]) -> list[str]:
+        return list(self._truth.ids(query=queries.any_of("tags", tags))) if tags else []
+
     def expect(self, keys: Mapping[Key, Collection[str]]) -> None:
         self._truth.expect(keys)
 

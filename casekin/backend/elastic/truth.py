@@ -90,11 +90,9 @@ class Truth:
             yield from page
             self.send()
 
-    def ids(self, *order: str) -> Iterator[str]:
+    def ids(self, *order: str, query: Json = EVERY_CASE) -> Iterator[str]:
         self.send()
-        return (
-            hit["sort"][-1] for hit in self._pages(EVERY_CASE, False, MOST_HITS, [*order, "id"])
-        )
+        return (hit["sort"][-1] for hit in self._pages(query, False, MOST_HITS, [*order, "id"]))
 
     def count(self, query: Json = EVERY_CASE) -> int:
         self.send()

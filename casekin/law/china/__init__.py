@@ -1,10 +1,10 @@
 """Chinese law, as a `LegalSystem`."""
 
 from casekin.law.china.acts import article_in_force, deciding_provisions, role
-from casekin.law.china.causes import cause_ancestors, cause_tree, find_cause
+from casekin.law.china.causes import cause_ancestors, cause_tree, cause_words, find_cause
 from casekin.law.china.charges import charges_under, defining_provision, find_charge
 from casekin.law.china.citations import cross_references, find_provision
-from casekin.law.china.courts import find_court_level
+from casekin.law.china.courts import find_court_level, find_value
 from casekin.law.china.elements import find_entities, hypernym, is_denied
 from casekin.law.china.figures import figures
 from casekin.law.china.grammar import components
@@ -14,6 +14,7 @@ from casekin.law.china.narrative import key_passages, narrative
 from casekin.law.china.particulars import particulars, parts
 from casekin.law.china.precedents import precedent_keys
 from casekin.law.china.statutes import division_kind, parse_statute
+from casekin.law.china.succession import known_successors, quotations, repealed_on, successor_act
 from casekin.law.china.typography import is_case_number, name_key, normalise
 from casekin.law.china.words import (
     PASSAGE_CHARACTERS,
@@ -44,6 +45,7 @@ __all__ = [
     "article_in_force",
     "cause_ancestors",
     "cause_tree",
+    "cause_words",
     "charges_under",
     "components",
     "count_words",
@@ -58,10 +60,12 @@ __all__ = [
     "find_court_level",
     "find_entities",
     "find_provision",
+    "find_value",
     "hypernym",
     "is_case_number",
     "is_denied",
     "key_passages",
+    "known_successors",
     "name_key",
     "narrative",
     "normalise",
@@ -70,9 +74,12 @@ __all__ = [
     "particulars",
     "parts",
     "precedent_keys",
+    "quotations",
     "recognises",
+    "repealed_on",
     "role",
     "split_judgments",
     "split_words",
+    "successor_act",
     "word_finder",
 ]

@@ -59,6 +59,16 @@ def cause_ancestors(cause: str) -> tuple[str, ...]:
     return _ancestors().get(cause, ())
 
 
+def cause_words(cause: str) -> str:
+    return _everyday_words().get(cause, "")
+
+
+@cache
+def _everyday_words() -> dict[str, str]:
+    lines = files(__package__).joinpath("cause_words.txt").read_text("utf-8").splitlines()
+    return dict(line.split(": ") for line in lines if not line.startswith("#"))
+
+
 def cause_tree() -> dict[str, str]:
     return {cause: above[0] for cause, above in _ancestors().items() if above}
 

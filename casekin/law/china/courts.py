@@ -2,6 +2,8 @@
 
 import re
 
+from casekin.records import FORMS, KINDS, OUTCOMES, PENALTIES
+
 _LEVELS = {"supreme": "最高", "high": "高级", "intermediate": "中级", "basic": "基层"}
 _RANKED_AS_INTERMEDIATE = re.compile("中级|海事法院|知识产权法院|金融法院")
 
@@ -31,12 +33,26 @@ _PROCEDURES = {
     "second instance": "终|二审",
     "first instance": "初|重字|一审",
 }
+_FORMS = dict(zip(FORMS, ("判决", "裁定", "决定", "调解", "通知"), strict=True))
 PROCEDURE_NAMES = {
     "death-penalty review": "死刑复核",
     "enforcement": "执行",
     "retrial": "再审",
     "second instance": "二审",
     "first instance": "一审",
+}
+_NAMES = {
+    "kind": dict(zip(("刑事", "民事", "行政"), KINDS, strict=True)),
+    "form": {word: name for name, word in _FORMS.items()},
+    "procedure": {word: name for name, word in PROCEDURE_NAMES.items()},
+    "outcome": dict(
+        zip(
+            "支持 部分支持 驳回 撤诉 有罪 无罪 维持 驳回再审申请 发回重审 撤销 改判 裁定再审 "
+            "死刑 无期徒刑 有期徒刑 拘役 管制 罚金 免予刑事处罚 缓刑".split(),
+            (*OUTCOMES, *PENALTIES, "suspended"),
+            strict=True,
+        )
+    ),
 }
 
 
@@ -53,6 +69,12 @@ def find_court_level(name: str) -> str | None:
     return next((en for en, zh in names if name.lower() == en or name.startswith(zh)), None)
 
 
+def find_value(field: str, name: str) -> str | None:
+    if field == "region":
+        return _PROVINCES.get(name) or region(name, "")
+    return _NAMES[field].get(name.removesuffix("书"))
+
+
 def region(court: str, case_number: str) -> str | None:
     if named := next((name for name in _PROVINCES.values() if court.startswith(name)), None):
         return named
@@ -67,6 +89,10 @@ def kind(*clues: str) -> str | None:
 
 def procedure(*clues: str) -> str | None:
     return _first_match(_PROCEDURES, clues)
+
+
+def form(*clues: str) -> str | None:
+    return _first_match({name: f"{word}书?(?:（.*）)?$" for name, word in _FORMS.items()}, clues)
 
 
 def _first_match(patterns: dict[str, str], clues: tuple[str, ...]) -> str | None:

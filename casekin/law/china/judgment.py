@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from casekin.law.china import acts, causes, charges, courts, layout
+from casekin.law.china import acts, causes, charges, courts, disputes, layout, outcomes
 from casekin.law.china.citations import find_citations
 from casekin.law.china.digest import digest_parts
 from casekin.law.china.numerals import read_date
@@ -55,6 +55,10 @@ def parse_judgment(case_id: str, text: str, stated: Mapping[str, str]) -> Case:
     mentions = [Mention(name, values[name], span) for name, span in found.items()]
     if procedure and "case_number" in found:
         mentions.append(Mention("procedure", procedure, found["case_number"]))
+    precedents = tuple(find_precedents(text, number, title))
+    verdict = sections.get("verdict", Span(0, 0)).of(text)
+    outcome = outcomes.outcome(verdict, kind, procedure)
+    claims, findings = disputes.voices(text, sections.get("facts", Span(0, 0)))
     return Case(
         id=case_id,
         text=text,
@@ -74,8 +78,15 @@ def parse_judgment(case_id: str, text: str, stated: Mapping[str, str]) -> Case:
         provisions=_applied(citations, sections),
         sections=sections,
         citations=tuple(citations),
-        precedents=tuple(find_precedents(text, number, title)),
+        precedents=precedents,
         mentions=(*mentions, *parties, *convicted, *cause_mentions),
+        form=courts.form(form, title),
+        outcome=outcome,
+        sentence=outcomes.sentence(verdict) if kind == "criminal" else None,
+        reviews=tuple(outcomes.reviews(text, sections, precedents, outcome, procedure)),
+        issues=tuple(disputes.find_issues(text, sections, procedure in (None, "first instance"))),
+        claims=tuple(claims),
+        findings=tuple(findings),
     )
 
 

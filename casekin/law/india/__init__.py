@@ -4,13 +4,14 @@ from casekin.law.india.acts import article_in_force, deciding_provisions, role
 from casekin.law.india.charges import (
     cause_ancestors,
     cause_tree,
+    cause_words,
     charges_under,
     defining_provision,
     find_cause,
     find_charge,
 )
 from casekin.law.india.citations import cross_references, find_provision
-from casekin.law.india.courts import find_court_level
+from casekin.law.india.courts import find_court_level, find_value
 from casekin.law.india.entities import find_entities, hypernym, is_denied
 from casekin.law.india.grammar import components
 from casekin.law.india.identity import essence, recognises, split_judgments
@@ -20,6 +21,7 @@ from casekin.law.india.narrative import key_passages, narrative
 from casekin.law.india.particulars import figures, particulars, parts
 from casekin.law.india.precedents import precedent_keys
 from casekin.law.india.statutes import division_kind, parse_statute
+from casekin.law.india.succession import known_successors, quotations, repealed_on, successor_act
 from casekin.law.india.typography import SENTENCE_END, normalise
 from casekin.law.india.words import count_words, split_words, word_finder
 
@@ -44,6 +46,7 @@ __all__ = [
     "article_in_force",
     "cause_ancestors",
     "cause_tree",
+    "cause_words",
     "charges_under",
     "components",
     "count_words",
@@ -58,10 +61,12 @@ __all__ = [
     "find_court_level",
     "find_entities",
     "find_provision",
+    "find_value",
     "hypernym",
     "is_case_number",
     "is_denied",
     "key_passages",
+    "known_successors",
     "name_key",
     "narrative",
     "normalise",
@@ -70,9 +75,12 @@ __all__ = [
     "particulars",
     "parts",
     "precedent_keys",
+    "quotations",
     "recognises",
+    "repealed_on",
     "role",
     "split_judgments",
     "split_words",
+    "successor_act",
     "word_finder",
 ]

@@ -25,5 +25,9 @@ def cause_ancestors(cause: str) -> Sequence[str]:
     return ()
 
 
+def cause_words(cause: str) -> str:
+    return ""
+
+
 def cause_tree() -> Mapping[str, str]:
     return {}

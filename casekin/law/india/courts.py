@@ -29,3 +29,7 @@ def kind(case_number: str, opening: str) -> str | None:
     if len(_CRIMINAL_WORDS.findall(opening)) >= _FEWEST_CRIMINAL_WORDS:
         return "criminal"
     return "civil" if case_number else None
+
+
+def find_value(field: str, name: str) -> None:
+    """The English names are the only ones, and a case has no region."""

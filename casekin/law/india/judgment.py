@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from casekin.law.india import courts, layout, names
 from casekin.law.india.citations import find_citations
 from casekin.law.india.dates import read_date
+from casekin.law.india.outcomes import outcome
 from casekin.law.india.precedents import find_precedents
 from casekin.law.india.typography import normalise
 from casekin.records import Case, Mention, Span
@@ -40,6 +41,7 @@ def parse_judgment(case_id: str, text: str, stated: Mapping[str, str]) -> Case:
     citations, whole_acts = find_citations(text, date, criminal=kind == "criminal")
     values |= {"title": title, "court": court, "date": str(date)}
     mentions = [Mention(name, values[name], span) for name, span in found.items()]
+    sections = layout.sections(text, body)
     return Case(
         id=case_id,
         text=text,
@@ -51,10 +53,12 @@ def parse_judgment(case_id: str, text: str, stated: Mapping[str, str]) -> Case:
         kind=kind,
         parties=tuple(dict.fromkeys(party_names)),
         provisions=tuple(dict.fromkeys(citation.provision for citation in citations)),
-        sections=layout.sections(text, body),
+        sections=sections,
         citations=tuple(citations),
         precedents=tuple(find_precedents(text, body, title, date)),
         mentions=(*mentions, *parties, *whole_acts),
+        form="judgment",
+        outcome=outcome(sections.get("verdict", Span(0, 0)).of(text)),
     )
 
 

@@ -1,0 +1,87 @@
+"""Seeded samples of issues, outcomes, instance links and successors, to be read and judged.
+
+python benchmarks/citing_sample.py LIBRARY issues | outcomes | instances | successors
+"""
+
+import random
+import re
+import sys
+from collections import Counter
+
+from casekin import Case, Library
+from casekin.law import china
+
+SIZE = 50
+
+
+def sample(items: list) -> list:
+    return random.Random(0).sample(items, min(SIZE, len(items)))
+
+
+def line(text: str) -> str:
+    return text.replace("\n", " ")
+
+
+def issues(library: Library, cases: list[Case]) -> None:
+    """Civil and administrative judgments, each with the sentences that might frame an issue."""
+    for case in sample([case for case in cases if case.cause]):
+        cues = re.findall(
+            "[^。\n]{0,20}(?:焦点|争点|争议[是为在]|关于[^。，]{2,50}问题)[^。]{0,110}", case.text
+        )
+        print(case.id, [span.of(case.text) for span in case.issues], line(" | ".join(cues[:4])))
+
+
+def outcomes(library: Library, cases: list[Case]) -> None:
+    for case in sample(cases):
+        print(
+            case.id,
+            case.outcome,
+            case.sentence and tuple(case.sentence),
+            line(case.section("verdict")[:330]),
+        )
+
+
+def instances(library: Library, cases: list[Case]) -> None:
+    """Judgments that review another, whether or not the library has that one."""
+    finality = Counter(library.history(case.id).finality for case in cases)
+    print(f"{sum(bool(library.history(c.id).instances) for c in cases)} linked; {dict(finality)}")
+    for case in sample(
+        [case for case in cases if case.procedure in ("second instance", "retrial")]
+    ):
+        named = {p.keys[0]: p.span for p in reversed(case.precedents)}
+        effects = {review.key: review.effect for review in case.reviews}
+        print(case.id, line(case.section("verdict")[:130]))
+        for key, (start, end) in sorted(named.items(), key=lambda item: item[1])[:5]:
+            print("   ", effects.get(key), line(case.text[max(start - 18, 0) : end + 8]))
+
+
+def successors(library: Library, cases: list[Case]) -> None:
+    cited = Counter(c.provision for case in cases for c in case.citations)
+    links = {old: library.successors(old) for old in cited}
+    for name, is_wanted in {
+        "the nine acts": lambda p: china.repealed_on(p.act) and china.successor_act(p),
+        "all repealed acts and interpretations": lambda p: china.repealed_on(p.act),
+        "old numberings": lambda p: china.successor_act(p) and not china.repealed_on(p.act),
+    }.items():
+        own = [old for old in cited if is_wanted(old)]
+        total = sum(cited[old] for old in own)
+        print(f"Of {total} citations of {name}, {sum(cited[o] for o in own if links[o])} reach one")
+    found = [(old, link) for old in sorted(links, key=str) for link in links[old]]
+    print(Counter(link.origin for _, link in found))
+    quoted = {old: quote for case in cases for old, quote in china.quotations(case)}
+    for old, link in sample(found):
+        print(
+            old,
+            "→",
+            link.provision,
+            link.origin,
+            line(quoted.get(old, "")[:60]),
+            "|",
+            line((link.text or "")[:70]),
+        )
+
+
+if __name__ == "__main__":
+    with Library.open(sys.argv[1]) as opened:
+        parts = {part.__name__: part for part in (issues, outcomes, instances, successors)}
+        parts[sys.argv[2]](opened, list(opened.cases()))

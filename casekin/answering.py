@@ -1,0 +1,80 @@
+"""From a question to what a lawyer reads: one hit for each dispute, and the law as it is today."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+
+from casekin.explain import Explainer
+from casekin.graph import nodes
+from casekin.instances import histories
+from casekin.records import Filters, Hit, InferredProvision, Provision, SearchResult, Successor
+from casekin.rerank.fusion import SIGNALS
+from casekin.searching import Question, Searcher
+
+_SHOWN = 5
+_WORTH_SHOWING = 0.02
+
+
+def answer(
+    searcher: Searcher, question: Question, k: int, filters: Filters, within: Sequence[str] | None
+) -> SearchResult:
+    """Outside a pool, the best instance of a dispute stands for the others."""
+    store, law, depth = searcher.store, searcher.law, k
+    while True:
+        ranking = searcher.rank(question, depth, filters, within, SIGNALS)
+        read = [(case, store.extraction(case.id)) for case in store.cases(ranking.ids)]
+        cases = [case for case, _ in read]
+        found = histories(cases, store, law)
+        first = {found[case.id].dispute: place for place, case in reversed([*enumerate(cases)])}
+        places = sorted(first.values())[:k] if within is None else list(range(len(cases)))
+        if len(places) == k or len(cases) < depth or within is not None:
+            break
+        depth += 2 * max(k - len(places), depth - k)
+    explainer = Explainer(question.features, question.law, searcher.generation.models, law)
+    hits = []
+    for rank, place in enumerate(places, start=1):
+        case, extraction = read[place]
+        signals = {name: float(scores[place]) for name, scores in ranking.signals.items()}
+        passage, reasons = explainer.explain(case, extraction, signals)
+        score = float(ranking.scores[place])
+        hits.append(Hit(case, rank, score, signals, passage, reasons, found[case.id]))
+    provisions, charges, causes = (
+        _worth_showing(question.law.of_kind(kind))
+        for kind in (nodes.PROVISION, nodes.CHARGE, nodes.CAUSE)
+    )
+    inferred, requests = with_texts(searcher, provisions), tuple(store.requests)
+    return SearchResult(tuple(hits), inferred, charges, causes, question.notes, requests)
+
+
+def with_texts(searcher: Searcher, scores: Mapping[str, float]) -> tuple[InferredProvision, ...]:
+    inferred = []
+    for name, score in scores.items():
+        provision = Provision.parse(name)
+        text = _text(
+            searcher, provision, searcher.generation.models.graph.cited_since(provision.act)
+        )
+        inferred.append(InferredProvision(provision, score, text, successors(searcher, provision)))
+    return tuple(inferred)
+
+
+def successors(searcher: Searcher, provision: Provision) -> tuple[Successor, ...]:
+    found = []
+    for name, origin, case_id in searcher.generation.models.graph.successors.get(
+        str(provision), ()
+    ):
+        today = Provision.parse(name)
+        found.append(Successor(today, origin, case_id, _text(searcher, today, datetime.date.max)))
+    return tuple(found)
+
+
+def _text(searcher: Searcher, provision: Provision, on: datetime.date | None) -> str | None:
+    editions = searcher.store.articles(provision.act, provision.article)
+    article = searcher.law.article_in_force(provision, on, editions)
+    return article.text if article else None
+
+
+def _worth_showing(scores: dict[str, float]) -> dict[str, float]:
+    return {
+        name: score
+        for place, (name, score) in enumerate(scores.items())
+        if score == 1 or (place < _SHOWN and score >= _WORTH_SHOWING)
+    }

@@ -1,0 +1,119 @@
+import pytest
+
+from casekin.law import china, india
+from casekin.law.china import outcomes
+from casekin.law.india.outcomes import outcome as indian_outcome
+from tests.samples import civil
+
+FIRST = "（2020）示0102民初7号"
+
+
+def parse(text):
+    return china.parse_judgment("", china.normalise(text), {})
+
+
+@pytest.mark.parametrize(
+    ("verdict", "outcome"),
+    [
+        ("被告于十日内返还原告借款五万元。\n案件受理费由被告负担。", "upheld"),
+        ("一、被告退还货款；\n二、驳回原告的其他诉讼请求。", "partly upheld"),
+        ("驳回原告的诉讼请求。\n案件受理费由原告承担。", "dismissed"),  # costs are no relief
+        ("一、原告将货物退还被告；\n二、驳回原告的全部诉讼请求。", "dismissed"),
+        ("一、被告支付货款；\n二、驳回被告的反诉请求。", "upheld"),
+        ("不准原告与被告离婚。", "dismissed"),
+        ("准许原告撤回起诉。", "withdrawn"),
+        ("本案转为普通程序。", None),
+    ],
+)
+def test_what_became_of_a_claim(verdict, outcome):
+    assert parse(civil(verdict=verdict)).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("verdict", "outcome", "effect"),
+    [
+        ("驳回上诉，维持原判。", "affirmed", "affirmed"),
+        (
+            f"一、撤销东岭区人民法院{FIRST}民事判决；\n二、驳回原告的诉讼请求。",
+            "reversed",
+            "reversed",
+        ),
+        (f"一、维持{FIRST}民事判决第一项；\n二、撤销{FIRST}民事判决第二项。", "changed", "changed"),
+        (f"一、撤销{FIRST}民事判决；\n二、发回东岭区人民法院重审。", "remanded", "remanded"),
+        ("撤销原判，发回重审。", "remanded", "remanded"),
+        ("准许上诉人撤回上诉。", "withdrawn", "withdrawn"),
+    ],
+)
+def test_what_an_appeal_did(verdict, outcome, effect):
+    case = parse(civil(appeal_of=FIRST, verdict=verdict))
+    assert (case.outcome, [(r.case_number, r.effect) for r in case.reviews]) == (
+        outcome,
+        [(FIRST, effect)],
+    )
+
+
+def test_a_retrial_may_restore_the_first_judgment_and_other_cases_are_no_instances():
+    second = "（2020）示01民终9号"
+    verdict = f"一、撤销{second}民事判决；\n二、维持{FIRST}民事判决。"
+    facts = "另案（2019）示0102民初3号民事判决已经生效。"
+    case = parse(civil("（2021）示民再1号", facts, appeal_of=second, verdict=verdict))
+    assert {r.case_number: r.effect for r in case.reviews} == {
+        second: "reversed",
+        FIRST: "affirmed",
+    }
+
+
+@pytest.mark.parametrize(
+    ("verdict", "sentence"),
+    [
+        ("被告人甲犯盗窃罪，判处有期徒刑一年六个月，缓刑二年。", ("imprisonment", 18, True)),
+        (
+            "犯甲罪，判处有期徒刑三年；犯乙罪，判处有期徒刑二年，决定执行有期徒刑四年零三个月。",
+            ("imprisonment", 51, False),
+        ),
+        ("被告人甲犯危险驾驶罪，判处拘役2个月，并处罚金三千元。", ("detention", 2, False)),
+        ("被告人甲犯故意杀人罪，判处死刑，缓期二年执行。", ("death", None, True)),
+        (
+            "一、撤销原判对甲判处无期徒刑的部分。\n二、甲犯抢劫罪，判处有期徒刑十年。",
+            ("imprisonment", 120, False),
+        ),
+        ("被告人甲犯贪污罪，免予刑事处罚。", ("exempted", None, False)),
+        ("被告人甲无罪。", None),
+    ],
+)
+def test_the_heaviest_sentence(verdict, sentence):
+    assert outcomes.sentence(verdict) == sentence
+
+
+@pytest.mark.parametrize(
+    ("reasoning", "issues"),
+    [
+        (
+            "本案争议焦点为：一、合同是否有效；二、违约金是否过高。\n一、合同是否有效。合同有效。",
+            ["合同是否有效", "违约金是否过高"],
+        ),
+        (
+            "双方争议的焦点之一是货物是否合格。货物合格。\n焦点之二是应否退款。",
+            ["货物是否合格", "应否退款"],
+        ),
+        ("本案的焦点在于被告是否构成欺诈。被告不构成欺诈。", ["被告是否构成欺诈"]),
+        ("\n一、关于保证期间是否届满的问题。已经届满。", ["保证期间是否届满"]),  # a heading alone
+        ("产品是否含糖不是本案争议焦点。", []),
+    ],
+)
+def test_issues(reasoning, issues):
+    case = parse(civil(reasoning=reasoning))
+    assert [span.of(case.text) for span in case.issues] == issues
+
+
+def test_claims_are_kept_apart_from_findings():
+    case = parse(civil(facts="被告已还款一万元。"))
+    [claims], [findings] = case.claims, case.findings
+    assert "分文未还" in claims.of(case.text) and "辩称" in claims.of(case.text)
+    assert findings.of(case.text).strip() == "经审理查明：被告已还款一万元。"
+
+
+def test_an_indian_appeal_and_a_repealed_code():
+    assert indian_outcome("The appeal is partly allowed. No costs.") == "changed"
+    assert indian_outcome("Leave was allowed. The appeal is dismissed.") == "affirmed"
+    assert str(india.repealed_on("Indian Penal Code")) == "2024-07-01"
