@@ -14,8 +14,8 @@ from casekin.law import china
 SIZE = 50
 
 
-def sample(items: list) -> list:
-    return random.Random(0).sample(items, min(SIZE, len(items)))
+def sample(items: list, seed: int = 1) -> list:
+    return random.Random(seed).sample(items, min(SIZE, len(items)))
 
 
 def line(text: str) -> str:
@@ -26,7 +26,8 @@ def issues(library: Library, cases: list[Case]) -> None:
     """Civil and administrative judgments, each with the sentences that might frame an issue."""
     for case in sample([case for case in cases if case.cause]):
         cues = re.findall(
-            "[^。\n]{0,20}(?:焦点|争点|争议[是为在]|关于[^。，]{2,50}问题)[^。]{0,110}", case.text
+            "[^。\n]{0,20}(?:焦点|争点|争议[是为在]|关于(?![审适贯])[^。，]{2,50}问题)[^。]{0,90}",
+            case.section("facts")[-400:] + case.section("reasoning"),
         )
         print(case.id, [span.of(case.text) for span in case.issues], line(" | ".join(cues[:4])))
 
@@ -46,7 +47,7 @@ def instances(library: Library, cases: list[Case]) -> None:
     finality = Counter(library.history(case.id).finality for case in cases)
     print(f"{sum(bool(library.history(c.id).instances) for c in cases)} linked; {dict(finality)}")
     for case in sample(
-        [case for case in cases if case.procedure in ("second instance", "retrial")]
+        [case for case in cases if case.procedure in ("second instance", "retrial")], seed=2
     ):
         named = {p.keys[0]: p.span for p in reversed(case.precedents)}
         effects = {review.key: review.effect for review in case.reviews}

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from casekin.backend.store import CITED_AS, REVIEWS, Store
 from casekin.law import LegalSystem
-from casekin.records import UNVERIFIED, UPSETTING, Case, History, Instance
+from casekin.records import REVIEWED, UNVERIFIED, UPSETTING, Case, History, Instance
 
 _STEPS = 3  # from a first instance to a second retrial
 _COURT_TAIL = 7  # characters: a later court often leaves out the province and the city
@@ -53,11 +53,11 @@ def _link(
             earlier = [case for case in numbered.get(review.key, ()) if _may_review(later, case)]
             for case in earlier:
                 effects.setdefault(case.id, set()).add(review.effect)
-            # Two that review the same judgment are one dispute, even if the library lacks it.
-            peers = [
-                c for c in reviewers.get(review.key, ()) if set(c.parties) & set(later.parties)
-            ]
-            reviewers.setdefault(review.key, []).append(later)
+            # Two that rule on the same judgment are one dispute, even if the library lacks it. One
+            # that is merely named may be a single ruling for twenty suits.
+            others = reviewers.setdefault(review.key, []) if review.effect != REVIEWED else []
+            peers = [case for case in others if set(case.parties) & set(later.parties)]
+            others.append(later)
             joined = disputes[later.id].union(*(disputes[case.id] for case in earlier + peers))
             disputes |= dict.fromkeys(joined, joined)
     return disputes, effects

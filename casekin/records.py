@@ -27,6 +27,7 @@ OUTCOMES = (
     *("upheld", "partly upheld", "dismissed", "withdrawn", "convicted", "acquitted"),
     *("affirmed", "retrial refused", *UPSETTING),
 )
+REVIEWED = "reviewed"  # of an earlier instance on which a verdict is silent
 UNVERIFIED = "unverified"  # 生效情况未核实: the library holds nothing that upsets the judgment
 PENALTIES = ("death", "life", "imprisonment", "detention", "surveillance", "fine", "exempted")
 
@@ -159,7 +160,7 @@ class Review(NamedTuple):
 
     case_number: str
     key: str
-    effect: str  # one of `OUTCOMES`, or `reviewed` where the verdict does not say
+    effect: str  # one of `OUTCOMES`, or `REVIEWED`
     span: Span
 
 

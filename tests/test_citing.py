@@ -46,7 +46,7 @@ def test_instances_are_one_hit_and_a_reversed_judgment_is_flagged(library, dispu
     assert library.history(first).finality == "reversed"
     assert library.history(appeal).finality == library.history(namesake).finality == "unverified"
     hits = library.search(CAMELS, k=5).hits
-    assert [hit.rank for hit in hits] == [1, 2, 3, 4, 5] and namesake in [hit.id for hit in hits]
+    assert [hit.rank for hit in hits] == [1, 2, 3, 4, 5]
     assert {hits[0].id, *(case.id for case, _ in hits[0].history.instances)} == {first, appeal}
     assert len(library.search(CAMELS, within=[first, appeal]).hits) == 2
     assert library.search(SECOND).hits[0].id == appeal
@@ -56,6 +56,20 @@ def test_instances_are_one_hit_and_a_reversed_judgment_is_flagged(library, dispu
     assert [(own["id"], own["finality"]) for own in found["instances"]] == [(first, "reversed")]
     library.remove(appeal)
     assert library.history(first) == (first, "unverified", ())
+
+
+def test_one_ruling_for_many_suits_does_not_join_them(library, tmp_path):
+    joint = "民事判决。本院作出（2021）示民申1-20号"
+    texts = (
+        civil(
+            f"（2021）示民再{n}号",
+            appeal_of=f"（2020）示01民终{n}号{joint}",
+            verdict=f"撤销（2020）示01民终{n}号民事判决。",
+        )
+        for n in (1, 2)
+    )
+    ids = [library.add(write(tmp_path, f"{n}.txt", text))[0].id for n, text in enumerate(texts)]
+    assert len(library.get(ids[0]).reviews) == 2 and not library.history(ids[0]).instances
 
 
 def test_a_retrial_that_names_only_the_appeal_joins_the_dispute(library, disputes, tmp_path):

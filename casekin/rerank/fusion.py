@@ -22,7 +22,7 @@ _CORRECTED_GRAPH_WEIGHT = 2.0
 # A point of law that the lawyer names counts as much as the words of all the facts.
 _ISSUE_WEIGHT = 1.0
 # The cause weighs so much that a case which a query quotes would be lost, were the cause inferred
-# wrongly. A few words are no quotation. Tuned on known-item.
+# wrongly. A few words are hardly a quotation. Tuned on known-item.
 _VERBATIM_WEIGHT, _QUOTED_WORDS = 20.0, 25
 # More than all the others can add up to: a case that is asked for by name comes first.
 _NAME_WEIGHT = 3.0
@@ -46,9 +46,9 @@ def signal_weights(
     weights["bm25"] /= ceilings["bm25"] or 1.0
     if query_law.assumed or query_law.excluded:
         weights["graph"] = _CORRECTED_GRAPH_WEIGHT
-    elif query_law.is_civil and words >= _QUOTED_WORDS and "bm25" in signals:
-        weights["verbatim"] = _VERBATIM_WEIGHT
+    elif query_law.is_civil and "bm25" in signals:
+        weights["verbatim"] = _VERBATIM_WEIGHT * min(1, words / _QUOTED_WORDS) ** 2
     chosen = {*signals, "verbatim", *["cited"] * ("graph" in signals)}
     issue = {"issue": _ISSUE_WEIGHT / ceilings["issue"]} if ceilings["issue"] else {}
     used = {name: weight * (name in chosen) for name, weight in weights.items()}
-    return used | issue | {"name": _NAME_WEIGHT}
+    return used | issue | {"name": _NAME_WEIGHT + used.get("verbatim", 0)}

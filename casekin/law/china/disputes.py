@@ -10,7 +10,7 @@ _FRAMED = re.compile(
     rf"""(?<!不是)(?<!不是本案)(?<!不是本案争议)(?:焦点(?:问题)?|争点|争议的?(?:主要|核心|关键)?问题|(?:核心|关键)问题
       | (?:审查|审理)的(?:重点|主要问题)(?:问题)?|主要争议|本案的?争议)
     (?:之?{_ORDINAL}(?![是、])|之{_ORDINAL})?，?(?:主要|集中|可|归纳|应|仍|就|评析){{0,3}}
-    (?:(?:是|为|系|在于|在|即|有|包括)(?:(?:以下|如下)?[一二两三四五六几][个点项]?(?:方面|问题)?(?=[：，]))?
+    (?:(?:是(?!否)|为|系|在于|在|即|有|包括)(?:(?:以下|如下)?[一二两三四五六几]?[个点项]?(?:方面|问题)?(?=[：，]))?
       | (?=：|一[是、])|如下)[：，]?\n?(?!本院认为|不)""",
     re.VERBOSE,
 )
@@ -21,13 +21,17 @@ _FIRST = re.compile("[一1]")
 _BODY = re.compile(r"[^。；？?\n]{4,200}")
 # Where the court frames none, it often heads each part of its reasoning with one.
 _HEADED = re.compile(
-    rf"""(?:^|(?<=[。：])|(?<=认为，))(?:（{_ORDINAL}）|{_ORDINAL}、|[1-9][、.])?关于(?!(?:争议)?焦点)
-    (?P<issue>[^。；，\n]{{2,80}}?(?:是否|能否|应否|如何|有无)[^。；，\n]{{1,60}}?)(?:的?问题(?=[。，：？\n])|(?=[。？\n]))""",
+    rf"""(?:^|(?<=[。：])|(?<=认为，))(?:（{_ORDINAL}）|{_ORDINAL}、|[1-9][、.]|首先，|其次，|最后，)?
+    关于(?!(?:争议)?焦点)
+    (?P<issue>[^。；，\n]{{2,80}}?(?:是否|能否|应否|如何|有无)[^。；，\n]{{1,60}}?
+      | [^。；，\n]{{2,80}}?(?=的?问题))
+    (?:的?问题(?=[。，：？\n])|(?=[。？\n]))""",
     re.VERBOSE | re.MULTILINE,
 )
 _ASKS = re.compile(
     "是否|能否|应否|如何|有无|可否|何[种时人]|哪|多少|问题|效力|性质|责任|认定|还是|数额"
 )
+_ANSWERS = re.compile("[依根]据|对此|本院|经查|首先")
 
 _SENTENCE = re.compile(r"[^。\n]+[。\n；]*")
 _COURT_SPEAKS = re.compile(
@@ -81,6 +85,8 @@ def _items(text: str, place: int, end: int) -> Iterator[Span]:
         goes_on = not _FIRST.search(item[0]) if item else text[place - 1] in "；？?"
         body = _BODY.match(text, item.end() if item else place, end)
         if not (is_first or goes_on) or not body or not (item or _ASKS.search(body[0])):
+            return
+        if _ANSWERS.match(body[0]) and not is_first:
             return
         yield Span(body.start() + 2 * body[0].startswith("关于"), body.end())
         place, is_first = body.end() + 1, False

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 
 from casekin.law.china.numerals import NUMBER, read_number
-from casekin.records import PENALTIES, Precedent, Review, Sentence, Span
+from casekin.records import PENALTIES, REVIEWED, Precedent, Review, Sentence, Span
 
 _AFTERWORD = re.compile(
     r"(?:案件|本案)受理费|如不服|如果?[^。\n]{0,40}未[按能在]|本(?:判决|裁定)为终审|（刑期"
@@ -13,7 +14,9 @@ _WITHDRAWN = re.compile(r"(?:准[许予]|按照?)[^。；]{0,80}?撤[回诉]")
 _REFUSED = re.compile(r"驳回[^。；]{0,200}?(?:再审申请|申请再审|申诉)")
 _RETRIAL = re.compile(r"提审|指令[^。；]{0,40}再审|由本院[^。；]{0,12}再审|再审期间")
 _REMANDED = re.compile(r"发回|指[令定][^。；]{0,40}(?:审理|受理)|本案由[^。；]{0,30}审理")
-_SET_ASIDE = re.compile(r"撤销[^。；]*?(?:判决|裁定|原判|[一二]审)|不予?核准")
+_SET_ASIDE = re.compile(
+    r"撤[销消](?!缓刑|假释)[^。；]*?(?:判决|裁定|原判|[一二]审|第[^。；]{1,40}项)|不予?核准"
+)
 _VARIED = re.compile(r"变更|改判")
 _AFFIRMED = re.compile(r"维持|驳回[^。；]{0,40}?[上抗]诉|^核准|[、\n]核准")
 _IN_PART = re.compile(r"第[一二三四五六七八九十（）、第和及]+项|部分|量刑|定罪")
@@ -45,7 +48,9 @@ _KINDS = {
 _APPEALED = re.compile("不服|提[出起][上抗]诉|申请再审|申诉|宣判后|复核|报请")
 _ANOTHER_CASE = re.compile("曾因|因犯|前科|另案|刑满|关联")
 _A_DECISION = re.compile(".{0,12}(?:判决|裁定|调解|决定)|[、及和]|认定|维持")
-_VERB = re.compile("不予?核准|撤销|变更|维持|核准|中止")
+_SENT_BACK = re.compile("[^。]{0,120}发回")
+_OF_A_NEW_VERDICT = {"acquitted": "reversed", "convicted": "changed"}
+_VERB = re.compile("不予?核准|撤[销消](?!缓刑|假释)|变更|维持|核准|中止")
 
 _REVIEWING = ("second instance", "retrial", "death-penalty review")
 
@@ -92,7 +97,7 @@ def sentence(verdict: str) -> Sentence | None:
     found: list[re.Match[str]] = []
     for item in re.split(rf"\n|(?<=[。；])(?={_ITEM})", verdict):
         if not re.match(
-            rf"(?:{_ITEM})?(?:撤销|不予?核准)[^。；]{{0,60}}?(?:号|原判|[一二原]审)", item
+            rf"(?:{_ITEM})?(?:撤[销消]|不予?核准)[^。；]{{0,60}}?(?:号|原判|[一二原]审)", item
         ):
             places = (lead.start() for lead in re.finditer("判处|决定|改判|单处|免", item))
             found += filter(None, (_PENALTY.match(item, place) for place in places))
@@ -147,11 +152,15 @@ def reviews(
             and not _ANOTHER_CASE.search(text, sentence_start, start)
         ):
             below.setdefault(key, cited)
-    for key, cited in below.items():
+    unnamed = _OF_A_NEW_VERDICT.get(result or "", result or REVIEWED)
+    for (key, cited), following in zip_longest(below.items(), [*below.values()][1:]):
         own = set(effects.get(key, ()))
-        if not own:
-            # A verdict that names no judgment speaks of all that are below it.
-            own = {result or "reviewed"} if not effects or result == "affirmed" else {"reviewed"}
+        if not own and following and _SENT_BACK.match(text, following.span.end):
+            own = {"remanded"}
+        elif not own:  # a verdict that names no judgment speaks of all that are below it
+            own = {unnamed} if not effects or result == "affirmed" else {REVIEWED}
+        elif own == {"affirmed"} and len(effects) == 1 and result in ("changed", "reversed"):
+            own = {"changed"}  # what is set aside can only be the rest of it
         effect = own.pop() if len(own) == 1 else "remanded" if "remanded" in own else "changed"
         yield Review(cited.name, key, effect, cited.span)
 

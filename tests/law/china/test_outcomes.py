@@ -40,6 +40,8 @@ def test_what_became_of_a_claim(verdict, outcome):
         ),
         (f"一、维持{FIRST}民事判决第一项；\n二、撤销{FIRST}民事判决第二项。", "changed", "changed"),
         (f"一、撤销{FIRST}民事判决；\n二、发回东岭区人民法院重审。", "remanded", "remanded"),
+        (f"一、维持{FIRST}民事判决第一项，撤销第二项。", "changed", "changed"),
+        (f"撤消{FIRST}民事判决。", "reversed", "reversed"),  # a common misspelling
         ("撤销原判，发回重审。", "remanded", "remanded"),
         ("准许上诉人撤回上诉。", "withdrawn", "withdrawn"),
     ],
@@ -50,6 +52,18 @@ def test_what_an_appeal_did(verdict, outcome, effect):
         outcome,
         [(FIRST, effect)],
     )
+
+
+def test_an_acquittal_on_appeal_reverses_and_an_earlier_remand_is_seen():
+    history = "（2019）示0102刑初1号刑事判决，本院（2019）示01刑终2号刑事裁定发回重审。后不服（2020）示0102刑初3号"
+    text = civil("（2020）示01刑终9号", appeal_of=history, verdict="上诉人钱某乙无罪。")
+    effects = [review.effect for review in parse(text.replace("民事", "刑事")).reviews]
+    assert (effects[0], effects[2]) == ("remanded", "reversed")
+
+
+def test_revoking_a_probation_sets_no_judgment_aside():
+    verdict = "核准（2020）示刑终9号对甲判处死刑；撤销缓刑，决定执行死刑的刑事裁定。"
+    assert outcomes.outcome(verdict, "criminal", "death-penalty review") == "affirmed"
 
 
 def test_a_retrial_may_restore_the_first_judgment_and_other_cases_are_no_instances():
@@ -98,6 +112,13 @@ def test_the_heaviest_sentence(verdict, sentence):
         ),
         ("本案的焦点在于被告是否构成欺诈。被告不构成欺诈。", ["被告是否构成欺诈"]),
         ("\n一、关于保证期间是否届满的问题。已经届满。", ["保证期间是否届满"]),  # a heading alone
+        (
+            "本案争议焦点为如下问题：\n一、关于合同是否无效的问题。合同有效。",
+            ["合同是否无效的问题"],
+        ),
+        ("关于本案争议是否应当仲裁的问题。应当。", ["本案争议是否应当仲裁"]),
+        ("本案争议焦点为是否属于欺诈？依据该条可以认定为欺诈。", ["是否属于欺诈"]),
+        ("首先，关于中文标签问题。标签合格。", ["中文标签"]),
         ("产品是否含糖不是本案争议焦点。", []),
     ],
 )
