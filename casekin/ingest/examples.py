@@ -52,17 +52,24 @@ def read_triplets(path: Path) -> list[Triplet]:
 
 def read_pairs(path: Path) -> list[Pair]:
     """Rows without a label are skipped. Labels above 1 are on STS's scale of 5, or a wider one."""
-    rows, place = [], None
-    for number, cells in _rows(read_plain(path)):
+    rows, place, has_header = [], None, False
+    for number, given in _rows(read_plain(path)):
         with _located(path, number):
-            if isinstance(cells, InputError):
-                raise cells
+            if isinstance(given, InputError):
+                raise given
+            cells = [cell.strip() for cell in given]
+            if len(cells) > 3 and not cells[-1] and _number(cells[-2]) is not None:
+                cells.pop()  # a separator at the line's end
             if len(cells) not in (3, 4):
                 raise InputError(_PAIR)
-            cells = list(cells[-3:])  # after an id
-            if place is None:  # a header has no number
+            cells = cells[-3:]  # after an id
+            if place is None:
                 place = next((p for p in (-1, 0) if _number(cells[p]) is not None), None)
-            if place is not None and (label := cells.pop(place)).strip():
+            if place is None and cells[0] and cells[-1]:
+                if has_header:
+                    raise InputError(_PAIR)
+                has_header = True
+            elif place is not None and (label := cells.pop(place)):
                 if (value := _number(label)) is None:
                     raise InputError(f"its label is {label[:20]!r}, and must be a number")
                 first, second = _checked(cells)
@@ -75,7 +82,7 @@ def read_pairs(path: Path) -> list[Pair]:
 
 
 def _rows(text: str) -> Iterator[tuple[int, Sequence[str] | InputError]]:
-    """JSON Lines; or tabs, between which quotation marks are text; or CSV."""
+    """JSON Lines, TSV or CSV. In TSV a quotation mark is text, unless every cell is in them."""
     lines = re.split("\r\n|\r|\n", text)
     first = next(filter(str.strip, lines), "")
     if first.lstrip().startswith("{"):
@@ -84,10 +91,11 @@ def _rows(text: str) -> Iterator[tuple[int, Sequence[str] | InputError]]:
             texts = [v for k, v in fields.items() if isinstance(v, str) and k not in _NO_TEXTS]
             label = next((fields[key] for key in _LABELS if fields.get(key) is not None), "")
             yield number, record if isinstance(record, InputError) else [*texts, str(label)]
-    elif "\t" in first:
+    elif "\t" in first and not re.fullmatch('"[^\t]*"(?:\t"[^\t]*")+', first):
         yield from ((n, line.split("\t")) for n, line in enumerate(lines, 1) if line.strip())
     else:
-        reader = csv.reader(io.StringIO(text, newline=""))
+        delimiter = max(",;\t", key=first.count)
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
         try:
             yield from ((reader.line_num, row) for row in reader if "".join(row).strip())
         except csv.Error as error:

@@ -10,6 +10,8 @@ from casekin.ingest.examples import read_pairs, read_triplets
     [
         '1\t借款"到期\t没有还钱\t1\r\n2\t酒后驾车\t2020\t0\r\n',  # ATEC: a quotation mark is text
         '5\t借款"到期\t没有还钱\n\t未打分\t的一行\n0\t酒后驾车\t2020\n',  # STS
+        '"借款""到期"\t"没有还钱"\t"1"\n"酒后驾车"\t"2020"\t"0"',
+        '借款"到期; 没有还钱; 1;\n酒后驾车; 2020; 0;',
         '句一,句二,标签\n"借款""到期",没有还钱,1\n\n酒后驾车,2020,0',
         '{"id": "a", "s1": "借款\\"到期", "s2": "没有还钱", "label": true}\n{"s1": "酒后驾车", "s2": "2020", "label": "0"}',
     ],
@@ -30,6 +32,7 @@ def test_a_triplet_puts_the_closer_first(tmp_path):
     [
         (read_pairs, "a\tb\t1\na\tb", "line 2: a pair is"),
         (read_pairs, "a\tb\t1\na\tb\tyes", "line 2: its label is 'yes'"),
+        (read_pairs, "one,two,label\na,b,n/a\na,b,1", "line 2: a pair is"),
         (read_pairs, "a\tb\t-1", "line 1: its label is -1"),
         (read_pairs, "a\tb\tnan", "line 1: its label is nan"),
         (read_pairs, "a\t \t1", "line 1: one of its texts is empty"),
