@@ -1,6 +1,7 @@
 """Find the other instances of a dispute in the library, and what became of each."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from casekin.backend.store import CITED_AS, REVIEWS, Store
 from casekin.law import LegalSystem
@@ -8,6 +9,11 @@ from casekin.records import REVIEWED, UNVERIFIED, UPSETTING, Case, History, Inst
 
 _STEPS = 3  # from a first instance to a second retrial
 _COURT_TAIL = 7  # characters: a later court often leaves out the province and the city
+
+
+class _Ruling(NamedTuple):
+    by: Case
+    effect: str
 
 
 def histories(cases: Sequence[Case], store: Store, law: LegalSystem) -> dict[str, History]:
@@ -21,12 +27,11 @@ def histories(cases: Sequence[Case], store: Store, law: LegalSystem) -> dict[str
         if not (new := [case_id for case_id in found if case_id not in known]):
             break
         known |= {case.id: case for case in store.cases(new)}
-    disputes, effects = _link(known, law)
+    disputes, rulings = _link(known, law)
 
     def finality(case: Case) -> str:
-        return next(
-            (effect for effect in UPSETTING if effect in effects.get(case.id, ())), UNVERIFIED
-        )
+        standing = {r.effect for r in rulings.get(case.id, ()) if not _is_undone(r, case, rulings)}
+        return next((effect for effect in UPSETTING if effect in standing), UNVERIFIED)
 
     def history(case: Case) -> History:
         others = [known[i] for i in disputes[case.id] if known[i].text != case.text]
@@ -39,20 +44,20 @@ def histories(cases: Sequence[Case], store: Store, law: LegalSystem) -> dict[str
 
 def _link(
     cases: Mapping[str, Case], law: LegalSystem
-) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
+) -> tuple[dict[str, set[str]], dict[str, list[_Ruling]]]:
     """For each case, the ids of its dispute, and what later instances did to it."""
     numbered: dict[str, list[Case]] = {}
     for case in cases.values():
         for key in law.precedent_keys(case):
             numbered.setdefault(key, []).append(case)
     disputes = {case_id: {case_id} for case_id in cases}
-    effects: dict[str, set[str]] = {}
+    rulings: dict[str, list[_Ruling]] = {}
     reviewers: dict[str, list[Case]] = {}
     for later in cases.values():
         for review in later.reviews:
             earlier = [case for case in numbered.get(review.key, ()) if _may_review(later, case)]
             for case in earlier:
-                effects.setdefault(case.id, set()).add(review.effect)
+                rulings.setdefault(case.id, []).append(_Ruling(later, review.effect))
             # Two that rule on the same judgment are one dispute, even if the library lacks it. One
             # that is merely named may be a single ruling for twenty suits.
             others = reviewers.setdefault(review.key, []) if review.effect != REVIEWED else []
@@ -60,12 +65,25 @@ def _link(
             others.append(later)
             joined = disputes[later.id].union(*(disputes[case.id] for case in earlier + peers))
             disputes |= dict.fromkeys(joined, joined)
-    return disputes, effects
+    return disputes, rulings
+
+
+def _is_undone(ruling: _Ruling, case: Case, rulings: Mapping[str, Sequence[_Ruling]]) -> bool:
+    """The ordered retrial has affirmed the judgment, or a higher court has restored it."""
+    affirming = [by for by, effect in rulings[case.id] if effect == "affirmed"]
+    if ruling.effect == "retrial ordered":
+        return any(by.procedure == "retrial" and not _precedes(by, ruling.by) for by in affirming)
+    above = rulings.get(ruling.by.id, ())
+    return any(effect == "reversed" and by in affirming for by, effect in above)
+
+
+def _precedes(one: Case, other: Case) -> bool:
+    return bool(one.date and other.date and one.date < other.date)
 
 
 def _may_review(later: Case, earlier: Case) -> bool:
     """Before 2016 each court made up its own numbers, so two may have the same."""
-    if later.id == earlier.id or (later.date and earlier.date and later.date < earlier.date):
+    if later.id == earlier.id or _precedes(later, earlier):
         return False
     names = [*filter(None, [(earlier.court or "")[-_COURT_TAIL:]]), *earlier.parties]
     return not names or any(name in later.text for name in names)

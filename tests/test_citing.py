@@ -80,6 +80,20 @@ def test_a_retrial_that_names_only_the_appeal_joins_the_dispute(library, dispute
 
 
 @pytest.mark.parametrize(
+    ("verdict", "finalities"),
+    [
+        (f"维持{SECOND}民事判决。", ["reversed", "unverified"]),
+        (f"一、撤销{SECOND}民事判决；二、维持{FIRST}民事判决。", ["unverified", "reversed"]),
+    ],
+)
+def test_the_retrial_has_the_last_word(library, disputes, tmp_path, verdict, finalities):
+    for number, own in {"民申1号": "本案由本院提审。", "民再2号": verdict}.items():
+        text = civil(f"（2021）示{number}", appeal_of=SECOND, verdict=own)
+        library.add(write(tmp_path, f"{number}.txt", text))
+    assert [library.history(disputes[name]).finality for name in ("first", "appeal")] == finalities
+
+
+@pytest.mark.parametrize(
     ("filters", "holds"),
     [
         (Filters(kind="民事"), lambda case: case.kind == "civil"),

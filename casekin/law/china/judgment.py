@@ -8,6 +8,8 @@ from casekin.law.china.citations import find_citations
 from casekin.law.china.digest import digest_parts
 from casekin.law.china.numerals import read_date
 from casekin.law.china.precedents import find_precedents
+from casekin.law.china.reviews import reviews
+from casekin.law.china.sentences import sentence
 from casekin.law.china.typography import normalise
 from casekin.records import Case, Citation, Mention, Provision, Span
 
@@ -82,8 +84,8 @@ def parse_judgment(case_id: str, text: str, stated: Mapping[str, str]) -> Case:
         mentions=(*mentions, *parties, *convicted, *cause_mentions),
         form=courts.form(form, title),
         outcome=outcome,
-        sentence=outcomes.sentence(verdict) if kind == "criminal" else None,
-        reviews=tuple(outcomes.reviews(text, sections, precedents, outcome, procedure)),
+        sentence=sentence(verdict) if kind == "criminal" else None,
+        reviews=tuple(reviews(text, sections, precedents, outcome, procedure)),
         issues=tuple(disputes.find_issues(text, sections, procedure in (None, "first instance"))),
         claims=tuple(claims),
         findings=tuple(findings),

@@ -1,7 +1,7 @@
 import pytest
 
 from casekin.law import china, india
-from casekin.law.china import outcomes
+from casekin.law.china import outcomes, sentences
 from casekin.law.india.outcomes import outcome as indian_outcome
 from tests.samples import civil
 
@@ -23,6 +23,12 @@ def parse(text):
         ("不准原告与被告离婚。", "dismissed"),
         ("准许原告撤回起诉。", "withdrawn"),
         ("本案转为普通程序。", None),
+        ("驳回原告的诉讼请求。\n本案诉讼费50元，由原告承担。余款退还原告。", "dismissed"),
+        ("准许原告撤回起诉。\n诉讼费50元，减半收取，由原告承担。", "withdrawn"),
+        ("一、被告支付五万元；\n二、驳回原告对被告孙某的全部诉讼请求。", "partly upheld"),
+        ("被告支付原告五万元，驳回原告要求利息的请求。", "partly upheld"),
+        ("被告于十日内腾退房屋。", "upheld"),
+        ("驳回原告要求被告赔偿医疗费及其他损失的诉讼请求。", "dismissed"),
     ],
 )
 def test_what_became_of_a_claim(verdict, outcome):
@@ -44,6 +50,12 @@ def test_what_became_of_a_claim(verdict, outcome):
         (f"撤消{FIRST}民事判决。", "reversed", "reversed"),  # a common misspelling
         ("撤销原判，发回重审。", "remanded", "remanded"),
         ("准许上诉人撤回上诉。", "withdrawn", "withdrawn"),
+        (f"一、维持{FIRST}判决的定罪部分；\n二、撤销对王某的量刑部分。", "changed", "changed"),
+        (f"一、维持{FIRST}判决第一项及案件受理费部分；\n二、撤销第二项。", "changed", "changed"),
+        (f"维持{FIRST}民事判决，即被告将登记变更为原告。", "affirmed", "affirmed"),
+        ("驳回上诉，维持原判。\n一审诉讼费变更为各半负担。", "affirmed", "affirmed"),
+        (f"一、撤销{FIRST}民事判决；二、钱某乙将货物发回赵某甲。", "reversed", "reversed"),
+        (f"一、撤销{FIRST}民事判决；二、改判驳回原告的请求。", "reversed", "reversed"),
     ],
 )
 def test_what_an_appeal_did(verdict, outcome, effect):
@@ -59,6 +71,36 @@ def test_an_acquittal_on_appeal_reverses_and_an_earlier_remand_is_seen():
     text = civil("（2020）示01刑终9号", appeal_of=history, verdict="上诉人钱某乙无罪。")
     effects = [review.effect for review in parse(text.replace("民事", "刑事")).reviews]
     assert (effects[0], effects[2]) == ("remanded", "reversed")
+
+
+@pytest.mark.parametrize(
+    ("number", "history", "verdict", "effect"),
+    [
+        (
+            "（2020）示01民终9号",
+            FIRST,
+            "撤销（2020）示0102民初77号民事判决。",
+            "reversed",
+        ),  # a slip
+        (
+            "（2021）示民再1号",
+            f"{FIRST}民事判决和（2020）示01民终9号",
+            "撤销（2020）示01民终9号民事判决及一审判决。",
+            "reversed",
+        ),
+        ("（2021）示0102民初1号", f"{FIRST}民事判决，二审裁定发回重审的", "被告还款。", "remanded"),
+    ],
+)
+def test_a_judgment_that_the_verdict_does_not_number(number, history, verdict, effect):
+    first = parse(civil(number, appeal_of=history, verdict=verdict)).reviews[0]
+    assert (first.case_number, first.effect) == (FIRST, effect)
+
+
+def test_an_earlier_conviction_is_no_instance():
+    verdict = f"一、撤销{FIRST}判决；二、撤销（2018）示0102刑初5号刑事判决的缓刑部分。"
+    assert [r.case_number for r in parse(civil(appeal_of=FIRST, verdict=verdict)).reviews] == [
+        FIRST
+    ]
 
 
 def test_revoking_a_probation_sets_no_judgment_aside():
@@ -93,10 +135,35 @@ def test_a_retrial_may_restore_the_first_judgment_and_other_cases_are_no_instanc
         ),
         ("被告人甲犯贪污罪，免予刑事处罚。", ("exempted", None, False)),
         ("被告人甲无罪。", None),
+        ("一、撤销原判，即：\n被告人甲犯抢劫罪，判处有期徒刑十年；\n二、上诉人甲无罪。", None),
+        ("撤销原判，改判上诉人甲有期徒刑三年。", ("imprisonment", 36, False)),
+        (
+            "犯甲罪，判处拘役二个月；犯乙罪，判处拘役三个月，合并执行拘役四个月。",
+            ("detention", 4, False),
+        ),
+        (
+            "撤销本院5号判决中的缓刑。被告人甲犯盗窃罪，判处有期徒刑一年。",
+            ("imprisonment", 12, False),
+        ),
+        ("判处拘役一个月。撤销5号裁定的假释，决定执行有期徒刑二年。", ("imprisonment", 24, False)),
+        (
+            "判处被告人甲拘役五个月。判处被告人乙拘役一个月，决定执行拘役二个月。",
+            ("detention", 5, False),
+        ),
+        ("判处有期徒刑一年，撤销缓刑。", ("imprisonment", 12, False)),
+        ("与前罪判处的有期徒刑十年的余刑并罚，决定执行有期徒刑二年。", ("imprisonment", 24, False)),
+        (
+            "判处有期徒刑三年；判处拘役一个月，决定执行有期徒刑三年，缓刑四年。",
+            ("imprisonment", 36, True),
+        ),
+        (
+            "被告人甲判处有期徒刑三年。被告人乙判处有期徒刑三年，缓刑四年。",
+            ("imprisonment", 36, False),
+        ),
     ],
 )
 def test_the_heaviest_sentence(verdict, sentence):
-    assert outcomes.sentence(verdict) == sentence
+    assert sentences.sentence(verdict) == sentence
 
 
 @pytest.mark.parametrize(
