@@ -33,12 +33,13 @@ def issues(library: Library, cases: list[Case]) -> None:
 
 
 def outcomes(library: Library, cases: list[Case]) -> None:
-    for case in sample(cases):
+    for case in sample(cases, seed=2):
+        verdict = re.sub("（[刑缓罚][^）]*）|，并处[^。；，]*", "", case.section("verdict"))
         print(
             case.id,
             case.outcome,
             case.sentence and tuple(case.sentence),
-            line(case.section("verdict")[:330]),
+            line(re.split("如不服|如果未|案件受理费", verdict)[0][:700]),
         )
 
 
@@ -47,7 +48,7 @@ def instances(library: Library, cases: list[Case]) -> None:
     finality = Counter(library.history(case.id).finality for case in cases)
     print(f"{sum(bool(library.history(c.id).instances) for c in cases)} linked; {dict(finality)}")
     for case in sample(
-        [case for case in cases if case.procedure in ("second instance", "retrial")], seed=2
+        [case for case in cases if case.procedure in ("second instance", "retrial")], seed=3
     ):
         named = {p.keys[0]: p.span for p in reversed(case.precedents)}
         effects = {review.key: review.effect for review in case.reviews}
