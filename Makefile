@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet -c constraints.txt
 
-.PHONY: demo test test-data test-install test-llm test-cluster lint bench
+.PHONY: demo test test-data test-install test-llm test-cluster test-web lint bench
 
 demo: $(VENV)/.installed
 	$(BIN)/casekin demo --library casekin-demo
@@ -20,11 +20,15 @@ test-install: $(VENV)/.installed-dev
 test-llm: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -q -m llm
 
+test-web: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest -q -m web
+
 # The tests of what only a cluster has, and those of any library with its cases in one.
 test-cluster: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -q -m "" --cluster tests/backend/test_cluster*.py \
 		tests/backend/test_elasticsearch.py tests/test_library.py tests/test_intake.py \
-		tests/test_citing.py tests/test_cli.py tests/llm/test_commands.py
+		tests/test_citing.py tests/test_cli.py tests/llm/test_commands.py \
+		tests/web/test_api.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -13,13 +13,15 @@ import typer
 
 from casekin import demo as demo_data
 from casekin import serialise
+from casekin.dossier import gather
 from casekin.errors import CasekinError, InputError
 from casekin.ingest import limits
 from casekin.ingest.decoding import decode
 from casekin.ingest.reading import read_one_text, read_queries
 from casekin.library import Library
 from casekin.records import Case, Filters, Query, SearchResult
-from casekin.terminal import evaluation, graph, ingesting, layouts, reranking, training
+from casekin.reporting.request import Report, Search
+from casekin.terminal import evaluation, graph, ingesting, layouts, reporting, reranking, training
 from casekin.terminal.options import (
     DEFAULT_LIBRARY,
     AskLlmOption,
@@ -134,11 +136,19 @@ def search(
     without_phrase: Annotated[
         list[str] | None, _filter(help="Does not contain this phrase.")
     ] = None,
+    report: reporting.ReportOption = None,
+    export: reporting.ExportOption = None,
+    forum: reporting.ForumOption = None,
+    higher_court: reporting.HigherCourtOption = None,
+    author: reporting.AuthorOption = "",
+    full_texts: reporting.FullTextsOption = False,
+    language: reporting.LanguageOption = None,
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
     """Find the judgments most like these facts. A case number or a name finds its case."""
     _check_one_query(text, file, like, queries)
+    reporting.check(report, export, queries, bool(forum or higher_court or author or full_texts))
     if (text, file, like, queries) == (None,) * 4:
         text = issue
     filters = Filters(
@@ -160,18 +170,14 @@ def search(
     with Library.open(library, ask_llm=ask_llm, device=device) as opened:
 
         def answer(query: Query) -> None:
-            result = opened.search(
-                query.text if like is None else opened.get(like),
-                issue=issue,
-                k=k,
-                filters=filters,
-                within=query.within,
-                assume=assume or (),
-                exclude=exclude or (),
-                rerank=rerank,
-            )
+            facts = query.text if like is None else None
+            asked = Search(facts, like, issue, k, assume or (), exclude or (), filters, rerank)
+            result = asked.run(opened, query.within)
             heading = f"Query {query.id}" if queries else None
             _print_result(query.id, result, as_json, heading, explain_query)
+            picked = [(asked, [hit.id for hit in result.hits])]
+            wanted = Report(picked, author, forum, higher_court, full_texts, language)
+            reporting.save(opened, wanted, result, report, export)
 
         _answer_each(_queries(text, file, queries) if like is None else [Query(like, "")], answer)
 
@@ -254,20 +260,14 @@ def show(
 ) -> None:
     """Show a judgment, with the articles that it applies."""
     with Library.open(library) as opened:
-        case = opened.get(case_id)
-        articles = {
-            provision: opened.article(provision, case.date) for provision in case.provisions
-        }
-        successors = {p: own for p in case.provisions if (own := opened.successors(p))}
-        history = opened.history(case_id)
+        dossier = gather(opened, case_id)
         extra = {"original": opened.original(case_id)} if original else {}
-    texts = {provision: article.text for provision, article in articles.items() if article}
     if as_json:
-        print_json(serialise.full_case_json(case, history, texts, successors) | extra)
+        print_json(serialise.full_case_json(dossier) | extra)
     elif original:
         print(*map(inert, extra["original"].splitlines()), sep="\n")
     else:
-        layouts.show_case(case, history, texts, successors)
+        layouts.show_case(dossier.case, dossier.history, dossier.texts, dossier.successors)
 
 
 @app.command()
@@ -289,6 +289,27 @@ def info(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = False) 
     """Say what the library holds, and what its models were trained on."""
     with Library.open(library) as opened:
         (print_json if as_json else layouts.show_info)(opened.info())
+
+
+@app.command()
+def serve(
+    host: Annotated[
+        str, typer.Option(help="Any address but loopback needs a token, in CASEKIN_TOKEN.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8765,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+    device: DeviceOption = "auto",
+    library: LibraryOption = DEFAULT_LIBRARY,
+) -> None:
+    """Serve a page for searching the library, and a JSON API."""
+    from casekin.web.server import serve as run  # FastAPI is slow to import
+
+    def announce(url: str) -> None:
+        tell(f"casekin is at {url} until you press Ctrl+C")
+        if browser and sys.stderr.isatty():
+            typer.launch(url)
+
+    run(library, host, port, os.environ.get("CASEKIN_TOKEN") or None, device, announce)
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """Say why a case was found: its best passage, and what it shares with the query."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from casekin.graph import nodes
@@ -15,6 +16,7 @@ _SHOWN_LAW = 5
 _SHOWN_PRECEDENTS = 3
 # Law this far below the likeliest is no reason to give.
 _PLAUSIBLE = 0.05
+_IN_HALF_THE_CASES = math.log(2)  # as an idf
 
 
 class Explainer:
@@ -42,31 +44,39 @@ class Explainer:
         passage, words = self._passages.find(case)
         own = nodes.law_of(case, self._law)
         elements = self._shared(self._graph.elements(extraction, self._law))
+        elements = [element for element in elements if not self._is_usual_role(element)]
         precedents = nodes.precedents_of(case)
         reasons = [Reason("name", "The query is this case's number, title or party")] * (
             signals["name"] > 0
         )
         reasons += list(self._legal_reasons(case, own))[:_SHOWN_LAW]
         if issue := self._closest_issue(case):
-            reasons.append(Reason("issue", f"Turns on: {issue}"))
+            reasons.append(Reason("issue", f"Turns on: {issue}", (issue,)))
         if path := self._key_path(elements, own) or self._meeting(own):
-            reasons.append(Reason("path", path))
+            reasons.append(path)
         if elements:
-            names = ", ".join(map(nodes.name_of, elements[:_SHOWN_WORDS]))
-            reasons.append(Reason("elements", f"Shares the elements {names}"))
+            shown = tuple(elements[:_SHOWN_WORDS])
+            names = ", ".join(map(nodes.name_of, shown))
+            reasons.append(Reason("elements", f"Shares the elements {names}", shown))
         if cited := self._shared(list(precedents))[:_SHOWN_PRECEDENTS]:
-            names = "; ".join(precedents[node][0].name for node in cited)
-            reasons.append(Reason("precedents", f"Both cite {names}"))
+            shown = tuple(precedents[node][0].name for node in cited)
+            reasons.append(Reason("precedents", f"Both cite {'; '.join(shown)}", shown))
         if signals.get("cited"):
             reasons.append(Reason("cited", "Is cited by cases that are close to the query"))
         if words:
-            reasons.append(Reason("words", "Shares the words " + ", ".join(words[:_SHOWN_WORDS])))
+            names = ", ".join(words[:_SHOWN_WORDS])
+            reasons.append(Reason("words", f"Shares the words {names}", tuple(words)))
         scores = ", ".join(
             f"{name} {score:.2f}"
             for name, score in signals.items()
             if name != "name" and (score or name != "verbatim")
         )
         return passage, (*reasons, Reason("signals", scores))
+
+    def _is_usual_role(self, element: str) -> bool:
+        """That both cases have a defendant is no reason."""
+        is_role = nodes.kind_of(element) == "role"
+        return is_role and self._graph.frequencies.idf_of(element) < _IN_HALF_THE_CASES
 
     def _closest_issue(self, case: Case) -> str | None:
         def shared(issue: str) -> int:
@@ -104,19 +114,26 @@ class Explainer:
                 is_assumed = asked in self._query_law.assumed
                 basis = "assumed" if is_assumed else f"the query's law at {score:.2f}"
                 link = f", the same rule as {nodes.shown(asked)}" * (asked != node)
-                yield Reason(kind, f"{verb} {nodes.shown(node)}{link} ({basis})")
+                yield Reason(kind, f"{verb} {nodes.shown(node)}{link} ({basis})", (node,))
 
-    def _key_path(self, elements: Sequence[str], own: Mapping[str, float]) -> str | None:
+    def _key_path(self, elements: Sequence[str], own: Mapping[str, float]) -> Reason | None:
         """The surest way from an element that both have to the case's law; by a charge if tied."""
         paths = [
-            (round(share, 1), nodes.kind_of(law) != nodes.PROVISION, share, description)
+            (
+                round(share, 1),
+                nodes.kind_of(law) != nodes.PROVISION,
+                share,
+                description,
+                element,
+                law,
+            )
             for element in elements
             for law, (share, description) in self._graph.indications.get(element, {}).items()
             if law in own and law in self._plausible
         ]
-        return max(paths)[-1] if paths else None
+        return Reason("path", max(paths)[3], max(paths)[4:]) if paths else None
 
-    def _meeting(self, own: Mapping[str, float]) -> str | None:
+    def _meeting(self, own: Mapping[str, float]) -> Reason | None:
         """The shortest way from the query's law up the hierarchy, and down again to the case's."""
         lines = self._lines(own)
         ways = [
@@ -127,4 +144,7 @@ class Explainer:
         ]
         scores = self._query_law.scores
         ways.sort(key=lambda way: (len(way[0]) + len(way[1]), -scores[way[0][0]]))
-        return describe_meeting(*ways[0]) if ways else None
+        if not ways:
+            return None
+        up, down = ways[0]
+        return Reason("path", describe_meeting(up, down), (*up, *down[-2::-1]))

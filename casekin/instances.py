@@ -1,13 +1,14 @@
-"""Find the other instances of a dispute in the library, and what became of each."""
+"""Find the cases tied to one by number: its other instances, and those that it cites."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from casekin.backend.store import CITED_AS, REVIEWS, Store
+from casekin.backend.store import CITED_AS, CITES, REVIEWS, Store
 from casekin.law import LegalSystem
-from casekin.records import REVIEWED, UNVERIFIED, UPSETTING, Case, History, Instance
+from casekin.records import REVIEWED, UNVERIFIED, UPSETTING, Case, History, Instance, Links
 
 _STEPS = 3  # from a first instance to a second retrial
+_MOST_LINKS = 200
 _COURT_TAIL = 7  # characters: a later court often leaves out the province and the city
 
 
@@ -40,6 +41,22 @@ def histories(cases: Sequence[Case], store: Store, law: LegalSystem) -> dict[str
         return History(min(disputes[case.id]), finality(case), instances)
 
     return {case.id: history(case) for case in cases}
+
+
+def links(case: Case, store: Store, law: LegalSystem) -> Links:
+    def tagged(tags: list[str]) -> list[Case]:
+        return list(store.cases(sorted(set(store.ids_with(tags)) - {case.id})[:_MOST_LINKS]))
+
+    def may_cite(later: Case, earlier: Case) -> bool:
+        is_unique = law.PRECEDENT_BINDS or earlier.authority  # a reporter's or a guiding number
+        return bool(is_unique) or _may_review(later, earlier)
+
+    cited = tagged([CITED_AS + key for precedent in case.precedents for key in precedent.keys])
+    citing = tagged([CITES + key for key in law.precedent_keys(case)])
+    return Links(
+        tuple(other for other in cited if may_cite(case, other)),
+        tuple(other for other in citing if may_cite(other, case)),
+    )
 
 
 def _link(

@@ -25,7 +25,7 @@ from casekin.ingest.columns import Columns
 from casekin.ingest.files import File, walk
 from casekin.ingest.reading import read_documents
 from casekin.ingest.recognising import recognise
-from casekin.instances import histories
+from casekin.instances import histories, links
 from casekin.intake import Intake, take_statutes
 from casekin.law import LegalSystem, jurisdiction_of
 from casekin.ledger import Ledger
@@ -38,6 +38,7 @@ from casekin.records import (
     Filters,
     History,
     InferredProvision,
+    Links,
     Outcome,
     Progress,
     Provision,
@@ -353,6 +354,11 @@ class Library:
         """The other instances of a case's dispute, and whether one of them has upset it."""
         with self._backend.reading() as store:
             return histories([store.case(case_id)], store, law_in(store))[case_id]
+
+    def links(self, case_id: str) -> Links:
+        """The cases that this one cites and that cite it, at most 200 of each."""
+        with self._backend.reading() as store:
+            return links(store.case(case_id), store, law_in(store))
 
     def info(self) -> dict[str, Any]:
         """The library's size, and what its models were trained on."""

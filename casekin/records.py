@@ -323,10 +323,18 @@ class Passage:
 
 @dataclass(frozen=True)
 class Reason:
-    """Why a case was found, in words."""
+    """Why a case was found, in words. It is `about` nodes of the graph, words, or an issue."""
 
     kind: str
     text: str
+    about: tuple[str, ...] = ()
+
+
+class Links(NamedTuple):
+    """The library's cases that one cites, and that cite it."""
+
+    cites: tuple[Case, ...]
+    cited_by: tuple[Case, ...]
 
 
 class Instance(NamedTuple):

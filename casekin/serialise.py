@@ -1,9 +1,10 @@
 """Results as JSON. These fields are a promise: add to them, never change them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from casekin.dossier import Dossier
 from casekin.law import repeal_of
 from casekin.records import (
     Case,
@@ -70,15 +71,12 @@ def history_json(history: History) -> Json:
     return {"dispute": history.dispute, "finality": history.finality, "instances": instances}
 
 
-def full_case_json(
-    case: Case,
-    history: History,
-    article_texts: Mapping[Provision, str],
-    successors: Mapping[Provision, Sequence[Successor]],
-) -> Json:
+def full_case_json(dossier: Dossier) -> Json:
+    case, history, article_texts, successors, links = dossier
     return (
         case_json(case)
         | history_json(history)
+        | {name: [case_json(other) for other in own] for name, own in links._asdict().items()}
         | {
             "claims": [span._asdict() for span in case.claims],
             "findings": [span._asdict() for span in case.findings],

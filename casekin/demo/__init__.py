@@ -11,8 +11,12 @@ QUERY = "被告人酒后驾车追尾前车，血液酒精含量180mg/100ml，事
 _MARK = "（虚构）"  # "fictional", at the end of each title
 
 
+def is_demo(library: Library) -> bool:
+    return all(case.title.endswith(_MARK) for case in library.cases())
+
+
 def load_demo(library: Library, progress: Progress) -> None:
-    if not all(case.title.endswith(_MARK) for case in library.cases()):
+    if not is_demo(library):
         raise LibraryError(
             "that library holds real cases; give the demo a folder of its own with --library"
         )

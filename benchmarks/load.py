@@ -1,0 +1,82 @@
+"""Sixteen clients search through `casekin serve`, alone and during an ingest that trains again.
+
+python -m benchmarks.load $CASEKIN_DATA LIBRARY
+
+LIBRARY holds LeCaRD, and is copied first.
+"""
+
+import json
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
+from pathlib import Path
+from subprocess import DEVNULL, run
+from urllib.request import Request, urlopen
+
+import numpy as np
+
+from casekin import Library
+from casekin.eval.lecard import LeCaRD
+from tests.web.serving import served
+
+CLIENTS = 16
+
+
+def ask(url: str, body: object = None) -> dict:
+    data = json.dumps(body).encode() if body else None
+    with urlopen(Request(url, data, {"content-type": "application/json"}), timeout=60) as reply:
+        return json.load(reply)
+
+
+def measure(name: str, url: str, queries: list[str], meanwhile: Callable[[], object]) -> None:
+    over, times, errors = threading.Event(), [], []
+
+    def client(number: int) -> None:
+        texts = cycle(queries[number::CLIENTS])
+        while not over.is_set():
+            start = time.perf_counter()
+            try:
+                assert len(ask(f"{url}api/search", {"text": next(texts)})["hits"]) == 10
+                times.append(time.perf_counter() - start)
+            except Exception as error:
+                errors.append(error)
+
+    start = time.perf_counter()
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        pool.map(client, range(CLIENTS))
+        try:
+            meanwhile()
+        finally:
+            over.set()
+    seconds = time.perf_counter() - start
+    median, slow = 1000 * np.percentile(times, [50, 95])
+    print(
+        f"{name}: {len(times):,} searches in {seconds:.0f} s, {len(times) / seconds:.1f} a second; "
+        f"median {median:.0f} ms, 95th percentile {slow:.0f} ms; "
+        f"{len(errors)} errors {errors[:3]}; {ask(f'{url}api/health')['cases']:,} cases afterwards",
+        flush=True,
+    )
+
+
+if __name__ == "__main__":
+    data = Path(sys.argv[1])
+    queries = [query.text for query in LeCaRD.load(data / "lecard").queries]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "library")
+        with Library.open(sys.argv[2]) as library:
+            library.copy(folder).close()
+        ingest = [sys.executable, "-m", "casekin", "ingest", str(data / "user-files"), "--retrain"]
+        ingest += ["--library", str(folder)]
+        with served(folder) as server:
+            ask(f"{server.url}api/search", {"text": queries[0]})
+            measure("Alone", server.url, queries, lambda: time.sleep(15))
+            measure(
+                "During an ingest",
+                server.url,
+                queries,
+                lambda: run(ingest, stdout=DEVNULL, stderr=DEVNULL),
+            )

@@ -1,0 +1,27 @@
+"""All that a library knows of one judgment."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from casekin.library import Library
+from casekin.records import Case, History, Links, Provision, Successor
+
+
+class Dossier(NamedTuple):
+    case: Case
+    history: History
+    texts: Mapping[Provision, str]  # of the articles that it applies, where they are loaded
+    successors: Mapping[Provision, Sequence[Successor]]
+    links: Links
+
+
+def gather(library: Library, case_id: str) -> Dossier:
+    case = library.get(case_id)
+    articles = {provision: library.article(provision, case.date) for provision in case.provisions}
+    return Dossier(
+        case,
+        library.history(case_id),
+        {provision: article.text for provision, article in articles.items() if article},
+        {p: own for p in case.provisions if (own := library.successors(p))},
+        library.links(case_id),
+    )

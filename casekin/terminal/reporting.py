@@ -1,0 +1,64 @@
+"""The options with which a search also writes a report or a table."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from casekin.errors import InputError
+from casekin.library import Library
+from casekin.records import SearchResult
+from casekin.reporting.request import Language, Report, language_of
+from casekin.reporting.tables import Form, write_table
+from casekin.reporting.wording import Wording
+from casekin.terminal.streams import tell
+
+
+def _option(help: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel="Report", **settings)
+
+
+ReportOption = Annotated[Path | None, _option("Write the report, as .docx.", metavar="FILE")]
+ExportOption = Annotated[Path | None, _option("Write the hits, as .csv or .xlsx.", metavar="FILE")]
+ForumOption = Annotated[str | None, _option("The court that hears the case.", metavar="COURT")]
+HigherCourtOption = Annotated[
+    str | None, _option("The next above it, if its name does not tell.", metavar="COURT")
+]
+AuthorOption = Annotated[str, _option("Who searched.", metavar="NAME")]
+FullTextsOption = Annotated[bool, _option("Append the judgments.", "--full-texts")]
+LanguageOption = Annotated[Language | None, _option("By default, that of the library's law.")]
+
+
+def check(
+    report: Path | None, export: Path | None, queries: Path | None, has_details: bool
+) -> None:
+    if queries and (report or export):
+        raise typer.BadParameter("--report and --export take one query, not --queries")
+    if has_details and not report:
+        raise typer.BadParameter("the forum, author and full texts are a report's; add --report")
+    for path, endings in ((report, (".docx",)), (export, (".csv", ".xlsx"))):
+        if path and path.suffix.lower() not in endings:
+            raise typer.BadParameter(f"{path} must end in {' or '.join(endings)}")
+        if path and path.exists():  # it may hold a lawyer's analysis by now
+            raise InputError(f"{path} exists; give another name, or delete it")
+
+
+def save(
+    library: Library, wanted: Report, result: SearchResult, report: Path | None, export: Path | None
+) -> None:
+    if report:
+        from casekin.reporting.report import write_report  # python-docx is slow to import
+
+        _write(report, write_report(library, wanted))
+    if export:
+        form: Form = "csv" if export.suffix.lower() == ".csv" else "xlsx"
+        say = Wording(language_of(library, wanted.language))
+        _write(export, write_table(result.hits, form, say))
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}") from error
+    tell(f"wrote {path}")

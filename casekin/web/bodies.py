@@ -1,0 +1,111 @@
+"""What the API takes. Facts travel only in bodies, so no address holds them."""
+
+import datetime
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from casekin.ingest import limits
+from casekin.records import Filters
+from casekin.reporting.report import MOST_CASES
+from casekin.reporting.request import Language, Report, Search
+from casekin.reporting.tables import Form
+
+_FACTS = "被告人酒后驾车追尾前车"
+Text = Annotated[str, Field(max_length=limits.QUERY_CHARACTERS, examples=[_FACTS])]
+Name = Annotated[str, Field(max_length=500)]
+Names = Annotated[list[Name], Field(max_length=50)]
+Count = Annotated[int, Field(ge=1, le=MOST_CASES)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class FiltersBody(Body):
+    court: Name | None = None
+    court_level: Name | None = None
+    since: datetime.date | None = None
+    until: datetime.date | None = None
+    charges: Names = []
+    cause: Name | None = None
+    provisions: Names = []
+    phrases: Names = []
+    without_phrases: Names = []
+    kind: Name | None = None
+    form: Name | None = None
+    procedure: Name | None = None
+    region: Name | None = None
+    outcome: Name | None = None
+
+
+class QueryBody(Body):
+    """The facts as `text`, or a case's id as `like`; an `issue` may go with either, or alone."""
+
+    text: Text | None = None
+    like: Name | None = None
+    issue: Text | None = None
+    k: Count | None = None
+    assume: Names = []
+    exclude: Names = []
+    filters: FiltersBody = FiltersBody()
+    rerank: bool | None = None
+
+    @model_validator(mode="after")
+    def _has_one_query(self) -> Self:
+        if self.text is not None and self.like is not None:
+            raise ValueError("give `text` or `like`, not both")
+        return self
+
+    def search(self) -> Search:
+        fields = self.model_dump(include=set(QueryBody.model_fields) - {"filters"})
+        return Search(**fields, filters=Filters(**self.filters.model_dump()))
+
+
+class SearchBody(QueryBody):
+    within: Annotated[list[Name], Field(max_length=MOST_CASES)] | None = None
+    language: Annotated[Language, Field(description="Of the reasons' texts.")] = "en"
+
+
+class ExportBody(QueryBody):
+    format: Form = "xlsx"
+    language: Language | None = None
+
+
+class StatutesBody(Body):
+    text: Text
+    k: Count = 5
+
+
+class ById(Body):
+    id: Name
+
+
+class ByText(Body):
+    text: Text
+
+
+class CompareBody(Body):
+    a: ById | ByText
+    b: ById | ByText
+    c: ById | ByText | None = None
+    rerank: bool | None = None
+
+
+class Picked(QueryBody):
+    ids: Annotated[list[Name], Field(max_length=MOST_CASES)]
+
+
+class ReportBody(Body):
+    searches: Annotated[list[Picked], Field(min_length=1, max_length=MOST_CASES)]
+    facts: Text | None = None
+    issues: Text | None = None
+    author: Name = ""
+    forum: Name | None = None
+    higher_court: Name | None = None
+    full_texts: bool = False
+    language: Language | None = None
+
+    def report(self) -> Report:
+        searches = [(picked.search(), picked.ids) for picked in self.searches]
+        return Report(searches, **self.model_dump(exclude={"searches"}))

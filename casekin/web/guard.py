@@ -1,0 +1,91 @@
+"""Keep other sites and other people away from the library, and the facts out of the log."""
+
+import hmac
+import ipaddress
+import json
+import logging
+import traceback
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from casekin.ingest import limits
+
+_JSON_BYTES = 4 * limits.MB
+_UPLOAD_BYTES = {"/api/ingest": limits.FILE_BYTES, "/api/text": limits.TEXT_FILE_BYTES}
+_HEADERS = {
+    b"content-security-policy": b"default-src 'self'; base-uri 'none'; form-action 'none'; "
+    b"frame-ancestors 'none'",
+    b"x-content-type-options": b"nosniff",
+    b"referrer-policy": b"same-origin",
+    b"cache-control": b"no-store",
+}
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host.lower() == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return False
+
+
+def refusal(status: int, message: str) -> Response:
+    """In ASCII, since the message may quote what is no valid Unicode."""
+    headers = {"www-authenticate": "Bearer"} if status == 401 else {}
+    return Response(json.dumps({"error": message}), status, headers, "application/json")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, token: str | None) -> None:
+        self._app, self._token = app, token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        limit = _UPLOAD_BYTES.get(scope["path"], _JSON_BYTES)
+        too_large = f"the request is over the limit of {limit // limits.MB} MB"
+        received = 0
+
+        async def counted() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > limit:
+                raise HTTPException(413, too_large)
+            return message
+
+        async def marked(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *_HEADERS.items()]
+            await send(message)
+
+        headers = Headers(scope=scope)
+        refused = self._check(headers, scope["path"])
+        if not refused and int(headers.get("content-length", 0)) > limit:
+            refused = refusal(413, too_large)
+        try:
+            await (refused or self._app)(scope, counted, marked)
+        except Exception as error:
+            # The error's own message may quote the facts.
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            logging.getLogger("casekin").error("%s in\n%s", type(error).__name__, frames)
+            await refusal(500, "an internal error; see the server's messages")(
+                scope, receive, marked
+            )
+        return None
+
+    def _check(self, headers: Headers, path: str) -> Response | None:
+        host = headers.get("host", "")
+        name = host if host.endswith("]") else host.rsplit(":", 1)[0]
+        # Any site can point its own name at this machine. With a token, that gains it nothing.
+        if not self._token and not is_loopback(name):
+            return refusal(403, "this server answers only at localhost")
+        if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
+            return refusal(403, "a page of another site may not use this server")
+        if self._token and path.startswith("/api/"):
+            given = headers.get("authorization", "").encode("latin-1")
+            if not hmac.compare_digest(given, f"Bearer {self._token}".encode()):
+                return refusal(401, "send the token, as `Authorization: Bearer TOKEN`")
+        return None

@@ -1,0 +1,42 @@
+// Talk to the server.
+
+import { alertWith, h } from "./dom.js";
+import { kept } from "./session.js";
+import { say } from "./words.js";
+
+async function send(route, body) {
+  const token = kept.get("token");
+  const headers = token ? { authorization: `Bearer ${token}` } : {};
+  if (body && !(body instanceof FormData)) {
+    headers["content-type"] = "application/json";
+    body = JSON.stringify(body);
+  }
+  const reply = await fetch(`api/${route}`, { method: body ? "POST" : "GET", headers, body }).catch(() => {
+    throw new Error(say("offline"));
+  });
+  if (reply.ok) return reply;
+  throw Object.assign(new Error(say("failed", (await reply.json()).error)), { status: reply.status });
+}
+
+export const ask = async (route, body) => (await send(route, body)).json();
+export const fetchCase = (id) => ask(`cases/${encodeURIComponent(id)}`);
+
+export async function download(route, body, name) {
+  const href = URL.createObjectURL(await (await send(route, body)).blob());
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+// An event's handler, which says so while it works and if it fails.
+export const attempt = (work) => async (event) => {
+  event?.preventDefault();
+  alertWith("");
+  document.body.classList.add("busy");
+  try {
+    await work(event);
+  } catch (error) {
+    alertWith(error.message);
+  } finally {
+    document.body.classList.remove("busy");
+  }
+};

@@ -1,0 +1,91 @@
+// Read one judgment, or two side by side.
+
+import { ask, fetchCase } from "./api.js";
+import { button, h, highlighted } from "./dom.js";
+import { graphPicture } from "./graph.js";
+import { caseLink, instances, particulars, reasons, tags, tick, wordsOf } from "./hit.js";
+import { articleText } from "./law.js";
+import { go } from "./session.js";
+import { language, nameOf, provisionLabel, say } from "./words.js";
+
+const TITLED = ["holding", "parties", "facts", "reasoning", "verdict"];
+const back = () => button(".link", say("back"), () => history.back());
+const heading = (found) => [h("h1", {}, found.title), particulars(found), tags(found)];
+
+export async function caseView({ id, search }) {
+  const found = await fetchCase(id);
+  const isAsked = search && search.like !== id;
+  const [hit] = isAsked ? (await ask("search", { ...search, filters: {}, within: [id], language })).hits : [];
+  const articles = new Map(found.provisions.map((provision) => {
+    const own = (list) => list.find((other) => nameOf(other) === nameOf(provision));
+    const text = articleText({ ...own(found.articles), ...own(found.successors) }, false);
+    return [nameOf(provision), h("li", { tabIndex: -1 }, h("strong", {}, provisionLabel(provision)), text)];
+  }));
+  const panel = (title, ...content) => h("section.card", {}, h("h2", {}, say(title)), content);
+  const linked = (name) => panel(name, found[name].length
+    ? found[name].map((other) => [caseLink(other, search), particulars(other)])
+    : h("p.quiet", {}, say("none")));
+  return [
+    h("div.bar", {}, back(), h("span.spring"), isAsked && tick(found, search),
+      button("", say("more_like"), () => go({ view: "search", search: { like: id } }))),
+    h("div.columns.reading", {},
+      h("article.card", {}, heading(found), instances(found, search), sections(found, wordsOf(hit), articles)),
+      h("aside", {},
+        hit && panel("graph", graphPicture(hit, found.provisions), reasons(hit)),
+        articles.size > 0 && panel("provisions", h("ul.articles", {}, [...articles.values()])),
+        linked("cites"),
+        linked("cited_by"),
+      ),
+    ),
+  ];
+}
+
+function sections(found, words, articles) {
+  const characters = [...found.text]; // the server counts code points, and a string does not
+  const slice = (start, end) => characters.slice(start, end).join("");
+  const citations = found.citations.filter((cited) => articles.has(nameOf(cited))).sort((a, b) => a.start - b.start);
+  const stretch = (start, end) => {
+    const parts = [];
+    if (characters[start] === "\n") start += 1;
+    for (const cited of citations) {
+      if (cited.start < start || cited.end > end) continue;
+      const onclick = (event) => {
+        event.preventDefault();
+        const article = articles.get(nameOf(cited));
+        article.querySelector("details")?.setAttribute("open", "");
+        article.focus();
+      };
+      const link = h("a", { href: "#", title: provisionLabel(cited), onclick }, slice(cited.start, cited.end));
+      parts.push(highlighted(slice(start, cited.start), words), link);
+      start = cited.end;
+    }
+    return h("div.text", {}, parts, highlighted(slice(start, end), words));
+  };
+  const cuts = Object.entries(found.sections).map(([name, { start }]) => [name, start]).sort((a, b) => a[1] - b[1]);
+  return [["", 0], ...cuts].map(([name, start], place) => {
+    const end = cuts[place]?.[1] ?? characters.length;
+    return end > start && [TITLED.includes(name) && h("h2", {}, say(name)), stretch(start, end)];
+  });
+}
+
+export async function pairView({ ids }) {
+  const cases = await Promise.all(ids.map(fetchCase));
+  const [likeness] = (await ask("compare", { a: { id: ids[0] }, b: { id: ids[1] } })).pairs;
+  const listed = (title, part) => {
+    const elements = likeness.elements[part].map((name) => name.split("/").at(-1));
+    const names = [...likeness.provisions[part].map(provisionLabel), ...elements];
+    return names.length > 0 && h("p", {}, h("b", {}, say("pair", say(title), "")), names.join(say("comma")));
+  };
+  const row = (cell) => h("div.pair", {}, cases.map((found, place) => h("div.card", {}, cell(found, place))));
+  const textOf = (found, name) => {
+    const { start, end } = found.sections[name] ?? { start: 0, end: 0 };
+    return [...found.text].slice(start, end).join("").trim();
+  };
+  const names = TITLED.filter((name) => cases.some((found) => name in found.sections));
+  return [
+    back(),
+    h("section.card", {}, h("h2", {}, say("similarity", likeness.similarity.toFixed(2))), listed("shared", "shared")),
+    row((found, place) => [heading(found), listed("only_here", place ? "only_second" : "only_first")]),
+    names.map((name) => row((found) => [h("h2", {}, say(name)), h("div.text", {}, textOf(found, name))])),
+  ];
+}

@@ -1,0 +1,49 @@
+// One case in a list.
+
+import { button, h, highlighted } from "./dom.js";
+import { go, pick, picks } from "./session.js";
+import { say, sentenceLabel } from "./words.js";
+
+export const caseLink = (found, search) => button(".link.title", found.title, () => go({ view: "case", id: found.id, search }));
+export const wordsOf = (hit) => hit?.reasons.find(({ kind }) => kind === "words")?.about ?? [];
+export const particulars = ({ court, case_number, date }) =>
+  h("p.quiet", {}, [court, case_number, date].filter(Boolean).join("　"));
+
+const finalityTag = (finality) =>
+  h(finality === "unverified" ? "span.tag.faint" : "span.tag.warning", {}, say(`finality_${finality.replace(" ", "_")}`));
+
+export function tags(found) {
+  const names = [...found.charges, found.cause, found.procedure && say(found.procedure)];
+  names.push(found.outcome && !(found.outcome === "convicted" && found.sentence) && say(found.outcome));
+  names.push(found.sentence && sentenceLabel(found.sentence));
+  return h("p.tags", {},
+    found.authority && h("span.tag.authority", {}, say(found.authority)),
+    names.filter(Boolean).map((name) => h("span.tag", {}, name)),
+    finalityTag(found.finality),
+  );
+}
+
+export function tick(found, search) {
+  const checked = picks().some(({ id }) => id === found.id);
+  const onchange = ({ target }) => pick(found, search, target.checked);
+  return h("label.tick", {}, h("input", { type: "checkbox", checked, onchange }), say("pick"));
+}
+
+export const instances = (found, search) =>
+  found.instances.map((other) =>
+    h("p.instance", {}, say("pair", say("instances"), ""), caseLink(other, search), " ", finalityTag(other.finality)));
+
+export const reasons = (hit) =>
+  h("ul.reasons", {}, hit.reasons.filter(({ kind }) => kind !== "signals").map(({ text }) => h("li", {}, text)));
+
+export function hitCard(hit, search) {
+  const { text, voice } = hit.passage;
+  return h("article.card.hit", {},
+    h("div.bar", {}, h("h3", {}, `${hit.rank}. `, caseLink(hit, search)), tick(hit, search)),
+    particulars(hit),
+    tags(hit),
+    h("blockquote", {}, voice === "claims" && h("span.tag.faint", {}, say("claims")), highlighted(text, wordsOf(hit))),
+    reasons(hit),
+    instances(hit, search),
+  );
+}

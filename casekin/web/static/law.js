@@ -1,0 +1,59 @@
+// The inferred law, which a lawyer corrects.
+
+import { ask, attempt } from "./api.js";
+import { h } from "./dom.js";
+import { lawLabel, nameOf, provisionLabel, say } from "./words.js";
+
+export function lawPanel(result, search, change) {
+  const { assume = [], exclude = [] } = search;
+  const without = (names, name) => names.filter((other) => other !== name);
+  const corrected = (name, list) => {
+    const lists = { assume: without(assume, name), exclude: without(exclude, name) };
+    lists[list]?.push(name);
+    return lists;
+  };
+  const known = [result, ...result.hits].flatMap(({ provisions }) => provisions);
+  const act = (word, name, list) =>
+    h("button.link", { "aria-label": `${say(word)} ${name}`, onclick: () => change(corrected(name, list)) }, say(word));
+  const row = (name, score, ...rest) =>
+    h("li", {},
+      h("div.bar", {},
+        h("strong", {}, lawLabel(name, known)),
+        h("meter", { value: score }),
+        h("span.quiet", {}, `${Math.round(100 * score)}%`),
+        score < 1 && act("confirm", name, "assume"),
+        !assume.includes(name) && act("strike", name, "exclude"),
+      ),
+      rest,
+    );
+  const subjects = [...result.charges, ...result.causes].sort((a, b) => b.score - a.score);
+  const field = h("input", { "aria-label": say("add"), placeholder: say("add_hint"), required: true });
+  const onsubmit = attempt(async () => {
+    const lists = corrected(field.value.trim(), "assume");
+    await ask("search", { ...search, ...lists, k: 1 }); // a name that is unknown leaves the results be
+    change(lists);
+  });
+  const chip = (tag, word) => (name) =>
+    h("span.chip", {}, say("pair", say(word), ""), h(tag, {}, lawLabel(name, known)), act("undo", name));
+  return h("section.card.law", {},
+    h("h2", {}, say("law")),
+    h("p.quiet", {}, say("law_hint")),
+    h("div.lists", {},
+      h("ul", {}, subjects.map(({ name, score }) => row(name, score))),
+      h("ul", {}, result.provisions.map((p, place) => row(nameOf(p), p.score, articleText(p, !place)))),
+    ),
+    h("div.bar", {}, assume.map(chip("b", "assume")), exclude.map(chip("s", "exclude"))),
+    h("form.bar", { onsubmit, autocomplete: "off" }, field, h("button", {}, say("add"))),
+  );
+}
+
+export function articleText({ text, successors = [] }, isOpen) {
+  const folded = (words, open) => h("details.article", { open }, h("summary", {}, words));
+  return [
+    text ? folded(text, isOpen) : h("p.quiet", {}, say("not_loaded")),
+    successors.map((today) => [
+      h("p.today", {}, say("successor", provisionLabel(today), say(today.origin))),
+      today.text && folded(today.text, isOpen && !text),
+    ]),
+  ];
+}

@@ -1,0 +1,28 @@
+// What a tab remembers. A view lives in the history's state, so that no address holds the facts.
+
+export const kept = {
+  get: (key, otherwise) => JSON.parse(sessionStorage.getItem(key)) ?? otherwise,
+  set(key, value) {
+    sessionStorage.setItem(key, JSON.stringify(value));
+    dispatchEvent(new Event("kept"));
+  },
+};
+
+export const current = () => history.state ?? { view: "search" };
+export const refresh = () => dispatchEvent(new Event("navigate"));
+export const amend = (changes) => history.replaceState({ ...current(), ...changes }, "");
+
+export function go(state) {
+  amend({ scroll: scrollY });
+  history.pushState(state, "");
+  refresh();
+}
+
+// The ticked cases, each with the search that found it.
+export const picks = () => kept.get("picks", []);
+
+export function pick(found, search, isPicked) {
+  const others = picks().filter(({ id }) => id !== found.id);
+  const { id, title, court, date } = found;
+  kept.set("picks", isPicked ? [...others, { id, title, court, date, search }] : others);
+}

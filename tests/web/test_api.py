@@ -1,0 +1,177 @@
+import json
+import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from fastapi.testclient import TestClient
+
+from casekin import Library
+from casekin.demo import QUERY
+from casekin.web.server import create_app
+from casekin.web.shelf import Shelf
+from tests.samples import CRIMINAL_LAW, civil, lines, write
+
+TOKEN = "a-token-of-some-length"
+CAMELS = civil(facts="被告购买骆驼十头，收货后没有付款。")
+
+
+@pytest.fixture
+def connect():
+    shelves = []
+
+    def client(folder, token=None):
+        shelves.append(Shelf(folder))
+        return TestClient(create_app(shelves[-1], token), base_url="http://127.0.0.1:8765")
+
+    yield client
+    for shelf in shelves:
+        shelf.close()
+
+
+@pytest.fixture
+def api(connect, demo_folder):
+    return connect(demo_folder)
+
+
+def finished(api):
+    while (job := api.get("/api/ingest").json())["running"]:
+        time.sleep(0.05)
+    return job
+
+
+def test_the_fields_are_those_of_the_commands(api, run):
+    def printed(*arguments):
+        return lines(run(*arguments, "--json")[1])
+
+    found = api.post("/api/search", json={"text": QUERY, "filters": {"since": "2021-01-01"}}).json()
+    assert [found | {"query_id": "1"}] == printed("search", QUERY, "--since", "2021")
+    inferred = api.post("/api/statutes", json={"text": QUERY}).json()
+    assert [inferred | {"query_id": "1"}] == printed("statutes", QUERY)
+    first = found["hits"][0]["id"]
+    assert [api.get(f"/api/cases/{first}").json()] == printed("show", first)
+    compared = api.post("/api/compare", json={"a": {"id": first}, "b": {"text": QUERY}}).json()
+    assert [compared] == printed("compare", first, QUERY)
+    assert api.get("/api/cases?offset=38").json() == {"total": 40, "cases": printed("list")[38:]}
+
+
+def test_reasons_in_chinese(api):
+    [hit] = api.post("/api/search", json={"text": QUERY, "k": 1, "language": "zh"}).json()["hits"]
+    assert hit["reasons"][0]["text"] == "涉及同一法条：《刑法》第133条之一"
+    assert not any("role/被告人" in reason["about"] for reason in hit["reasons"])
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ({}, 400, "empty"),
+        ({"text": QUERY, "like": "x"}, 422, "not both"),
+        ({"text": QUERY, "k": 0}, 422, "body.k"),
+        ({"text": QUERY, "filter": {}}, 422, "body.filter"),
+        ({"text": QUERY, "assume": ["骆驼罪"]}, 400, "骆驼罪"),
+        ({"text": "半个\ud83d"}, 422, "unicode"),
+        ({"text": "长" * 200_001}, 422, "200000"),
+        ({"text": "x" * 5_000_000}, 413, "4 MB"),
+    ],
+)
+def test_a_bad_request_is_told_its_fault_and_not_its_facts(api, body, status, cause):
+    headers = {"content-type": "application/json"}
+    reply = api.post("/api/search", content=json.dumps(body), headers=headers)
+    assert reply.status_code == status and cause in reply.json()["error"]
+    assert QUERY not in reply.json()["error"]
+
+
+def test_a_body_of_unstated_length_is_limited_too(api):
+    reply = api.post("/api/search", content=(b" " * 1_000_000 for _ in range(5)))
+    assert reply.status_code == 413
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"host": "localhost:8765", "origin": "http://localhost:8765"}, 200),
+        ({"host": "[::1]:8765"}, 200),
+        ({"host": "other.example"}, 403),
+        ({"host": "127.0.0.1.other.example:8765"}, 403),
+        ({"origin": "http://other.example"}, 403),
+        ({"origin": "http://127.0.0.1:9999"}, 403),
+        ({"origin": "null"}, 403),
+    ],
+)
+def test_only_its_own_page_may_ask(api, headers, status):
+    assert api.get("/api/health", headers=headers).status_code == status
+
+
+def test_a_token_guards_the_api_under_any_name(connect, demo_folder, run, monkeypatch):
+    api = connect(demo_folder, TOKEN)
+    for given, status in {"": 401, "Bearer wrong": 401, f"Bearer {TOKEN}": 200}.items():
+        headers = {"authorization": given, "host": "office.example"}
+        assert api.get("/api/cases", headers=headers).status_code == status
+    assert api.get("/").status_code == 200
+    monkeypatch.delenv("CASEKIN_TOKEN", raising=False)
+    status, _, err = run("serve", "--host", "0.0.0.0")
+    assert status == 1 and "set CASEKIN_TOKEN" in err
+
+
+def test_a_crash_does_not_log_the_facts(api, monkeypatch, caplog):
+    def crash(self, query, **_):
+        raise ValueError(query)
+
+    monkeypatch.setattr(Library, "search", crash)
+    assert api.post("/api/search", json={"text": QUERY}).status_code == 500
+    assert "ValueError" in caplog.text and QUERY not in caplog.text
+
+
+def test_the_demo_stands_in_until_files_are_added(connect, tmp_path):
+    api = connect(tmp_path / "new")
+    assert api.post("/api/search", json={"text": QUERY}).status_code == 409
+    assert api.post("/api/demo").json()["cases"] == 40 and not (tmp_path / "new").exists()
+    files = [
+        ("judgments", ("../../骆驼.txt", CAMELS.encode("gb18030"))),
+        ("judgments", ("坏.docx", b"PK\x03\x04broken")),
+        ("statutes", ("刑法.md", CRIMINAL_LAW.encode())),
+    ]
+    assert api.post("/api/ingest", files=files).status_code == 202
+    job = finished(api)
+    assert job["counts"] == {"added": 1, "refused": 1} and job["refused"][0]["source"] == "坏.docx"
+    health = api.get("/api/health").json()
+    assert (health["cases"], health["demo_query"]) == (1, None)
+    other = civil("（2021）示0102民初8号").encode()
+    api.post("/api/ingest", files=[("judgments", ("../../骆驼.txt", other))])
+    assert finished(api)["counts"] == {"added": 1}  # a file of the same name replaces nothing
+
+
+def test_it_sees_the_ingests_of_others(connect, embedded_demo, folder, tmp_path):
+    early = connect(tmp_path / "later")
+    assert early.get("/api/health").json()["cases"] == 0
+    shutil.copytree(embedded_demo, tmp_path / "later")
+    assert early.get("/api/health").json()["cases"] == 40
+    api = connect(folder)
+    with Library.open(folder) as library, ThreadPoolExecutor() as pool:
+        adding = pool.submit(library.add, write(tmp_path, "骆驼.txt", CAMELS))
+        while not adding.done():
+            assert api.post("/api/search", json={"text": QUERY}).status_code == 200
+    assert (
+        api.post("/api/search", json={"text": "骆驼"}).json()["hits"][0]["id"]
+        == adding.result()[0].id
+    )
+
+
+def test_a_case_has_those_that_it_cites_and_that_cite_it(connect, folder, library, tmp_path):
+    write(tmp_path, "in/1.txt", CAMELS)
+    write(tmp_path, "in/2.txt", civil(appeal_of="（2020）示0102民初7号", verdict="驳回上诉。"))
+    first, appeal = (outcome.id for outcome in library.add(tmp_path / "in"))
+    api = connect(folder)
+    assert [case["id"] for case in api.get(f"/api/cases/{first}").json()["cited_by"]] == [appeal]
+    assert [case["id"] for case in api.get(f"/api/cases/{appeal}").json()["cites"]] == [first]
+    assert api.get("/api/cases/no/such").status_code == 404
+
+
+def test_a_dropped_file_gives_its_text_or_its_fault(api):
+    reply = api.post("/api/text", files={"file": ("案情.txt", QUERY.encode("utf-16"))})
+    assert reply.json() == {"text": QUERY}
+    assert (
+        api.post("/api/text", files={"file": ("空.txt", b"")})
+        .json()["error"]
+        .startswith("空.txt: ")
+    )
