@@ -15,3 +15,7 @@ class LibraryError(CasekinError):
 
 class NoMemoryError(CasekinError):
     """A model that does not fit its device."""
+
+
+class NoRerankerError(LibraryError):
+    """Reranking was asked of a library that has not been taught it."""

@@ -114,7 +114,7 @@ class Explainer:
                 is_assumed = asked in self._query_law.assumed
                 basis = "assumed" if is_assumed else f"the query's law at {score:.2f}"
                 link = f", the same rule as {nodes.shown(asked)}" * (asked != node)
-                yield Reason(kind, f"{verb} {nodes.shown(node)}{link} ({basis})", (node,))
+                yield Reason(kind, f"{verb} {nodes.shown(node)}{link} ({basis})", (node,), score)
 
     def _key_path(self, elements: Sequence[str], own: Mapping[str, float]) -> Reason | None:
         """The surest way from an element that both have to the case's law; by a charge if tied."""

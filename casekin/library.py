@@ -16,7 +16,7 @@ from casekin.backend.store import HYPERNYMS, Store, SupersededError
 from casekin.chosen import SIGNAL_OF, Chosen
 from casekin.comparing import compare
 from casekin.consulting import QueryReader, connect, read_library
-from casekin.errors import InputError, LibraryError
+from casekin.errors import InputError, LibraryError, NoRerankerError
 from casekin.generation import Refresh
 from casekin.graph import edges, nodes
 from casekin.graph.knowledge import knowledge_graph
@@ -393,7 +393,7 @@ class Library:
                     "add some with `casekin ingest`, or run it again if it broke off"
                 )
             if rerank and not generation.reranker:
-                raise LibraryError(
+                raise NoRerankerError(
                     f"the library at {self._backend.folder} has no reranker; "
                     "train one with `casekin train reranker`"
                 )

@@ -328,6 +328,7 @@ class Reason:
     kind: str
     text: str
     about: tuple[str, ...] = ()
+    score: float | None = None  # for shared law, how surely it is the query's
 
 
 class Links(NamedTuple):

@@ -29,9 +29,11 @@ def write_report(library: Library, report: Report, today: datetime.date | None =
     forum = tiers.find_forum(report.forum, report.higher_court, library) if report.forum else None
     hits = _picked(library, report)
     searches = [search for search, _ in report.searches]
-    told = (s.text for s in searches if s.text != s.issue)
-    facts = report.facts or next(filter(None, told), "")
-    issues = report.issues or "\n".join(dict.fromkeys(s.issue for s in searches if s.issue))
+    facts, issues = report.facts, report.issues
+    if facts is None:
+        facts = next((s.text for s in searches if s.text and s.text != s.issue), "")
+    if issues is None:
+        issues = "\n".join(dict.fromkeys(s.issue for s in searches if s.issue))
     groups = tiers.arrange(hits, forum, today) if forum else {tiers.REST: hits}
     hits = [hit for group in groups.values() for hit in group]
     numbers = {hit.id: number for number, hit in enumerate(hits, start=1)}
@@ -98,9 +100,9 @@ def _steps(library: Library, search: Search, say: Wording) -> Iterator[str]:
     if search.like is not None:
         yield say("like_case", library.get(search.like).title)
     elif search.text and search.text != search.issue:
-        yield say("pair", say("facts"), _opening(search.text, 0))
+        yield say("by_facts")  # which the lawyer may have edited, to leave the client out
     if search.issue:
-        yield say("pair", say("issue"), search.issue)
+        yield say("by_issue")
     conditions = {"assume": search.assume, "exclude": search.exclude} | asdict(search.filters)
     for name, given in conditions.items():
         if given:
@@ -138,7 +140,10 @@ def _entry(hit: Hit, holding: str, is_old: bool, say: Wording) -> Iterator[tuple
         yield say("outcome"), outcome
     reasons = [reason.text for reason in say.reasons(hit.reasons) if reason.kind in _LIKENESS]
     yield say("likeness"), "\n".join(reasons) or say("no_likeness")
-    yield say("analysis"), say("follow" if case.authority == "guiding" else "consult") + "\n\n\n"
+    choice = say("follow" if tiers.binds(case) else "consult")
+    if case.authority == "guiding" and not tiers.binds(case):
+        choice = say("not_followed") + choice
+    yield say("analysis"), choice + "\n\n\n"
 
 
 def _holdings(library: Library, hits: list[Hit], issues: str, facts: str) -> dict[str, str]:

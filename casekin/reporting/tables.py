@@ -29,7 +29,7 @@ _FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def write_table(hits: Sequence[Hit], form: Form, say: Wording) -> bytes:
-    rows = [[say(name) for name in _WIDTHS], *(_row(hit, say) for hit in hits)]
+    rows: list[list[str | float]] = [[*map(say, _WIDTHS)], *(_row(hit, say) for hit in hits)]
     return _csv(rows) if form == "csv" else _xlsx(rows)
 
 

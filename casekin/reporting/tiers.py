@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from casekin.errors import InputError
-from casekin.law.china import courts, normalise
+from casekin.law.china import courts, normalise, precedent_keys
 from casekin.library import Library
 from casekin.records import UNVERIFIED, Case, Filters, Hit
 
@@ -14,6 +14,9 @@ GUIDING, SUPREME, HIGH, LOCAL, REST = TIERS = range(1, 6)
 _RECENT_YEARS = 3
 _HEAD = 200  # characters, in which a published case says who published it
 _MUNICIPALITIES = ("北京", "天津", "上海", "重庆")  # each has several intermediate courts
+_AUTONOMOUS = {"内蒙古": "", "西藏": "", "广西": "壮族", "宁夏": "回族", "新疆": "维吾尔"}
+_NO_LONGER_FOLLOWED = {"指导案例9号", "指导案例20号"}  # by 法〔2020〕343号
+_BARE = {"中级法院", "高级法院", "法院"}
 _CITY = re.compile("(.{2,20}?(?:市|自治州|地区|盟)).{1,12}[区县旗市]人民法院")
 
 
@@ -32,6 +35,7 @@ def find_forum(name: str, higher: str | None, library: Library) -> Forum:
     for court in filter(None, (name, higher)):
         if not court.endswith(("法院", "分院")):
             raise InputError(f"{court!r} is no court's name; write it in full, ending in 法院")
+    name = re.sub("(?<=[区县旗市级高])法院$", "人民法院", name)
     level = courts.court_level(name)
     if level == "supreme":
         return Forum(name, None, None)
@@ -47,12 +51,15 @@ def _above(name: str, level: str, region: str | None) -> str | None:
     if level == "high":
         return "最高人民法院"
     if level == "intermediate":
-        province = (
-            re.match(".{2,8}?(?:省|自治区|市)", name) if name[:2] == (region or name)[:2] else None
-        )
-        return province and f"{province[0]}高级人民法院"
+        suffix = "市" if region in _MUNICIPALITIES else "省"
+        suffix = f"{_AUTONOMOUS[region]}自治区" if region in _AUTONOMOUS else suffix
+        return region and f"{region}{suffix}高级人民法院"
     city = _CITY.fullmatch(name)
     return f"{city[1]}中级人民法院" if city and region not in _MUNICIPALITIES else None
+
+
+def binds(case: Case) -> bool:
+    return case.authority == "guiding" and not _NO_LONGER_FOLLOWED & {*precedent_keys(case)}
 
 
 def tier_of(hit: Hit, forum: Forum) -> int:
@@ -60,7 +67,7 @@ def tier_of(hit: Hit, forum: Forum) -> int:
     case = hit.case
     head = case.title + case.text[:_HEAD]
     if case.authority == "guiding":
-        return GUIDING
+        return GUIDING if binds(case) else REST
     if hit.history.finality != UNVERIFIED:
         return REST
     is_typical = "典型案例" in head and "最高人民法院" in head
@@ -77,7 +84,12 @@ def _is_court(case: Case, name: str | None, forum: Forum) -> bool:
     """Either name may lack its province, and two provinces may have a district of one name."""
     if not (name and case.court) or (case.region and forum.region and case.region != forum.region):
         return False
-    return case.court.endswith(name) or name.endswith(case.court)
+    province = f"^{forum.region}(?:省|.{{0,3}}自治区|(?!市))|人民"
+    own, other = (re.sub(province, "", court) for court in (case.court, name))
+    # A name that is left without any place must not match every court of its level.
+    return own == other or (
+        (own.endswith(other) or other.endswith(own)) and not _BARE & {own, other}
+    )
 
 
 def is_old(case: Case, today: datetime.date) -> bool:

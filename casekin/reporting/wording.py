@@ -59,9 +59,14 @@ class Wording:
         if self.language == "en":
             return reasons
         lines = []
-        for kind, own in groupby((r for r in reasons if r.kind != "signals"), lambda r: r.kind):
-            about = tuple(name for reason in own for name in reason.about)
-            names = [name if kind in _PLAIN_REASONS else self.node(name) for name in about]
+        for kind, group in groupby((r for r in reasons if r.kind != "signals"), lambda r: r.kind):
+            own = [(name, reason.score) for reason in group for name in reason.about]
+            about = tuple(name for name, _ in own)
+            names = [
+                (name if kind in _PLAIN_REASONS else self.node(name))
+                + (self("likelihood", round(100 * score)) if score and score < 1 else "")
+                for name, score in own
+            ]
             listed = " → ".join(names) if kind == "path" else self.joined(names[:_SHOWN])
             lines.append(Reason(kind, self(f"reason_{kind}", listed), about))
         return tuple(lines)

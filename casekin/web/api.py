@@ -12,7 +12,9 @@ from fastapi import APIRouter, Depends, File, HTTPException, Query, Request, Res
 from casekin import demo, serialise
 from casekin.dossier import gather
 from casekin.errors import InputError
+from casekin.graph import nodes
 from casekin.ingest.reading import read_one_text
+from casekin.law import legal_system
 from casekin.library import Library
 from casekin.reporting.report import write_report
 from casekin.reporting.request import language_of
@@ -69,6 +71,13 @@ def statutes(body: bodies.StatutesBody, library: TheLibrary) -> Json:
     """As `casekin statutes --json`: `provisions`, best first."""
     inferred = library.statutes(body.text, k=body.k)
     return {"query_id": None, "provisions": [*map(serialise.inferred_json, inferred)]}
+
+
+@router.post("/law")
+def law(body: bodies.LawBody, library: TheLibrary) -> Json:
+    """The `kind` and standard `name` of a provision, charge or cause."""
+    node = nodes.find_node(body.name, legal_system(library.info()["jurisdiction"]))
+    return {"kind": nodes.kind_of(node), "name": nodes.name_of(node)}
 
 
 @router.post("/compare")

@@ -77,6 +77,10 @@ class StatutesBody(Body):
     k: Count = 5
 
 
+class LawBody(Body):
+    name: Annotated[Name, Field(examples=["刑法第264条"])]
+
+
 class ById(Body):
     id: Name
 

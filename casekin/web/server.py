@@ -14,7 +14,7 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from casekin.errors import CasekinError, InputError
+from casekin.errors import CasekinError, InputError, NoRerankerError
 from casekin.reporting.request import Language
 from casekin.reporting.wording import words
 from casekin.settings import Device
@@ -58,10 +58,9 @@ def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
         return refusal(422, "; ".join(faults))
-    status = (
-        400 if isinstance(error, InputError) else 409 if isinstance(error, NotNowError) else 503
-    )
-    return refusal(status, str(error))
+    if isinstance(error, NotNowError | NoRerankerError):
+        return refusal(409, str(error))
+    return refusal(400 if isinstance(error, InputError) else 503, str(error))
 
 
 def serve(

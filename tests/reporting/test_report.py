@@ -57,11 +57,30 @@ def test_the_order_of_article_four(demo):
         ("浙江省义乌市人民法院", None),  # its name lacks the city above it
         ("北京市朝阳区人民法院", None),
         ("北京市第三中级人民法院", "北京市高级人民法院"),
+        ("广西南宁市中级法院", "广西壮族自治区高级人民法院"),
         ("最高人民法院", None),
     ],
 )
 def test_the_next_higher_court(demo, forum, higher):
     assert tiers.find_forum(forum, None, demo).higher == higher
+
+
+@pytest.mark.parametrize(
+    ("forum", "court", "tier"),
+    [
+        ("浙江杭州市西湖区法院", WEST_LAKE, tiers.LOCAL),
+        ("广西南宁市青秀区人民法院", "广西壮族自治区南宁市中级人民法院", tiers.LOCAL),
+        ("吉林市中级人民法院", "吉林省吉林市中级人民法院", tiers.LOCAL),
+        ("吉林市中级人民法院", "吉林省长春市中级人民法院", tiers.REST),
+    ],
+)
+def test_a_court_as_lawyers_spell_it(demo, forum, court, tier):
+    assert tiers.tier_of(hit("", court), tiers.find_forum(forum, None, demo)) == tier
+
+
+def test_a_withdrawn_guiding_case_does_not_bind():
+    cases = [hit(f"指导案例{n}号", "最高人民法院", authority="guiding").case for n in (9, 19)]
+    assert [*map(tiers.binds, cases)] == [False, True]
 
 
 @pytest.mark.parametrize("forum", ["杭州中院", "西湖区人民法院"])

@@ -57,7 +57,7 @@ def test_the_fields_are_those_of_the_commands(api, run):
 
 def test_reasons_in_chinese(api):
     [hit] = api.post("/api/search", json={"text": QUERY, "k": 1, "language": "zh"}).json()["hits"]
-    assert hit["reasons"][0]["text"] == "涉及同一法条：《刑法》第133条之一"
+    assert hit["reasons"][0]["text"].startswith("涉及法条：《刑法》第133条之一（推断适用 ")
     assert not any("role/被告人" in reason["about"] for reason in hit["reasons"])
 
 
@@ -66,6 +66,7 @@ def test_reasons_in_chinese(api):
     [
         ({}, 400, "empty"),
         ({"text": QUERY, "like": "x"}, 422, "not both"),
+        ({"text": QUERY, "rerank": True}, 409, "no reranker"),
         ({"text": QUERY, "k": 0}, 422, "body.k"),
         ({"text": QUERY, "filter": {}}, 422, "body.filter"),
         ({"text": QUERY, "assume": ["骆驼罪"]}, 400, "骆驼罪"),

@@ -56,8 +56,9 @@ def test_from_the_facts_to_the_report(page, demo_folder):
         page.get_by_label("添加").fill("骆驼罪")
         press(page, "添加")
         expect(page.get_by_role("alert")).to_contain_text("骆驼罪")
-        page.get_by_label("添加").fill("交通肇事罪")
+        page.get_by_label("添加").fill("交通肇事")
         press(page, "添加")
+        expect(page.locator(".chip b")).to_have_text("交通肇事罪")
         expect(first).to_contain_text("交通肇事")
         page.locator("select[name=charges]").select_option("交通肇事罪")
         expect(page.locator(".hit")).to_have_count(3)
@@ -79,14 +80,20 @@ def test_from_the_facts_to_the_report(page, demo_folder):
         expect(page.locator("h1")).to_have_count(2)
         page.go_back()
         page.get_by_label("受理法院").fill("示例省青禾市东岭区人民法院")
+        page.get_by_label("基本案情").fill("隐去姓名的案情")
         with page.expect_download() as download:
             press(page, "下载检索报告（Word）")
         report = text_of(download.value.path())
         assert all(
-            part in report for part in (QUERY, "危险驾驶一审", "交通肇事", "排除：危险驾驶罪")
+            part in report
+            for part in ("隐去姓名的案情", "危险驾驶一审", "交通肇事", "排除：危险驾驶罪")
         )
+        assert QUERY not in report
         press(page, "English")
         expect(page.get_by_role("button", name="Download the report (Word)")).to_be_visible()
+        expect(page.get_by_label("Facts")).to_have_value("隐去姓名的案情")
+        press(page, "Clear all, for the next matter")
+        expect(page.locator("nav")).to_contain_text("Picked (0)")
     assert all(address.startswith(server.url) and "%" not in address for address in addresses)
     assert server.log.count("\n") == 1
 
@@ -118,3 +125,5 @@ def test_a_newcomer_adds_files_and_markup_stays_text(page, tmp_path):
         assert not page.locator("main img, main .text b").count()
         press(page, "查找类似案例")
         expect(page.locator("h1")).to_contain_text("以案找案")
+        search(page, "骆驼")
+        expect(page.locator(".hit")).to_have_count(1)

@@ -6,7 +6,7 @@ import { alertWith, button, fill, h } from "./dom.js";
 import { libraryView } from "./library.js";
 import { reportView } from "./report.js";
 import { searchView } from "./search.js";
-import { current, go, kept, picks, refresh } from "./session.js";
+import { current, forget, go, kept, picks, refresh } from "./session.js";
 import { language, say, speak } from "./words.js";
 
 const VIEWS = { search: searchView, case: caseView, pair: pairView, report: reportView, library: libraryView };
@@ -46,6 +46,8 @@ async function draw() {
   let view;
   try {
     health = await ask("health");
+    if (kept.get("was_demo") && !health.demo_query) forget();
+    kept.set("was_demo", Boolean(health.demo_query));
     view = await (health.cases ? VIEWS[state.view] : libraryView)(state, health);
   } catch (error) {
     view = error.status === 401 ? tokenView() : button(".link", say("back"), () => history.back());

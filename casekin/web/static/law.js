@@ -29,8 +29,8 @@ export function lawPanel(result, search, change) {
   const subjects = [...result.charges, ...result.causes].sort((a, b) => b.score - a.score);
   const field = h("input", { "aria-label": say("add"), placeholder: say("add_hint"), required: true });
   const onsubmit = attempt(async () => {
-    const lists = corrected(field.value.trim(), "assume");
-    await ask("search", { ...search, ...lists, k: 1 }); // a name that is unknown leaves the results be
+    const lists = corrected((await ask("law", { name: field.value })).name, "assume");
+    await ask("search", { ...search, ...lists, k: 1 }); // a refusal leaves the results as they are
     change(lists);
   });
   const chip = (tag, word) => (name) =>

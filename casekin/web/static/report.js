@@ -3,7 +3,7 @@
 import { attempt, download } from "./api.js";
 import { button, h } from "./dom.js";
 import { caseLink, particulars } from "./hit.js";
-import { go, kept, pick, picks, refresh } from "./session.js";
+import { forget, go, kept, pick, picks, refresh } from "./session.js";
 import { language, say } from "./words.js";
 
 export function reportView(_, health) {
@@ -22,11 +22,16 @@ function pickedList(picked) {
   const compare = button("", say("side_by_side"), () => go({ view: "pair", ids: chosen() }));
   onchange();
   const remove = (found) => () => {
+    if (picked.length === 1) forget();
     pick(found, null, false);
     refresh();
   };
+  const clear = () => {
+    forget();
+    refresh();
+  };
   return h("section.card", {},
-    h("h2", {}, say("picked", picked.length)),
+    h("div.bar", {}, h("h2", {}, say("picked", picked.length)), button(".link", say("clear_picks"), clear)),
     picked.map((found, place) => h("div.bar.picked", {},
       boxes[place],
       h("div.spring", {}, caseLink(found, found.search), particulars(found)),
@@ -41,17 +46,16 @@ function reportForm(searches, { jurisdiction }) {
     facts: searches.find(({ text }) => text)?.text,
     issues: [...new Set(searches.map(({ issue }) => issue).filter(Boolean))].join("\n"),
   };
-  // What was typed is kept while the reader looks at a case, but never for another pending case.
-  const saved = kept.get("report", {});
-  const given = { ...asked, ...(saved.about === asked.facts ? saved : { author: saved.author }) };
+  const given = { ...asked, ...kept.get("report", {}) }; // only what was edited is kept
   const field = (tag, name, more) =>
     h("label", {}, say(name), h(tag, { name, value: given[name] ?? "", ...more }));
-  const onchange = ({ target }) => kept.set("report", Object.assign(given, { about: asked.facts, [target.name]: target.value }));
+  const oninput = ({ target: { name, type, checked, value } }) =>
+    kept.set("report", { ...kept.get("report", {}), [name]: type === "checkbox" ? checked : value });
   const onsubmit = attempt(({ target }) => {
-    const fields = Object.fromEntries([...new FormData(target)].filter(([, value]) => value.trim()));
+    const fields = Object.fromEntries([...new FormData(target)].map(([name, value]) => [name, value.trim()]));
     return download("report", { ...fields, searches, language }, `${say("report")}.docx`);
   });
-  return h("form.card", { onsubmit, onchange, autocomplete: "off" },
+  return h("form.card", { onsubmit, oninput, autocomplete: "off" },
     h("h2", {}, say("report")),
     field("input", "author"),
     jurisdiction === "china" && [
@@ -60,7 +64,7 @@ function reportForm(searches, { jurisdiction }) {
     ],
     field("textarea", "facts", { rows: 5 }),
     field("textarea", "issues", { rows: 2 }),
-    h("label.tick", {}, h("input", { type: "checkbox", name: "full_texts", value: "true" }), say("full_texts")),
+    h("label.tick", {}, h("input", { type: "checkbox", name: "full_texts", value: "true", checked: given.full_texts }), say("full_texts")),
     h("button.primary", {}, say("download")),
   );
 }

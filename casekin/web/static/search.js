@@ -6,7 +6,7 @@ import { alertWith, button, h } from "./dom.js";
 import { facets } from "./facets.js";
 import { hitCard } from "./hit.js";
 import { lawPanel } from "./law.js";
-import { amend, go, kept } from "./session.js";
+import { amend, current, go, kept } from "./session.js";
 import { language, say } from "./words.js";
 
 const SIZES = [10, 20, 50];
@@ -15,7 +15,8 @@ export async function searchView(state, health) {
   const { search } = state;
   const form = queryForm(state, health);
   if (!search) return form;
-  const change = (changes) => go({ view: "search", search: { ...search, ...changes }, scroll: scrollY });
+  const change = (changes) =>
+    go({ view: "search", search: { ...search, ...changes }, draft: current().draft, scroll: scrollY });
   let result;
   try {
     result = await ask("search", { ...search, language });
@@ -31,7 +32,8 @@ export async function searchView(state, health) {
   const size = h("select", { "aria-label": say("shown", ""), onchange: () => change({ k: +size.value }) },
     SIZES.map((k) => h("option", { value: k, selected: k === search.k }, say("shown", k))));
   return [
-    like ? h("h1.card", {}, say("like_case", like.title)) : form,
+    form,
+    like && h("h1.card", {}, say("like_case", like.title)),
     lawPanel(result, search, change),
     h("div.columns", {},
       h("section", {},
@@ -46,6 +48,11 @@ export async function searchView(state, health) {
 
 function queryForm({ search = {}, draft = search }, health) {
   const onchange = () => amend({ draft: { text: facts.value, issue: issue.value } });
+  let typing; // browsers limit how often the history may be changed
+  const oninput = () => {
+    clearTimeout(typing);
+    typing = setTimeout(() => [facts, issue].includes(document.activeElement) && onchange(), 300);
+  };
   const facts = h("textarea", {
     "aria-label": say("facts"), placeholder: say("facts_hint"), value: draft.text ?? "", rows: 4, onchange,
   });
@@ -61,9 +68,11 @@ function queryForm({ search = {}, draft = search }, health) {
   const submit = () => {
     const asked = { text: facts.value.trim() || null, issue: issue.value.trim() || null };
     if (!asked.text && !asked.issue) return alertWith(say("need_facts"));
+    clearTimeout(typing);
     amend({ draft: search });
+    const isSame = asked.text ? asked.text === search.text : asked.issue === search.issue && !search.text;
     // Corrections and filters belong to the facts that they were made for.
-    go({ view: "search", search: asked.text === search.text ? { ...search, ...asked } : asked });
+    go({ view: "search", search: isSame ? { ...search, ...asked } : asked });
   };
   const onsubmit = (event) => {
     event.preventDefault();
@@ -77,11 +86,11 @@ function queryForm({ search = {}, draft = search }, health) {
     facts.value = health.demo_query;
     submit();
   };
-  return h("form.card.query", { onsubmit, ondrop, autocomplete: "off" },
+  return h("form.card.query", { onsubmit, ondrop, oninput, autocomplete: "off" },
     facts,
     h("div.bar", {},
       issue,
-      health.demo_query && !search.text && button("", say("demo_query"), tryDemo),
+      health.demo_query && !search.text && !search.like && button("", say("demo_query"), tryDemo),
       button("", say("choose_file"), () => chooser.click()),
       chooser,
       h("button.primary", {}, say("search")),

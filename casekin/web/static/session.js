@@ -23,6 +23,13 @@ export const picks = () => kept.get("picks", []);
 
 export function pick(found, search, isPicked) {
   const others = picks().filter(({ id }) => id !== found.id);
-  const { id, title, court, date } = found;
-  kept.set("picks", isPicked ? [...others, { id, title, court, date, search }] : others);
+  const { id, title, court, case_number, date } = found;
+  kept.set("picks", isPicked ? [...others, { id, title, court, case_number, date, search }] : others);
+}
+
+// For the next matter.
+export function forget() {
+  kept.set("report", { author: kept.get("report", {}).author });
+  kept.set("search", null);
+  kept.set("picks", []);
 }
