@@ -4,6 +4,8 @@ import { ask, attempt } from "./api.js";
 import { h } from "./dom.js";
 import { lawLabel, nameOf, provisionLabel, say } from "./words.js";
 
+const PLAUSIBLE = 0.05;
+
 export function lawPanel(result, search, change) {
   const { assume = [], exclude = [] } = search;
   const without = (names, name) => names.filter((other) => other !== name);
@@ -26,7 +28,9 @@ export function lawPanel(result, search, change) {
       ),
       rest,
     );
-  const subjects = [...result.charges, ...result.causes].sort((a, b) => b.score - a.score);
+  const subjects = [...result.charges, ...result.causes]
+    .sort((a, b) => b.score - a.score)
+    .filter(({ score }, place) => place < 2 || score >= PLAUSIBLE);
   const field = h("input", { "aria-label": say("add"), placeholder: say("add_hint"), required: true });
   const onsubmit = attempt(async () => {
     const lists = corrected((await ask("law", { name: field.value })).name, "assume");
