@@ -291,7 +291,9 @@ def _standing(case: Case, history: History) -> list[str]:
 def _outcome(case: Case) -> str:
     parts = [case.outcome]
     if sentence := case.sentence:
-        length = f" for {sentence.months} months" if sentence.months else ""
+        length = (
+            f" for {sentence.months} month{'s' * (sentence.months > 1)}" if sentence.months else ""
+        )
         parts += [sentence.kind + length, "suspended" * sentence.is_suspended]
     return ", ".join(filter(None, parts))
 
