@@ -16,6 +16,7 @@ _SHOWN_LAW = 5
 _SHOWN_PRECEDENTS = 3
 # Law this far below the likeliest is no reason to give.
 _PLAUSIBLE = 0.05
+_SAME_ISSUE = 0.25  # of the words' weight: any two issues may share "whether"
 _IN_HALF_THE_CASES = math.log(2)  # as an idf
 
 
@@ -36,7 +37,7 @@ class Explainer:
         self._passages = PassageFinder(
             features.points or features.terms, models.words, law, in_reasoning=bool(features.points)
         )
-        self._points = features.points
+        self._points, self._words = features.points, models.words
 
     def explain(
         self, case: Case, extraction: Extraction, signals: Mapping[str, float]
@@ -79,11 +80,14 @@ class Explainer:
         return is_role and self._graph.frequencies.idf_of(element) < _IN_HALF_THE_CASES
 
     def _closest_issue(self, case: Case) -> str | None:
-        def shared(issue: str) -> int:
-            return len(self._points.keys() & self._law.count_words(issue).keys())
+        weights = {term: self._words.idf_of(term) for term in self._points}
 
-        issues = [span.of(case.text) for span in case.issues if self._points]
-        return max(filter(shared, issues), key=shared, default=None)
+        def shared(issue: str) -> float:
+            return sum(weights.get(term, 0.0) for term in self._law.count_words(issue))
+
+        issues = [span.of(case.text) for span in case.issues if weights]
+        least = _SAME_ISSUE * sum(weights.values())
+        return max((issue for issue in issues if shared(issue) >= least), key=shared, default=None)
 
     def _lines(self, law: Iterable[str]) -> list[list[str]]:
         """Each node, and what is above it, or above its successors."""

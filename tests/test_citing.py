@@ -220,3 +220,11 @@ def test_the_table_links_only_to_the_act_in_force():
     assert len({old.act for old in table if china.repealed_on(old.act)}) == 9
     for old, successors in table.items():
         assert {(new.act, new.version) for new in successors} == {china.successor_act(old)}
+
+
+def test_an_issue_that_shares_only_its_grammar_is_no_reason(library, tmp_path):
+    text = civil(reasoning="本案争议焦点为骆驼是否患病。骆驼患病。")
+    [added] = library.add(write(tmp_path, "camels.txt", text))
+    for issue, is_told in {"骆驼是否有病": True, "知假买假是否属于消费者": False}.items():
+        [hit] = library.search(issue=issue, within=[added.id]).hits
+        assert any(reason.kind == "issue" for reason in hit.reasons) == is_told

@@ -26,7 +26,7 @@ def test_search_json_has_the_promised_fields(run):
     hit = result["hits"][0]
     assert CASE_FIELDS | {"score", "signals", "passage", "reasons"} <= hit.keys()
     assert hit["passage"].keys() == {"text", "start", "end", "section", "voice"}
-    assert hit["reasons"][0].keys() == {"kind", "text"}
+    assert hit["reasons"][0].keys() == {"kind", "text", "about", "score"}
 
 
 def test_a_query_may_come_any_way(run, tmp_path):

@@ -179,4 +179,6 @@ def _opening(text: str, start: int) -> str:
     end = start + _length(text)
     if end < len(text):
         end = max((mark.end() for mark in _SENTENCE_END.finditer(text, start, end)), default=end)
-    return "……" * bool(start) + text[start:end].strip() + "……" * bool(text[end:].strip())
+    return (
+        "……" * bool(start) + text[start:end].lstrip("”").strip() + "……" * bool(text[end:].strip())
+    )
