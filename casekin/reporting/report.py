@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 
 from casekin.errors import InputError
 from casekin.ingest import limits
+from casekin.law import LegalSystem, legal_system
 from casekin.library import Library
 from casekin.records import Case, Filters, Hit, Provision, listed
 from casekin.reporting import tiers
@@ -27,6 +28,7 @@ def write_report(library: Library, report: Report, today: datetime.date | None =
     if report.higher_court and not report.forum:
         raise InputError("a higher court was given without the forum; give that too")
     forum = tiers.find_forum(report.forum, report.higher_court, library) if report.forum else None
+    law = legal_system(library.info()["jurisdiction"])
     hits = _picked(library, report)
     searches = [search for search, _ in report.searches]
     facts, issues = report.facts, report.issues
@@ -57,7 +59,9 @@ def write_report(library: Library, report: Report, today: datetime.date | None =
         for hit in group:
             pages.heading(say("report_case", numbers[hit.id], hit.title), 3 if forum else 2)
             is_old = bool(forum and hit.case.date) and tiers.is_old(hit.case, today)
-            pages.fields([*_entry(hit, holdings[hit.id], is_old, say)])
+            pages.fields(
+                [*_entry(hit, holdings[hit.id], is_old, say), _analysis(hit.case, law, say)]
+            )
     pages.heading(say("report_conclusion"))
     pages.fields([(say("conclusion"), "\n" * 5), (say("signature"), "\n")])
     for hit in hits if report.full_texts else ():
@@ -140,10 +144,14 @@ def _entry(hit: Hit, holding: str, is_old: bool, say: Wording) -> Iterator[tuple
         yield say("outcome"), outcome
     reasons = [reason.text for reason in say.reasons(hit.reasons) if reason.kind in _LIKENESS]
     yield say("likeness"), "\n".join(reasons) or say("no_likeness")
-    choice = say("follow" if tiers.binds(case) else "consult")
-    if case.authority == "guiding" and not tiers.binds(case):
-        choice = say("not_followed") + choice
-    yield say("analysis"), choice + "\n\n\n"
+
+
+def _analysis(case: Case, law: LegalSystem, say: Wording) -> tuple[str, str]:
+    choice = say(
+        "precedent" if law.PRECEDENT_BINDS else "follow" if tiers.binds(case) else "consult"
+    )
+    is_withdrawn = case.authority == "guiding" and not tiers.binds(case)
+    return say("analysis"), say("not_followed") * is_withdrawn + choice + "\n\n\n"
 
 
 def _holdings(library: Library, hits: list[Hit], issues: str, facts: str) -> dict[str, str]:

@@ -106,6 +106,15 @@ def test_the_report_has_what_the_opinion_asks(run, demo, tmp_path):
     assert status == 1 and "exists" in err and text_of(tmp_path / "报告.docx") == report
 
 
+def test_only_a_guiding_case_is_to_be_followed(run, library, folder, tmp_path):
+    point = "骆驼患病属于隐蔽瑕疵。"
+    text = f"指导案例99号\n骆驼买卖合同纠纷案\n关键词 民事\n裁判要点\n{point}\n基本案情\n被告购买骆驼。\n裁判理由\n法院生效裁判认为：骆驼有病。\n"
+    library.add(write(tmp_path, "骆驼.txt", text))
+    assert run("search", "购买骆驼", "-k", 3, "--report", "r.docx", "--library", folder)[0] == 0
+    report = text_of(tmp_path / "r.docx")
+    assert (report.count("应当参照"), report.count("可以参考")) == (1, 2) and f"“{point}”" in report
+
+
 def test_an_issue_chooses_the_quotation(run, library, folder, tmp_path):
     point = "骆驼患病属于隐蔽瑕疵，出卖人应当担责。"
     reasoning = "合法的债权应受保护。" * 60 + point
