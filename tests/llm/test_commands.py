@@ -112,3 +112,17 @@ def test_the_llm_writes_the_glosses_that_a_file_lacks(run, folder, server, tiny_
     status, _, error = run(*command, "--no-use", "--glosses", "glosses.json", "--llm", server.url)
     assert status == 0, error
     assert ("暴力行为" in server.texts, "殴打" in server.texts) == (True, False)
+
+
+def test_the_papers_whole_system_on_the_demo(run, server, tiny_bert, place, tmp_path, monkeypatch):
+    """Scripted, since a real model small enough for a test takes minutes over each Chinese case."""
+    monkeypatch.setenv("CASEKIN_LIBRARY", str(place(tmp_path / "library")))
+    server.script = reader
+    models = ("--llm", server.url, "--llm-model", "scripted", "--encoder", tiny_bert)
+    sizes = ("--tokens", 16, "--max-windows", 1, "--steps", 1, "--step-size", 2)
+    status, _, err = run("ingest", JUDGMENTS, "--preset", "paper", *models, *sizes)
+    assert status == 0, err
+    info = json.loads(run("info", "--json")[1])
+    assert info["models"]["encoder"].endswith("fine-tuned")
+    assert (info["models"]["reranker"], info["llm"]["cases"]) == ("paper", 40)
+    assert "capsule" in run("search", "醉酒驾驶", "--rerank")[1]

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from casekin import Library
-from casekin.demo import JUDGMENTS
 from casekin.ingest.prompting import define, extract
 from casekin.law import legal_system
 from casekin.llm import LLM, Unreachable
@@ -86,18 +85,3 @@ def test_a_wrong_key_is_refused(url, monkeypatch):
     monkeypatch.setenv("CASEKIN_LLM_KEY", "another")
     with pytest.raises(Unreachable, match="refuses the key"), LLM(url, "smollm2") as llm:
         list(extract(llm, [(FACTS[0], [Span(0, 20)])], legal_system("india")))
-
-
-def test_the_papers_whole_system_on_the_demo(url, run, tiny_bert, tmp_path, monkeypatch):
-    monkeypatch.setenv("CASEKIN_LIBRARY", str(tmp_path / "library"))
-    sizes = ("--tokens", 32, "--steps", 2, "--step-size", 2)
-    status, _, err = run(
-        "ingest", JUDGMENTS, "--preset", "paper", "--llm", url, "--encoder", tiny_bert, *sizes
-    )
-    assert status == 0, err
-    info = json.loads(run("info", "--json")[1])
-    assert (
-        info["models"]["encoder"].endswith("fine-tuned") and info["models"]["reranker"] == "paper"
-    )
-    assert sum(info["llm"]["counts"].values()) >= 40
-    assert "capsule" in run("search", "醉酒驾驶", "--rerank")[1]
