@@ -107,7 +107,7 @@ class _Search:
         # Cases that share no word or law with the query may still be near it in meaning.
         if not by_vector and sum(map(len, answers)) < depth:
             answers += self._send([values_only({"query": {"bool": dict(allowed)}}, depth)])
-        return [hit["fields"]["id"][0] for hits in answers for hit in hits]
+        return [_id_of(hit) for hits in answers for hit in hits]
 
     def _likely(self, *, for_dense: bool = False) -> list[Json]:
         """BM25 on the weightiest words, and the graph: the fused score without the dense signal.
@@ -158,11 +158,11 @@ class _Search:
         hits: defaultdict[str, list[Json]] = defaultdict(list)
         for (kind, _), own in zip(bodies, self._send([body for _, body in bodies]), strict=True):
             hits[kind] += own
-        stored = {hit["fields"]["id"][0]: hit["fields"] for hit in hits["features"]}
+        stored = {_id_of(hit): hit["fields"] for hit in hits["features"]}
         if must_exist and (unknown := [case_id for case_id in ids if case_id not in stored]):
             raise unknown_case(unknown[0])
         lexical, issue = (self._bm25(hits[kind]) for kind in ("bm25", "issue"))
-        by_name = {hit["fields"]["id"][0] for hit in hits["name"]}
+        by_name = {_id_of(hit) for hit in hits["name"]}
         scored = {}
         for case_id in lexical.keys() & stored.keys():
             fields = stored[case_id]
@@ -180,7 +180,7 @@ class _Search:
     def _bm25(self, hits: Sequence[Json]) -> defaultdict[str, float]:
         sums: defaultdict[str, float] = defaultdict(float)
         for hit in hits:
-            sums[_id_of(hit["fields"])] += hit["_score"] / self.server.dialect.bm25_factor
+            sums[_id_of(hit)] += hit["_score"] / self.server.dialect.bm25_factor
         return sums
 
     def _votes(self) -> dict[str, float]:
@@ -189,7 +189,7 @@ class _Search:
         if not (should := self._likely()):
             return {}
         [hits] = self._send([values_only({"query": {"bool": {"should": should}}}, 3 * CLOSEST)])
-        scored = self._score([hit["fields"]["id"][0] for hit in hits], {})
+        scored = self._score([_id_of(hit) for hit in hits], {})
         rest = {
             i: sum(weights[n] * s.signals[n] for n in ("bm25", "graph", "issue") if n in weights)
             for i, s in scored.items()
@@ -201,9 +201,9 @@ class _Search:
             for part in _parts(keys, _MOST_KEYS)
         ]
         holders: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        for fields in sorted((h["fields"] for own in self._send(bodies) for h in own), key=_id_of):
-            for tag in fields["tags"]:
-                holders[tag].setdefault(fields["fingerprint"][0], fields["id"][0])
+        for hit in sorted((hit for own in self._send(bodies) for hit in own), key=_id_of):
+            for tag in hit["fields"]["tags"]:
+                holders[tag].setdefault(hit["fields"]["fingerprint"][0], _id_of(hit))
         votes: defaultdict[str, float] = defaultdict(float)
         for place, case_id in enumerate(closest, start=1):
             found = [holders[key] for key in scored[case_id].cites if len(holders[key]) == 1]
@@ -216,8 +216,8 @@ class _Search:
         return [answer["hits"]["hits"] for answer in self.server.search(self.index.name, bodies)]
 
 
-def _id_of(fields: Json) -> str:
-    return str(fields["id"][0])
+def _id_of(hit: Json) -> str:
+    return str(hit["fields"]["id"][0])
 
 
 def _parts(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:

@@ -17,6 +17,8 @@ _NUMBERINGS: dict[str, dict[str, str]] = {
     "劳动法": {"1994": "1995-01-01"},
     "劳动合同法": {"2007": "2008-01-01"},
     "道路交通安全法": {"2003": "2004-05-01"},
+    # Dated by its adoption: it has had one numbering, so a judgment that cites it before it took
+    # effect (2021-01-01) means that one, and not an unknown earlier one.
     "民法典": {"2020": "2020-05-28"},
     "刑事诉讼法": {
         "1979": "1980-01-01",

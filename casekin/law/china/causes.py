@@ -2,8 +2,8 @@
 
 import re
 from functools import cache
-from importlib.resources import files
 
+from casekin.law.tables import table_lines
 from casekin.records import Mention, Span
 
 # The tree's roots and their first divisions only group the causes.
@@ -28,12 +28,11 @@ _CASE_NAMED = re.compile(r"[^。\n]{2,60}?(?:[一两二三]案|案件?，)")
 def _ancestors() -> dict[str, tuple[str, ...]]:
     tree: dict[str, tuple[str, ...]] = {}
     path: list[str] = []
-    for line in files(__package__).joinpath("causes.txt").read_text("utf-8").splitlines():
-        if not line.startswith("#"):
-            name = line.strip()
-            path[len(line) - len(name) :] = [name]
-            if name not in _GROUPS:
-                tree[name] = tuple(up for up in reversed(path) if up not in (name, *_GROUPS))
+    for line in table_lines(__package__, "causes.txt"):
+        name = line.strip()
+        path[len(line) - len(name) :] = [name]
+        if name not in _GROUPS:
+            tree[name] = tuple(up for up in reversed(path) if up not in (name, *_GROUPS))
     return tree
 
 
@@ -65,8 +64,7 @@ def cause_words(cause: str) -> str:
 
 @cache
 def _everyday_words() -> dict[str, str]:
-    lines = files(__package__).joinpath("cause_words.txt").read_text("utf-8").splitlines()
-    return dict(line.split(": ") for line in lines if not line.startswith("#"))
+    return dict(line.split(": ") for line in table_lines(__package__, "cause_words.txt"))
 
 
 def cause_tree() -> dict[str, str]:

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
-from importlib.resources import files
 
+from casekin.law.tables import table_lines
 from casekin.records import Mention, Provision, Span
 
 _CUE = re.compile(r"犯有?(?!罪)|构成了?|以|涉嫌|(?<=罪)[、和及与]")
@@ -22,8 +22,7 @@ _LONGEST_ITEM = 600  # of a verdict
 
 @cache
 def _articles() -> dict[str, str]:
-    lines = files(__package__).joinpath("charges.txt").read_text("utf-8").splitlines()
-    return dict(line.partition(" ")[::2] for line in lines if not line.startswith("#"))
+    return dict(line.partition(" ")[::2] for line in table_lines(__package__, "charges.txt"))
 
 
 @cache

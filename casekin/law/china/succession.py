@@ -4,10 +4,10 @@ import datetime
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from importlib.resources import files
 
 from casekin.law.china import acts
 from casekin.law.china.numerals import NUMBER, read_number
+from casekin.law.tables import table_lines
 from casekin.records import Case, Provision, Span
 
 CIVIL_CODE = "民法典"
@@ -52,10 +52,10 @@ def successor_act(provision: Provision) -> tuple[str, str | None] | None:
 def known_successors() -> dict[Provision, list[Provision]]:
     table = {}
     old = new = ""
-    for line in files(__package__).joinpath("successors.txt").read_text("utf-8").splitlines():
+    for line in table_lines(__package__, "successors.txt"):
         if line.startswith("["):
             old, new = line.strip("[]").split(" > ")
-        elif not line.startswith("#"):
+        else:
             for first, last, targets in re.findall(r"(\d+)(?:-(\d+))?:(\S+)", line):
                 for step in range(int(last or first) - int(first) + 1):
                     table[Provision.parse(f"{old}:{int(first) + step}")] = [

@@ -4,10 +4,10 @@ import datetime
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import NamedTuple
 
 from casekin.law.india.names import STATES
+from casekin.law.tables import table_lines
 from casekin.records import Article, Case, Provision, Role
 
 CONSTITUTION = "Constitution of India"
@@ -132,9 +132,7 @@ def _close_up(initials: re.Match[str]) -> str:
 @cache
 def _table() -> _Table:
     table = _Table({}, {})
-    for line in files(__package__).joinpath("acts.txt").read_text("utf-8").splitlines():
-        if line.startswith("#"):
-            continue
+    for line in table_lines(__package__, "acts.txt"):
         name, enactments, others = (column.strip() for column in line.split("|"))
         for enactment in filter(None, enactments.split(", ")):
             year, _, start = enactment.partition(">")

@@ -129,7 +129,7 @@ def _lines(text: str, end: int) -> Iterator[Span]:
 
 
 def _party(text: str, line: Span) -> Span | None:
-    name = _STANDING.sub("", line.of(text)).rstrip(" .") if line.end > line.start else ""
+    name = _STANDING.sub("", line.of(text)).rstrip(" .")
     return Span(line.start, line.start + len(name)) if re.search("[A-Za-z]", name) else None
 
 

@@ -27,7 +27,8 @@ _TITLE = re.compile(
     r"(?:act|code|ordinance|sanhita|adhiniyam|procedure)\b(?:,? \d{4})?\.?"
 )
 _RUNNING_HEAD = re.compile(r"THE CONSTITUTION OF INDIA|\(Part [IVX]+[AB]?\.?—.*|[* ]+")
-# The text and the XML are stored side by side, so they need different dates: this is the earlier.
+# An article replaces any with its number and edition. Akoma Ntoso is dated by the commencement, so
+# this date lets a library hold both copies, and `article_in_force` choose the one better divided.
 _ADOPTION_OF_THE_CONSTITUTION = datetime.date(1949, 11, 26)
 # Text copied from a terminal is cut at its last column, even inside a word.
 _CUT_AT = 80

@@ -5,7 +5,7 @@ import datetime
 from casekin.law.india.acts import CRIMINAL_PROCEDURE, PENAL_CODE
 from casekin.records import Case, Provision
 
-_REPLACED = (PENAL_CODE, CRIMINAL_PROCEDURE, "Indian Evidence Act", "Evidence Act")
+_REPLACED = (PENAL_CODE, CRIMINAL_PROCEDURE, "Indian Evidence Act")
 
 
 def repealed_on(act: str) -> datetime.date | None:
