@@ -1,26 +1,20 @@
 """K-BERT's knowledge layer and seeing layer (behaviour-rule inference, 3.3 to 3.5)."""
 
-import csv
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from casekin.errors import InputError
 from casekin.graph import edges, nodes
 from casekin.graph.edges import Graph
-from casekin.ingest.reading import read_plain
+from casekin.ingest.taxonomies import MOST_BRANCHES
 from casekin.law import LegalSystem
 from casekin.records import Span
 
 # From a term to its branches: each a relation and its object, in words.
 Knowledge = Mapping[str, Sequence[str]]
-
-_MOST_BRANCHES = 3
 
 
 class SentenceTree(NamedTuple):
@@ -45,23 +39,8 @@ def graph_knowledge(graph: Graph, law: LegalSystem, *, whole: bool) -> Knowledge
             for _, tail, edge in own
         )
         if own:
-            knowledge[nodes.name_of(node)] = list(dict.fromkeys(branches))[:_MOST_BRANCHES]
+            knowledge[nodes.name_of(node)] = list(dict.fromkeys(branches))[:MOST_BRANCHES]
     return knowledge
-
-
-def read_triples(file: Path) -> Knowledge:
-    knowledge: defaultdict[str, list[str]] = defaultdict(list)
-    rows = csv.reader(read_plain(file).splitlines(), delimiter="\t")
-    try:
-        for cells in filter(None, ([cell.strip() for cell in row if cell.strip()] for row in rows)):
-            term, relation, other = cells
-            knowledge[term].append(f"{relation} {other}")
-    except (ValueError, csv.Error):
-        place = f"{file}, line {rows.line_num}"
-        raise InputError(f"{place}: expected term, relation and object, by tabs") from None
-    if not knowledge:
-        raise InputError(f"{file} holds no triples")
-    return {term: branches[:_MOST_BRANCHES] for term, branches in knowledge.items()}
 
 
 def query(text: str, knowledge: Knowledge, law: LegalSystem) -> dict[Span, Sequence[str]]:

@@ -1,7 +1,6 @@
 """Read labelled triplets and pairs of texts."""
 
 import csv
-import io
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -11,7 +10,7 @@ from typing import NamedTuple
 
 from casekin.errors import InputError
 from casekin.ingest import limits
-from casekin.ingest.reading import read_plain
+from casekin.ingest.reading import read_lines
 from casekin.ingest.tables import parse_lines
 
 _TRIPLET = 'a triplet looks like {"A": "...", "B": "...", "C": "...", "label": "B"}'
@@ -35,7 +34,7 @@ class Pair(NamedTuple):
 def read_triplets(path: Path) -> list[Triplet]:
     """CAIL-SCM's JSON Lines. Where there is no label, B is the closer."""
     triplets = []
-    for number, record in parse_lines(re.split("\r\n|\r|\n", read_plain(path))):
+    for number, record in parse_lines(read_lines(path)):
         with _located(path, number):
             match record:
                 case {"A": str(a), "B": str(b), "C": str(c), **rest}:
@@ -53,7 +52,7 @@ def read_triplets(path: Path) -> list[Triplet]:
 def read_pairs(path: Path) -> list[Pair]:
     """Rows without a label are skipped. Labels above 1 are on STS's scale of 5, or a wider one."""
     rows, place, has_header = [], None, False
-    for number, given in _rows(read_plain(path)):
+    for number, given in _rows(read_lines(path)):
         with _located(path, number):
             if isinstance(given, InputError):
                 raise given
@@ -81,9 +80,8 @@ def read_pairs(path: Path) -> list[Pair]:
     return [Pair(first, second, value / scale) for first, second, value in rows]
 
 
-def _rows(text: str) -> Iterator[tuple[int, Sequence[str] | InputError]]:
+def _rows(lines: Sequence[str]) -> Iterator[tuple[int, Sequence[str] | InputError]]:
     """JSON Lines, TSV or CSV. In TSV a quotation mark is text, unless every cell is in them."""
-    lines = re.split("\r\n|\r|\n", text)
     first = next(filter(str.strip, lines), "")
     if first.lstrip().startswith("{"):
         for number, record in parse_lines(lines):
@@ -95,7 +93,7 @@ def _rows(text: str) -> Iterator[tuple[int, Sequence[str] | InputError]]:
         yield from ((n, line.split("\t")) for n, line in enumerate(lines, 1) if line.strip())
     else:
         delimiter = max(",;\t", key=first.count)
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+        reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter)
         try:
             yield from ((reader.line_num, row) for row in reader if "".join(row).strip())
         except csv.Error as error:

@@ -14,6 +14,8 @@ from typing import IO, NoReturn
 from casekin.errors import InputError
 from casekin.ingest import limits
 
+HAS_PASSWORD = "it has a password; save a copy without one"
+
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # flag bits of a zip entry
 
@@ -128,7 +130,7 @@ def _members(archive: zipfile.ZipFile, source: str) -> Iterator[File]:
         raise InputError("the zip holds no files")
     for name, entry in sorted(members, key=lambda member: member[0]):
         if entry.flag_bits & _ENCRYPTED:
-            yield _unreadable(f"{source}/{name}", "it has a password; unpack it first")
+            yield _unreadable(f"{source}/{name}", HAS_PASSWORD)
         else:
             yield File(f"{source}/{name}", entry.file_size, partial(archive.open, entry))
 

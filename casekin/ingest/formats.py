@@ -3,12 +3,12 @@
 import io
 import re
 import zipfile
-from collections import Counter
 
 from casekin.errors import InputError
 from casekin.ingest import limits
 from casekin.ingest.decoding import decode
-from casekin.ingest.files import File
+from casekin.ingest.files import HAS_PASSWORD, File
+from casekin.ingest.pdf import pdf_text
 
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".markdown", ".htm", ".html", ".xhtml", ".shtml")
 _OFFICE_SUFFIXES = (".doc", ".docx", ".wps", ".rtf", ".pdf")
@@ -16,8 +16,6 @@ _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _MARKUP = re.compile(r"<(?:!doctype|html|body|div|p|br|table|span|meta|pre)\b[^<>]{0,2000}>", re.I)
 _NOT_CONTENT = "script style noscript title nav aside footer select button".split()
 _BLOCKS = "p,div,br,tr,li,h1,h2,h3,h4,h5,h6,pre,section,article,center,blockquote,dd,dt"
-_EDGE_LINES = 3
-_PAGE_NUMBER = re.compile(r"[-—–\s]*[0-9]{1,4}(?:\s*/\s*[0-9]{1,4})?[-—–\s]*")
 
 
 def read_text(file: File) -> str:
@@ -29,7 +27,7 @@ def read_text(file: File) -> str:
             f"casekin does not read {file.suffix} files here; give text, HTML, Word or PDF"
         )
     if magic.startswith(b"%PDF"):
-        return _pdf_text(file.read(limits.FILE_BYTES))
+        return pdf_text(file.read(limits.FILE_BYTES))
     if magic.startswith(b"PK\x03\x04"):
         return _docx_text(file.read(limits.FILE_BYTES))
     if magic.startswith(_COMPOUND_FILE):
@@ -71,7 +69,7 @@ def plain(text: str) -> str:
 def check_password(data: bytes) -> None:
     """Office wraps an encrypted file in the old binary container."""
     if data.startswith(_COMPOUND_FILE) and "EncryptedPackage".encode("utf-16-le") in data:
-        raise InputError("it has a password; save a copy without one")
+        raise InputError(HAS_PASSWORD)
 
 
 def open_office_zip(data: bytes) -> zipfile.ZipFile:
@@ -97,60 +95,3 @@ def _docx_text(data: bytes) -> str:
     nodes = body.xpath(f"(.//w:p | .//w:t | .//w:br | .//w:cr | .//w:r/w:tab){kept}")
     marks = {"p": "\n", "br": "\n", "cr": "\n", "tab": " "}
     return "".join(marks.get(node.tag.partition("}")[2]) or node.text or "" for node in nodes)
-
-
-def _pdf_text(data: bytes) -> str:
-    import pypdfium2
-
-    pages: list[list[str]] = []
-    length = 0
-    try:
-        with pypdfium2.PdfDocument(data) as document:
-            for page in document:
-                text = page.get_textpage().get_text_bounded()
-                limits.check_characters(length := length + len(text), limits.TEXT_CHARACTERS)
-                pages.append([line.strip() for line in text.splitlines() if line.strip()])
-    except pypdfium2.PdfiumError as error:
-        if "password" in str(error).lower():
-            raise InputError("it has a password; save a copy without one") from error
-        raise InputError("the PDF is damaged or cut short; get a new copy") from error
-    text = "\n".join(_without_furniture(pages))
-    if len(text) < 20 * len(pages):
-        raise InputError("it is a scan with no text; run it through OCR first")
-    return text
-
-
-def _without_furniture(pages: list[list[str]]) -> list[str]:
-    """Drop page numbers, running heads and feet, and watermarks."""
-    on_pages = Counter(line for page in pages for line in set(page) if len(line) > 2)
-    marks = {
-        line
-        for line, count in on_pages.items()
-        if count == len(pages) > 1 and pages[0].count(line) > 2
-    }
-    pages = [[line for line in page if line not in marks] for page in pages]
-    # A running line differs from page to page in its numbers alone, and may skip the first page.
-    at_edges = Counter(s for page in pages for s in {_shape(page[i]) for i in _edges(page)})
-    running = {shape for shape, count in at_edges.items() if count >= max(2, len(pages) - 1)}
-    lines = []
-    for number, page in enumerate(pages):
-        dropped = {_shape(page[i]): i for i in reversed(_edges(page)) if _shape(page[i]) in running}
-        # The first page's only mention of the court or the case number is the heading itself.
-        kept = {i for i in dropped.values() if not number and _is_heading(page, i)}
-        gone = set(dropped.values()) - kept
-        gone |= {i for i in {0, len(page) - 1} if page and _PAGE_NUMBER.fullmatch(page[i])}
-        lines += [line for i, line in enumerate(page) if i not in gone]
-    return lines
-
-
-def _edges(page: list[str]) -> list[int]:
-    return [i for i in range(len(page)) if i < _EDGE_LINES or i >= len(page) - _EDGE_LINES]
-
-
-def _shape(line: str) -> str:
-    return re.sub("[0-9]+", "0", line)
-
-
-def _is_heading(page: list[str], place: int) -> bool:
-    line = page[place]
-    return place < _EDGE_LINES and line.endswith(("法院", "书", "号")) and page.count(line) == 1

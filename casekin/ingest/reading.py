@@ -59,10 +59,15 @@ def read_plain(path: Path) -> str:
         raise InputError(f"{path}: {error}") from error
 
 
+def read_lines(path: Path) -> list[str]:
+    """`str.splitlines` would also break at U+2028 and form feeds, which a line's text may hold."""
+    return re.split("\r\n|\r|\n", read_plain(path))
+
+
 def read_queries(path: Path) -> list[Query]:
     """JSON Lines with `id`, `text` and optionally `within`."""
     queries: dict[str, Query] = {}
-    for number, record in parse_lines(re.split("\r\n|\r|\n", read_plain(path))):
+    for number, record in parse_lines(read_lines(path)):
         try:
             query = _query(record)
             if query.id in queries:

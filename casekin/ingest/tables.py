@@ -11,7 +11,7 @@ from casekin.errors import InputError
 from casekin.ingest import limits
 from casekin.ingest.columns import Columns, Record, check_columns, column_key, holds_text
 from casekin.ingest.decoding import decode, decode_lines
-from casekin.ingest.files import File
+from casekin.ingest.files import HAS_PASSWORD, File
 from casekin.ingest.formats import check_password, open_office_zip
 
 # A record's place in its file (empty if it is the whole file), and the record or its fault.
@@ -68,7 +68,7 @@ def _workbook(file: File, columns: Columns) -> Iterator[Row]:
             for name in book.sheet_names
         }
     except calamine.PasswordError as error:
-        raise InputError("it has a password; save a copy without one") from error
+        raise InputError(HAS_PASSWORD) from error
     except calamine.CalamineError as error:
         raise InputError(f"it is not an Excel workbook ({error}); save it as .xlsx") from error
     # A sheet of notes or totals is no fault, but one of long texts under an unknown name is.

@@ -1,17 +1,21 @@
-"""Read trees of terms, and the terms' glosses."""
+"""Read trees of terms, the terms' glosses, and triples about them."""
 
+import csv
 import json
 import re
+from collections import defaultdict
 from pathlib import Path
 
 from casekin.errors import InputError
-from casekin.ingest.reading import read_plain
+from casekin.ingest.reading import read_lines, read_plain
+
+MOST_BRANCHES = 3  # of one term in K-BERT's sentence tree
 
 
 def read_trees(file: Path) -> list[dict[str, str]]:
     """Each line is `(hypernym term (term term))`, where `_$_` is a space (Bansal et al., 2014)."""
     trees = []
-    for number, line in enumerate(read_plain(file).splitlines(), start=1):
+    for number, line in enumerate(read_lines(file), start=1):
         try:
             trees.append(_tree(re.findall(r"[()]|[^\s()]+", line)))
         except ValueError:
@@ -34,6 +38,22 @@ def read_glosses(file: Path) -> dict[str, str]:
     if not glosses or not all(isinstance(gloss, str) for gloss in glosses.values()):
         raise InputError(f'{file} is not a JSON object like {{"term": "its meaning"}}')
     return glosses
+
+
+def read_triples(file: Path) -> dict[str, list[str]]:
+    """From each term to its first branches: each a relation and its object, in words."""
+    knowledge: defaultdict[str, list[str]] = defaultdict(list)
+    rows = csv.reader(read_lines(file), delimiter="\t")
+    try:
+        for cells in filter(None, ([cell.strip() for cell in row if cell.strip()] for row in rows)):
+            term, relation, other = cells
+            knowledge[term].append(f"{relation} {other}")
+    except (ValueError, csv.Error):
+        place = f"{file}, line {rows.line_num}"
+        raise InputError(f"{place}: expected term, relation and object, by tabs") from None
+    if not knowledge:
+        raise InputError(f"{file} holds no triples")
+    return {term: branches[:MOST_BRANCHES] for term, branches in knowledge.items()}
 
 
 def _tree(tokens: list[str]) -> dict[str, str]:

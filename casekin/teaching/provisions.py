@@ -11,8 +11,9 @@ from casekin.errors import InputError
 from casekin.generation import Refresh
 from casekin.graph import nodes
 from casekin.graph.inference import ProvisionModel
-from casekin.graph.injection import Knowledge, graph_knowledge, read_triples
+from casekin.graph.injection import Knowledge, graph_knowledge
 from casekin.graph.kbert import KBert, Task, labels_of
+from casekin.ingest.taxonomies import read_triples
 from casekin.metrics import Scores
 from casekin.records import Analysed
 from casekin.settings import KBertTraining
