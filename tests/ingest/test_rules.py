@@ -46,3 +46,4 @@ def test_minds_negation(text, name, stated):
 
 def test_a_sum_is_named_by_its_size():
     assert names("窃得4200元") == names("窃得人民币4,300元") != names("窃得42万元")
+    assert names("窃得420，000元") == names("窃得42万元")

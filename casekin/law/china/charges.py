@@ -38,7 +38,8 @@ def defining_provision(charge: str) -> Provision | None:
 
 
 def charges_under(provision: Provision) -> list[str]:
-    articles = _articles().items() if provision.act == "刑法" else ()
+    """The table is in today's numbering, which has no version."""
+    articles = _articles().items() if (provision.act, provision.version) == ("刑法", None) else ()
     return [charge for charge, article in articles if article == provision.article]
 
 

@@ -65,6 +65,7 @@ def find_citations(text: str, end: int, on: datetime.date | None) -> list[Citati
     citations: list[Citation] = []
     previous: re.Match[str] | None = None
     act: tuple[str, str | None] | None = None
+    own: list[Citation] = []  # those of `previous`: none, if its numeral is malformed
     for match in _article_matches(text, end):
         gap = text[previous.end() if previous else 0 : match.start()]
         if act and gap.count("“") > gap.count("”") and len(gap) < 600 and "《" not in gap:
@@ -72,9 +73,9 @@ def find_citations(text: str, end: int, on: datetime.date | None) -> list[Citati
         named = acts_named.before(match.start())
         listed = act if previous and _continues_list(gap, bool(match["ordinal"])) else None
         act, previous = named or listed, match
-        if act:
-            first = citations[-1].provision.article if listed and gap in ("至", "到", "-") else None
-            citations.extend(_read(match, *act, after=first))
+        first = own[-1].provision.article if own and listed and gap in ("至", "到", "-") else None
+        own = list(_read(match, *act, after=first)) if act else []
+        citations += own
     return citations
 
 

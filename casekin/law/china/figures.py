@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from casekin.law.china.numerals import read_number
 from casekin.records import Span
 
-_YUAN = re.compile(
-    r"(?<![0-9.,])([0-9]{1,3}(?:,[0-9]{3}){1,4}|[0-9]{1,12})(\.[0-9]+)?余?([万亿]?)余?元"
-)
-_WIDE_THOUSANDS = re.compile(r"，(?<=[0-9]，)(?=[0-9]{3}[，.元])")
+# Typists part thousands with either comma.
+_QUANTITY = r"(?<![0-9.,])(?:[0-9]{1,3}(?:[,，][0-9]{3}){1,4}|[0-9]{1,12})(?:\.[0-9]+)?"
+_YUAN = re.compile(rf"({_QUANTITY})余?([万亿]?)余?元")
 _UNITS = {"": 1, "万": 1e4, "亿": 1e8}
 
 _FIGURE = r"(?<![0-9.])[0-9]{1,4}(?:\.[0-9]{1,4})?"
@@ -24,7 +23,7 @@ _RATE = re.compile(
 _PERIODS = {"年": 1, "月": 12, "日": 365}
 _PERCENT = {"%": 1, "分": 1, "百": 1, "‰": 0.1, "厘": 0.1, "千": 0.1, "万": 0.01}
 _ALCOHOL = re.compile(rf"({_FIGURE})(?:mg|毫克)/(?:100ml|100毫升|百毫升)", re.IGNORECASE)
-_GRAMS = re.compile(rf"({_FIGURE})余?(千?)克")
+_GRAMS = re.compile(rf"({_QUANTITY})余?(千?)克")
 
 # Courts enforced interest up to 24% a year, and ordered what exceeded 36% to be paid back.
 _RATE_CEILINGS = (24, 36)
@@ -37,12 +36,10 @@ _GRAM_BANDS = ("不足10克", "10克至50克", "50克至1千克", "1千克以上
 
 def find_sums(text: str, span: Span) -> Iterator[tuple[float, Span]]:
     for sum_ in _YUAN.finditer(text, *span):
-        value = float(sum_[1].replace(",", "") + (sum_[2] or "")) * _UNITS[sum_[3]]
-        yield value, Span(*sum_.span())
+        yield _number(sum_[1]) * _UNITS[sum_[2]], Span(*sum_.span())
 
 
 def figures(text: str) -> tuple[float, float]:
-    text = _WIDE_THOUSANDS.sub(",", text)
     largest = max((value for value, _ in find_sums(text, Span(0, len(text)))), default=0.0)
     return largest, max(map(_yearly, _RATE.finditer(text)), default=0.0)
 
@@ -53,7 +50,7 @@ def bands(text: str) -> Iterator[str]:
         yield _RATE_BANDS[bisect_left(_RATE_CEILINGS, max(rates))]
     if alcohol := [*map(float, _ALCOHOL.findall(text))]:
         yield _ALCOHOL_BANDS[bisect_right(_ALCOHOL_FLOORS, max(alcohol))]
-    if grams := [float(figure) * (1000 if kilo else 1) for figure, kilo in _GRAMS.findall(text)]:
+    if grams := [_number(figure) * (1000 if kilo else 1) for figure, kilo in _GRAMS.findall(text)]:
         yield _GRAM_BANDS[bisect_right(_GRAM_FLOORS, max(grams))]
 
 
@@ -68,4 +65,6 @@ def _yearly(rate: re.Match[str]) -> float:
 
 
 def _number(written: str) -> float:
-    return float(written) if written[0].isascii() else read_number(written) or 0
+    return (
+        float(re.sub("[,，]", "", written)) if written[0].isascii() else read_number(written) or 0
+    )

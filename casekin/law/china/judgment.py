@@ -53,6 +53,8 @@ def parse_judgment(case_id: str, text: str, stated: Mapping[str, str]) -> Case:
         )
         title = named if form else re.split("[\n。]", text, maxsplit=1)[0][:40]
         found = found | ({"title": found["form"]} if "form" in found else {})
+    if not read_date(values.get("date", "")):  # it is masked, or impossible
+        found.pop("date", None)
     values |= {"title": title, "date": str(date)}
     mentions = [Mention(name, values[name], span) for name, span in found.items()]
     if procedure and "case_number" in found:

@@ -13,6 +13,7 @@ from casekin.law.china.layout import (
     find_heading,
     find_signature,
 )
+from casekin.law.china.numerals import NUMBER
 
 _ENTITY = re.compile(r"&(?:amp;)*(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b-\u200f\u2060\ufeff\ud800-\udfff]")
@@ -44,10 +45,15 @@ _STARTS_PARAGRAPH = re.compile(
 _NOTE = re.compile(r"（[^（）0-9]{1,8}）")
 
 _ADVERTISEMENT = re.compile(
-    r"""更多(?:数据|内容|案例|文书|精彩) | 来[源自] | (?:关注)?(?:微信)?公众号 | 关注微信
-    | 百度 | 搜索 | https?:// | www\. | 马克数据 | 扫码 | 扫描二维码 | 广告 | 版权所有 | 免责声明
-    | 本(?:文|文书|文档|内容)(?:由|来)""",
+    r"""更多(?:数据|内容|案例|文书|精彩) | 来[源自]： | (?:关注)?(?:微信)?公众号 | 关注微信
+    | https?:// | www\. | 马克数据 | 扫描二维码 | 版权所有 | 免责声明
+    | 本(?:文|文书|文档|内容)(?:由|来)
+    | (?:来[源自]|百度|搜索|扫码|广告)(?!.*[。；：]$)  # a law's sentences have these words too""",
     re.VERBOSE,
+)
+# An annex's heading, act, article or item, to the end of its last sentence.
+_ANNEXED = re.compile(
+    rf"(?:附|《|中华人民共和国|第{NUMBER}条|（{NUMBER}）|{NUMBER}[、.])(?:.*[。；]”?|.*》|.*)"
 )
 _SITE_NAME = re.compile(r"(?<=。)\n?[^。\n]{0,30}(?:www\.|https?://|公众号|数据网)[^。\n]{0,40}$")
 _SITE_NOTICE = re.compile(r"\n?(?:公告\n?)?一、本裁判文书库公布的裁判文书")
@@ -138,8 +144,13 @@ def _without_advertisement(text: str) -> str:
         return _SITE_NAME.sub("", text) if find_heading(text) else text
     body, tail = text[: signature.end()], text[signature.end() :]
     lines = _SITE_NOTICE.split(tail, maxsplit=1)[0].split("\n")
-    while lines and len(lines[-1]) < 100 and (found := _ADVERTISEMENT.search(lines[-1])):
-        last = lines.pop()
-        if re.match(SIGNER, last):
+    while lines and len(last := lines[-1]) < 100:
+        annexed = _ANNEXED.match(last)
+        if not (found := _ADVERTISEMENT.search(last, annexed.end() if annexed else 0)):
+            break
+        lines.pop()
+        if annexed:
+            lines.append(annexed[0])
+        elif re.match(SIGNER, last):
             lines.append(last[: found.start()].rstrip("-—（【"))
     return body + "\n".join(lines)

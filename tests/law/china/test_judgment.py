@@ -218,3 +218,34 @@ def test_a_case_number_may_be_typed_any_way(typed):
 
 def test_the_supreme_courts_numbers_name_no_region():
     assert china.name_key("2015民申562") == china.name_key("（2015）民申字第562号")
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        "第二百二十二条广告主作虚假宣传的，处刑。",
+        "广告经营者明知而发布的，一并处刑。",  # an article's second paragraph
+        "（二）不能说明财产来源的；",
+        "《中华人民共和国广告法》",
+        "1.微信公众号截图",
+    ],
+)
+def test_an_annex_is_no_advertisement(last):
+    text = f"{judgment()}\n附：\n{last}"
+    assert china.normalise(text) == china.normalise(f"{text}\n来源：示例网") == text
+
+
+def test_an_advertisement_is_cut_from_the_end_of_an_article():
+    text = f"{judgment()}\n附：\n第二百六十四条盗窃财物的，处刑。"
+    assert china.normalise(f"{text}搜索示例网") == text
+
+
+@pytest.mark.parametrize("stated", [{}, {"date": "2021-06-18"}])
+def test_a_masked_date_is_no_mention(stated):
+    case = parse(judgment(date="二〇二一年××月××日"), **stated)
+    assert "date" not in {mention.field for mention in case.mentions}
+
+
+@pytest.mark.parametrize(("name", "charges"), [("刑法:264", ["盗窃罪"]), ("刑法@1979:151", [])])
+def test_only_todays_numbering_defines_todays_charges(name, charges):
+    assert china.charges_under(china.find_provision(name)) == charges

@@ -8,6 +8,7 @@ from casekin.law import china, india
     [
         ("借款5万元，月息2%", 50_000, 24),
         ("借款430，000元，月利率按2.5％计算", 430_000, 30),  # a full-width comma between thousands
+        ("借款1，200万元", 12_000_000, 0),
         ("月息一分五", 0, 18),
         ("月利二分五厘", 0, 30),
         ("年息1分", 0, 10),  # a 分 is ten times as much by the year
@@ -31,6 +32,7 @@ def test_figures(text, amount, rate):
         ("被告：示例贸易有限公司。", ["单位为被告"]),
         ("血液中乙醇含量为200mg/100ml", ["酒精含量200以上"]),
         ("冰毒0.5克，海洛因1.2千克", ["1千克以上"]),
+        ("海洛因1，005克", ["1千克以上"]),
     ],
 )
 def test_particulars(text, found):
