@@ -102,7 +102,7 @@ class LegalSystem(Protocol):
     ) -> Article | None:
         """The edition of an article that a citation made on that day means, if it is loaded."""
 
-    def repealed_on(self, act: str) -> datetime.date | None:
+    def repealed_on(self, act: str, version: str | None = None) -> datetime.date | None:
         """The first day on which an act was no longer in force, if it is known to be repealed."""
 
     def successor_act(self, provision: Provision) -> tuple[str, str | None] | None:
@@ -161,12 +161,12 @@ def jurisdiction_of(text: str) -> str | None:
     return next((name for name in JURISDICTIONS if legal_system(name).recognises(text)), None)
 
 
-def repeal_of(act: str) -> datetime.date | None:
+def repeal_of(act: str, version: str | None = None) -> datetime.date | None:
     """For an act of any system. Only Indian ones have names in Latin letters."""
-    return legal_system("india" if act.isascii() else "china").repealed_on(act)
+    return legal_system("india" if act.isascii() else "china").repealed_on(act, version)
 
 
 def marked(provision: Provision) -> str:
     """As a provision is shown to people."""
-    day = repeal_of(provision.act)
+    day = repeal_of(provision.act, provision.version)
     return f"{provision} (repealed {day})" if day else str(provision)

@@ -65,6 +65,5 @@ def _yearly(rate: re.Match[str]) -> float:
 
 
 def _number(written: str) -> float:
-    return (
-        float(re.sub("[,，]", "", written)) if written[0].isascii() else read_number(written) or 0
-    )
+    plain = re.sub("[,，]", "", written)
+    return float(plain) if plain.isascii() else read_number(plain) or 0

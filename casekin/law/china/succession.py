@@ -33,7 +33,8 @@ _REPRINTED = re.compile(
 
 
 @lru_cache(maxsize=2000)
-def repealed_on(act: str) -> datetime.date | None:
+def repealed_on(act: str, version: str | None = None) -> datetime.date | None:
+    """A version here is a numbering of one act, and amending it repeals nothing."""
     if act in _REPLACED_BY_CONTRACT_LAW:
         return datetime.date(1999, 10, 1)
     return _CODE_IN_FORCE if act in _REPLACED or _INTERPRETATIONS.fullmatch(act) else None

@@ -50,7 +50,7 @@ _REASONING = re.compile(
 )
 _VERDICT = re.compile(
     r"""\b(?:In[ ]the[ ]result | For[ ]the[ ](?:foregoing|above|aforesaid)[ ]reasons
-    | (?i:appeals?|petitions?|applications?|suit)\b[^\n.]{0,50}?[ ]
+    | (?i:appeals?|petitions?|applications?|suit)\b(?:[^\n.]|(?<=No)\.|(?<=Nos)\.){0,50}?[ ]
       (?:allowed|dismissed|disposed|fails?)
     | [Ww]e\b[^\n.]{0,40}?[ ](?:allow|dismiss|set[ ]aside))\b""",
     re.VERBOSE,

@@ -8,7 +8,9 @@ from casekin.records import Case, Provision
 _REPLACED = (PENAL_CODE, CRIMINAL_PROCEDURE, "Indian Evidence Act")
 
 
-def repealed_on(act: str) -> datetime.date | None:
+def repealed_on(act: str, version: str | None = None) -> datetime.date | None:
+    if (act, version) == (CRIMINAL_PROCEDURE, "1898"):
+        return datetime.date(1974, 4, 1)
     return datetime.date(2024, 7, 1) if act in _REPLACED else None
 
 

@@ -37,7 +37,8 @@ _PLAIN = {
     **dict.fromkeys("―\x97", "—"),
     **dict.fromkeys("\ufeff\u200b\u2060\xad\x00\ufffe\x02", ""),
 }
-_ODD_CHARACTER = re.compile(f"[{''.join(_PLAIN)}]")
+# JSON can spell half of a surrogate pair, which no store can encode.
+_ODD_CHARACTER = re.compile(f"[{''.join(_PLAIN)}\ud800-\udfff]")
 # UTF-8 that was read as Windows-1252 or Latin-1, perhaps with a byte lost or a line broken in it.
 _MISREAD = re.compile("(?:â\n?[€\x80]|\x80)\n?.|[\x98\x99\x9c\x9d]")
 _MEANT = {
@@ -67,7 +68,7 @@ def plain_lines(text: str) -> list[str]:
     text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
     if not text.isascii():
         text = _MISREAD.sub(lambda marks: _MEANT.get(marks[0][-1], marks[0]), text)
-    text = _ODD_CHARACTER.sub(lambda odd: _PLAIN[odd[0]], text)
+    text = _ODD_CHARACTER.sub(lambda odd: _PLAIN.get(odd[0], ""), text)
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
     lines = (" ".join(line.split()) for line in text.splitlines())

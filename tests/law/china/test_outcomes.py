@@ -1,8 +1,7 @@
 import pytest
 
-from casekin.law import china, india
+from casekin.law import china
 from casekin.law.china import outcomes, sentences
-from casekin.law.india.outcomes import outcome as indian_outcome
 from tests.samples import civil
 
 FIRST = "（2020）示0102民初7号"
@@ -199,9 +198,3 @@ def test_claims_are_kept_apart_from_findings():
     [claims], [findings] = case.claims, case.findings
     assert "分文未还" in claims.of(case.text) and "辩称" in claims.of(case.text)
     assert findings.of(case.text).strip() == "经审理查明：被告已还款一万元。"
-
-
-def test_an_indian_appeal_and_a_repealed_code():
-    assert indian_outcome("The appeal is partly allowed. No costs.") == "changed"
-    assert indian_outcome("Leave was allowed. The appeal is dismissed.") == "affirmed"
-    assert str(india.repealed_on("Indian Penal Code")) == "2024-07-01"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from casekin.law import india, jurisdiction_of
+from casekin.law import india, jurisdiction_of, marked
 from casekin.law.india.dates import read_date
 from casekin.records import Span
 from tests.samples import judgment
@@ -79,6 +79,45 @@ def test_finds_the_sections():
     assert case.section("verdict").startswith("3. In the result")
 
 
+@pytest.mark.parametrize(
+    ("order", "outcome"),
+    [
+        ("The appeal is partly allowed. No costs.", "changed"),
+        ("We allow the appeal in part.", "changed"),
+        ("Leave was allowed. The appeal is dismissed.", "affirmed"),
+        ("The appeal is dismissed and the tenant is allowed three months to vacate.", "affirmed"),
+        ("We dismiss the appeal but allow the tenant to stay until May.", "affirmed"),
+        ("The appeal is disposed of and the tenant is allowed three months to vacate.", None),
+        ("The appeal cannot be allowed and is dismissed.", "affirmed"),
+        ("The appeal is dismissed. The fine shall be remitted to the complainant.", "affirmed"),
+        ("The appeal is dismissed. The appellant shall be remanded to custody.", "affirmed"),
+        ("The appeal is dismissed, as we see no reason to remand the case.", "affirmed"),
+        ("We find no merit in the appeal and dismiss it.", "affirmed"),
+        ("Civil Appeal No. 12 of 2001 is allowed.", "reversed"),
+        ("The appeal is allowed and the suit is dismissed.", "reversed"),
+        ("We allow the appeal and remit the matter to the Tribunal.", "remanded"),
+        ("The appeal is allowed. The case is, accordingly, remanded.", "remanded"),
+    ],
+)
+def test_reads_what_the_appeal_did(order, outcome):
+    assert (
+        parse(REPORT.replace("In the result, the appeal is dismissed.", order)).outcome == outcome
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "day"),
+    [
+        ("IPC:302", "2024-07-01"),
+        ("s. 3 Evidence Act", "2024-07-01"),
+        ("s. 145 Code of Criminal Procedure, 1973", "2024-07-01"),
+        ("s. 145 Code of Criminal Procedure, 1898", "1974-04-01"),
+    ],
+)
+def test_a_repealed_code_is_marked_with_its_own_day(name, day):
+    assert marked(india.find_provision(name)).endswith(f"(repealed {day})")
+
+
 def test_the_narrative_tells_the_facts_without_the_law():
     told = india.narrative(parse(REPORT))
     assert told.startswith("The appellant stabbed a boatman at the ferry and was convicted. ")
@@ -133,6 +172,7 @@ def test_two_spellings_have_one_key(one, other):
     [
         ("the “Act” &amp; the ﬁne", 'the "Act" & the fine'),
         ("Tara â€” a clerk", "Tara — a clerk"),
+        ("a cut \ud83d emoji", "a cut emoji"),
         ("One.\n\nPage 2 of 9\n\nTwo.", "One.\nTwo."),
         (
             "The boatman had tied up at the steps when the\nappellant came down from the market with a\nlamp.",
