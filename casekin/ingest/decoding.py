@@ -13,6 +13,10 @@ _WESTERN = ["cp1252", "latin_1"]
 _ENCODINGS = ["utf_8", "gb18030", "utf_16", "utf_16_le", *_WESTERN]
 # Any bytes decode as Latin-1. Damaged Chinese has runs like these, and noise has control codes.
 _NOT_WESTERN = re.compile(rb"[\x80-\xff]{10}|[\x00-\x08]")
+# In each of these encodings, as the second byte of a pair. A line feed will not do: UTF-16 has that
+# byte inside 上 and 《.
+_ENDS_A_CHARACTER = re.compile(rb"[\x00-\x2f]")
+_UTF8_BY_CHANCE = 8  # bytes: a word or two of GBK, such as 医院, may be valid UTF-8
 _NOT_TEXT = (
     "its bytes are not text in UTF-8, UTF-16, GB18030 or Windows-1252, or are damaged; "
     "save it as UTF-8"
@@ -25,9 +29,9 @@ def decode(data: bytes) -> str:
 
 def decode_lines(stream: IO[bytes]) -> Iterator[str]:
     """The lines of a file too large to hold, in the encoding of its first ones."""
-    sample = stream.read(limits.MB) + stream.readline(limits.TEXT_FILE_BYTES)
-    if len(sample) % 2 and stream.read(1) == b"\0":
-        sample += b"\0"  # the second byte of a UTF-16 line feed
+    head = stream.read(limits.TEXT_FILE_BYTES)
+    cut = _ENDS_A_CHARACTER.search(head[1::2], limits.MB // 2)
+    sample = head[: 2 * cut.end()] if cut else head
     stream.seek(0)
     text = io.TextIOWrapper(stream, _read(sample)[1], newline="")
     try:
@@ -47,16 +51,20 @@ def _read(data: bytes) -> tuple[str, str]:
     )
     for match in matches:
         text = str(match)
-        if not (_is_garbled(text) or (match.encoding in _WESTERN and _NOT_WESTERN.search(data))):
+        is_certain = match.bom or (match.encoding == "utf_8" and len(data) > _UTF8_BY_CHANCE)
+        is_noise = match.encoding in _WESTERN and _NOT_WESTERN.search(data)
+        if not (is_noise or _is_garbled(text, any_script=is_certain)):
             return text, match.encoding
     raise InputError(_NOT_TEXT)
 
 
-def _is_garbled(text: str) -> bool:
+def _is_garbled(text: str, *, any_script: bool) -> bool:
     """Almost any bytes decode as UTF-16 or GB18030, but into rare characters.
 
     GB2312 holds the common ones: over 99% of a simplified text, and 65% of a traditional one.
     """
     sample = "".join(text[:4000].split())
-    rare = len(sample) - len(sample.encode("gb2312", "ignore").decode("gb2312"))
+    rare = (
+        0 if any_script else len(sample) - len(sample.encode("gb2312", "ignore").decode("gb2312"))
+    )
     return sample.count("\0") > 0.02 * len(sample) or rare > 0.45 * len(sample)

@@ -115,6 +115,7 @@ REFUSED = {
     "noise.txt": (random.Random(0).randbytes(4000), "not text"),
     "zeros.txt": (bytes(100) + b"x", "not text"),
     "big5.txt": ("被告人於深夜潛入倉庫竊取銅線，經警查獲。".encode("big5") * 9, "not text"),
+    "word.txt": ("医院".encode("gbk"), "not text"),  # better than its reading as UTF-8
     "cut.html": (b"<p></p>" * 2000 + TEXT.encode("gbk")[:-1], "not text"),  # it is no English
     "photo.jpg": (b"\xff\xd8", "does not read .jpg"),
     "cut.json": ('{"qw": "判', "not valid JSON"),
@@ -146,6 +147,8 @@ def test_a_refusal_names_its_cause(tmp_path, name):
         ("The appellant’s son said “no” at the café – twice.", "cp1252"),
         ("被告人王×在××村××超市附近与呼×、李××争吵，将呼×打伤。", "gbk"),
         ("醉驾", "gbk"),
+        ("नाविक घाट पर था। The boatman.", "utf-8"),
+        ("नाविक घाट पर था।", "utf-16"),
     ],
 )
 def test_short_texts_from_windows(tmp_path, text, encoding):
@@ -181,9 +184,9 @@ def test_a_bad_row_costs_no_other(tmp_path):
     assert found[1].source.endswith("a.jsonl, line 2")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "utf-16", "utf-16-le"])
 def test_streams_a_large_table_with_long_cells(tmp_path, encoding):
-    long = judgment(facts="他又窃得铜线一捆。" * 20_000)
+    long = judgment(facts="他又上楼窃得铜线。" * 20_000)
     found = read(write(tmp_path, "a.csv", as_csv([["全文"], *[[long]] * 5]).encode(encoding)))
     assert [document.text for document in found] == [long] * 5
 
