@@ -3,7 +3,6 @@
 import http.client
 import shutil
 import tempfile
-import urllib.parse
 import urllib.request
 import zipfile
 import zlib
@@ -29,7 +28,7 @@ def fetch(name: str, folder: Path, url: str | None = None, progress: Progress = 
             f"there is nothing called {name!r} to fetch; choose from {', '.join(ADDRESSES)}"
         )
     url = url or ADDRESSES[name]
-    if urllib.parse.urlsplit(url).scheme not in ("http", "https"):
+    if not url.lower().startswith(("http://", "https://")):
         raise InputError(f"{url} is not an http or https address")
     if folder.exists():
         raise InputError(f"{folder} exists already; remove it, or choose another with --to")

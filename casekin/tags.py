@@ -58,9 +58,13 @@ def conditions_of(filters: Filters, law: LegalSystem) -> Conditions:
         raise InputError(
             f"{filters.court_level!r} is no court level; give basic, intermediate, high or supreme"
         )
-    laws = [*listed(filters.charges), *listed(filters.provisions), *listed(filters.cause or ())]
+    laws = [*listed(filters.charges), *listed(filters.provisions)]
     return Conditions(
-        tags=[*(nodes.find_node(name, law) for name in laws), *_field_tags(filters, law)],
+        tags=[
+            *(nodes.find_node(name, law) for name in laws),
+            *(_cause_tag(name, law) for name in listed(filters.cause or ())),
+            *_field_tags(filters, law),
+        ],
         court=filters.court and law.normalise(filters.court),
         court_level=level,
         since=filters.since,
@@ -70,9 +74,21 @@ def conditions_of(filters: Filters, law: LegalSystem) -> Conditions:
     )
 
 
+def _cause_tag(name: str, law: LegalSystem) -> str:
+    """A case keeps the cause that its table gives, even one that the courts' tree lacks."""
+    try:
+        return nodes.find_node(name, law)
+    except InputError:
+        if not law.cause_tree():
+            raise
+        return nodes.node(nodes.CAUSE, law.normalise(name).replace("\n", ""))
+
+
 def _penalties(case: Case) -> list[str]:
-    sentence = case.sentence
-    return [sentence.kind, *["suspended"] * sentence.is_suspended] if sentence else []
+    """`suspended` is probation (缓刑). A death sentence with a reprieve (死缓) is none."""
+    if not (sentence := case.sentence):
+        return []
+    return [sentence.kind, *["suspended"] * (sentence.is_suspended and sentence.kind != "death")]
 
 
 def _field_tags(filters: Filters, law: LegalSystem) -> Iterator[str]:
@@ -82,7 +98,7 @@ def _field_tags(filters: Filters, law: LegalSystem) -> Iterator[str]:
             values = _VALUES.get(name, ())
             same = (value for value in values if value.replace("-", " ") == spelt.replace("-", " "))
             if not (value := next(same, None) or law.find_value(name, spelt)):
-                known = f"give one of {', '.join(values)}" if values else "give a province"
+                known = f"give one of {', '.join(values)}" if values else law.REGION_ADVICE
                 raise InputError(f"{given!r} is no {name} that casekin knows; {known}")
             yield f"{name}/{value}"
 

@@ -3,6 +3,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from casekin import InputError
+from casekin.fetch import fetch
 from tests.ingest.files import as_zip
 
 ARCHIVE = as_zip(
@@ -52,3 +54,9 @@ def test_fetches_and_unpacks(run, address, tmp_path):
 def test_a_failure_leaves_nothing(run, address, tmp_path, path, cause):
     status, _, err = run("fetch", "lecard", "--url", address + path)
     assert (status, cause in err, list(tmp_path.iterdir())) == (1, True, [])
+
+
+@pytest.mark.parametrize(("url", "cause"), [("http://[x", "could not be"), ("x", "not an http")])
+def test_a_malformed_address_is_refused(tmp_path, url, cause):
+    with pytest.raises(InputError, match=cause):
+        fetch("lecard", tmp_path / "lecard", url)

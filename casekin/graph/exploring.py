@@ -76,7 +76,8 @@ def sample(graph: Graph, node: str, most: int) -> list[Edge]:
     seen: Counter[tuple[str, bool]] = Counter()
     kept = []
     for edge in sorted(
-        neighbours(graph, node), key=lambda e: (-e.data["count"], graph.degree[e.tail])
+        neighbours(graph, node),
+        key=lambda e: (-e.data["count"], graph.degree[e.tail if e.head == node else e.head]),
     ):
         seen[group := (edge.data["relation"], edge.head == node)] += 1
         if seen[group] <= most:

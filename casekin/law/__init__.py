@@ -18,6 +18,7 @@ class LegalSystem(Protocol):
 
     NAME: str  # as in "this library holds Chinese law"
     LAW_EXAMPLES: str  # how a user names a provision, charge or cause
+    REGION_ADVICE: str  # what to do about a region that is not known
     PASSAGE_CHARACTERS: int  # about two sentences
     SENTENCE_END: re.Pattern[str]
     ENCODER: str  # the pretrained legal model that is recommended for dense retrieval

@@ -1,7 +1,7 @@
 import networkx
 import pytest
 
-from casekin.graph import drawing
+from casekin.graph import drawing, exploring
 from tests.samples import lines
 
 
@@ -22,6 +22,12 @@ def test_neighbours_and_paths_take_names_as_lawyers_write_them(run):
     assert [edge["relation"] for edge in way] == ["part of", "part of"]
     status, _, error = run("graph", "neighbours", "骆驼")
     assert (status, "has no node '骆驼'" in error) == (1, True)
+
+
+def test_the_neighbour_that_is_no_hub_is_drawn_first():
+    graph = networkx.MultiDiGraph()
+    graph.add_edges_from([("hub", "a"), ("hub", "b"), ("leaf", "a")], relation="cites", count=1)
+    assert [edge.head for edge in exploring.sample(graph, "a", 1)] == ["leaf"]
 
 
 def test_draws_chinese_as_text(run, tmp_path):

@@ -26,6 +26,7 @@ from casekin.law.china.words import (
 
 NAME = "Chinese law"
 LAW_EXAMPLES = "刑法:133-1, 危险驾驶罪 or 民间借贷纠纷"
+REGION_ADVICE = "give a province"
 ENCODER = "CSHaitao/SAILER_zh"
 BERT = "google-bert/bert-base-chinese"
 IS_A = "{}是一种{}"
@@ -41,6 +42,7 @@ __all__ = [
     "NAME",
     "PASSAGE_CHARACTERS",
     "PRECEDENT_BINDS",
+    "REGION_ADVICE",
     "SENTENCE_END",
     "article_in_force",
     "cause_ancestors",

@@ -27,6 +27,7 @@ from casekin.law.india.words import count_words, split_words, word_finder
 
 NAME = "Indian law"
 LAW_EXAMPLES = "IPC:302, 's. 138 NI Act' or 'Article 21'"
+REGION_ADVICE = "an Indian case has no region, so filter by its court"
 PASSAGE_CHARACTERS = 400
 ENCODER = BERT = "nlpaueb/legal-bert-base-uncased"
 IS_A = "{} is a {}"
@@ -42,6 +43,7 @@ __all__ = [
     "NAME",
     "PASSAGE_CHARACTERS",
     "PRECEDENT_BINDS",
+    "REGION_ADVICE",
     "SENTENCE_END",
     "article_in_force",
     "cause_ancestors",
