@@ -5,12 +5,11 @@ import shutil
 import tempfile
 import urllib.request
 import zipfile
-import zlib
 from pathlib import Path, PurePosixPath
 
 from casekin.errors import InputError
 from casekin.ingest import limits
-from casekin.ingest.files import entry_name
+from casekin.ingest.files import ZIP_ERRORS, entry_name
 from casekin.records import Progress, silent
 
 ADDRESSES = {
@@ -50,7 +49,7 @@ def fetch(name: str, folder: Path, url: str | None = None, progress: Progress = 
         raise InputError(
             f"{url} could not be fetched ({error}); try again, or give --url"
         ) from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except ZIP_ERRORS as error:
         raise InputError(
             f"{url} did not send a whole zip ({error}); try again, or give --url"
         ) from error
@@ -76,7 +75,7 @@ def _unpack(file: Path, folder: Path, allowance: int) -> int:
             target = folder.joinpath(*name.parts)
             if not target.resolve().is_relative_to(folder.resolve()):
                 raise InputError(f"the zip would write {str(name)!r} outside its folder")
-            if not entry.is_dir() and "__MACOSX" not in name.parts:
+            if not entry.filename.endswith("/") and "__MACOSX" not in name.parts:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 with archive.open(entry) as packed, target.open("wb") as out:
                     shutil.copyfileobj(packed, out)

@@ -64,7 +64,5 @@ def _is_garbled(text: str, *, any_script: bool) -> bool:
     GB2312 holds the common ones: over 99% of a simplified text, and 65% of a traditional one.
     """
     sample = "".join(text[:4000].split())
-    rare = (
-        0 if any_script else len(sample) - len(sample.encode("gb2312", "ignore").decode("gb2312"))
-    )
-    return sample.count("\0") > 0.02 * len(sample) or rare > 0.45 * len(sample)
+    common = sample if any_script else sample.encode("gb2312", "ignore").decode("gb2312")
+    return sample.count("\0") > 0.02 * len(sample) or len(common) < 0.55 * len(sample)

@@ -1,6 +1,7 @@
 """Walk folders and zip files, and tell each file's format."""
 
 import io
+import lzma
 import os
 import zipfile
 import zlib
@@ -15,6 +16,8 @@ from casekin.errors import InputError
 from casekin.ingest import limits
 
 HAS_PASSWORD = "it has a password; save a copy without one"
+# `zipfile` lets its decompressors' errors through, and those of a wrong offset, name or flag.
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # flag bits of a zip entry
@@ -43,7 +46,7 @@ class File:
                 yield stream
         except OSError as error:
             raise InputError(f"it cannot be read: {error.strerror or error}") from error
-        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        except ZIP_ERRORS as error:
             raise InputError(f"the zip is damaged or of an unknown kind ({error})") from error
 
     def read(self, limit: int) -> bytes:
@@ -124,7 +127,8 @@ def _members(archive: zipfile.ZipFile, source: str) -> Iterator[File]:
     members = [
         (name, entry)
         for entry in archive.infolist()
-        if not entry.is_dir() and not any(map(_is_hidden, (name := entry_name(entry)).split("/")))
+        if not (name := entry_name(entry)).endswith("/")
+        and not any(map(_is_hidden, name.split("/")))
     ]
     if not members:
         raise InputError("the zip holds no files")

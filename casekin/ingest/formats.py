@@ -3,11 +3,13 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from casekin.errors import InputError
 from casekin.ingest import limits
 from casekin.ingest.decoding import decode
-from casekin.ingest.files import HAS_PASSWORD, File
+from casekin.ingest.files import HAS_PASSWORD, ZIP_ERRORS, File
 from casekin.ingest.pdf import pdf_text
 
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".markdown", ".htm", ".html", ".xhtml", ".shtml")
@@ -72,24 +74,27 @@ def check_password(data: bytes) -> None:
         raise InputError(HAS_PASSWORD)
 
 
-def open_office_zip(data: bytes) -> zipfile.ZipFile:
+@contextmanager
+def open_office_zip(data: bytes) -> Iterator[zipfile.ZipFile]:
+    """Damage may show only when a member is read."""
     try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
-    except zipfile.BadZipFile as error:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            size = sum(entry.file_size for entry in archive.infolist())
+            allowance = min(limits.zip_allowance(len(data)), 4 * limits.FILE_BYTES)
+            limits.check_expansion(size, allowance)
+            yield archive
+    except (*ZIP_ERRORS, OSError) as error:
         raise InputError("the file is damaged or cut short; get a new copy") from error
-    size = sum(entry.file_size for entry in archive.infolist())
-    limits.check_expansion(size, min(limits.zip_allowance(len(data)), 4 * limits.FILE_BYTES))
-    return archive
 
 
 def _docx_text(data: bytes) -> str:
     import docx
 
-    open_office_zip(data)
-    try:
-        body = docx.Document(io.BytesIO(data)).element.body
-    except Exception as error:  # python-docx lets the errors of zipfile and lxml through
-        raise InputError(f"it is not a Word document, or it is damaged ({error})") from error
+    with open_office_zip(data):
+        try:
+            body = docx.Document(io.BytesIO(data)).element.body
+        except Exception as error:  # python-docx lets the errors of zipfile and lxml through
+            raise InputError(f"it is not a Word document, or it is damaged ({error})") from error
     # `Paragraph.text` would leave out tables, tracked insertions and the smart tags around dates.
     kept = "[not(ancestor::*[local-name()='Fallback' or local-name()='moveFrom'])]"
     nodes = body.xpath(f"(.//w:p | .//w:t | .//w:br | .//w:cr | .//w:r/w:tab){kept}")

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
@@ -60,7 +61,8 @@ def _workbook(file: File, columns: Columns) -> Iterator[Row]:
     data = file.read(limits.FILE_BYTES)
     check_password(data)
     if data.startswith(b"PK"):
-        _check_sheet_sizes(data)
+        with open_office_zip(data) as archive:
+            _check_sheet_sizes(archive)
     try:
         book = calamine.load_workbook(io.BytesIO(data))
         sheets = {
@@ -71,6 +73,8 @@ def _workbook(file: File, columns: Columns) -> Iterator[Row]:
         raise InputError(HAS_PASSWORD) from error
     except calamine.CalamineError as error:
         raise InputError(f"it is not an Excel workbook ({error}); save it as .xlsx") from error
+    if not sheets:
+        raise InputError("it has no sheets, so it is damaged; get a new copy")
     # A sheet of notes or totals is no fault, but one of long texts under an unknown name is.
     tables = [name for name, rows in sheets.items() if _may_hold_judgments(rows, columns)]
     for name in tables or [max(sheets, key=lambda name: len(sheets[name]))]:
@@ -86,9 +90,8 @@ def _may_hold_judgments(rows: Sequence[Sequence[object]], columns: Columns) -> b
     return long_text or any(holds_text(row, columns) for row in top)
 
 
-def _check_sheet_sizes(data: bytes) -> None:
+def _check_sheet_sizes(archive: zipfile.ZipFile) -> None:
     """A sheet is read as a full rectangle, so one stray cell far away would exhaust memory."""
-    archive = open_office_zip(data)
     for name in archive.namelist():
         if name.startswith("xl/worksheets/") and name.endswith(".xml"):
             with archive.open(name) as sheet:

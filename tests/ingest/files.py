@@ -78,9 +78,15 @@ def as_xls(rows):
     return saved(book.save)
 
 
-def as_zip(members):
+def as_zip(members, method=zipfile.ZIP_DEFLATED):
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(buffer, "w", method) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+def zeroed(data, mark, skip):
+    """With eight bytes lost, `skip` bytes after the start of the first `mark`."""
+    start = data.index(mark) + skip
+    return data[:start] + bytes(8) + data[start + 8 :]

@@ -1,8 +1,10 @@
 import datetime
+import io
 import json
 import random
 import subprocess
 import sys
+import zipfile
 
 import openpyxl
 import pytest
@@ -13,7 +15,7 @@ from casekin.ingest.files import walk
 from casekin.ingest.reading import read_documents, read_one_text, read_queries
 from casekin.law import china
 from casekin.records import Query
-from tests.ingest.files import as_csv, as_docx, as_html, as_pdf, as_xls, as_xlsx, as_zip
+from tests.ingest.files import as_csv, as_docx, as_html, as_pdf, as_xls, as_xlsx, as_zip, zeroed
 from tests.samples import DIGEST, judgment, lines, parse, write
 
 TEXT = judgment()
@@ -103,6 +105,8 @@ def test_a_printed_digest_reads_like_its_text(tmp_path):
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500)
 LOCKED_ZIP = bytearray(as_zip({"a.txt": TEXT}))
 LOCKED_ZIP[LOCKED_ZIP.index(b"PK\x01\x02") + 8] |= 1
+BOOK = zipfile.ZipFile(io.BytesIO(as_xlsx(TABLE)))
+SHEETLESS = {name: BOOK.read(name).replace(b"<sheet ", b"<lost ") for name in BOOK.namelist()}
 REFUSED = {
     "scan.pdf": (as_pdf(""), "scan with no text"),
     "locked.pdf": (as_pdf(TEXT, password="secret"), "password"),
@@ -112,6 +116,13 @@ REFUSED = {
     "cut.docx": (as_docx(TEXT)[:2000], "damaged"),
     "locked.zip": (bytes(LOCKED_ZIP), "password"),
     "cut.zip": (as_zip({"a.txt": TEXT})[:100], "damaged"),
+    "sheet.xlsx": (zeroed(as_xlsx(TABLE), b"xl/worksheets/sheet2.xml", 44), "damaged"),
+    "sheetless.xlsx": (as_zip(SHEETLESS), "damaged"),
+    "body.docx": (zeroed(as_docx(TEXT), b"word/document.xml", 44), "damaged"),
+    "version.docx": (as_docx(TEXT).replace(b"\x14\x03\x14\0", b"\x14\x03\xff\0"), "damaged"),
+    "lzma.zip": (zeroed(as_zip({"a.txt": TEXT}, zipfile.ZIP_LZMA), b"a.txt", 44), "damaged"),
+    "name.zip": (as_zip({"案.txt": TEXT}).replace("案".encode(), b"\xff" * 3), "damaged"),
+    "nameless.zip": (zeroed(as_zip({"case.txt": TEXT}), b"PK\x01\x02", 46), "damaged"),
     "noise.txt": (random.Random(0).randbytes(4000), "not text"),
     "zeros.txt": (bytes(100) + b"x", "not text"),
     "big5.txt": ("被告人於深夜潛入倉庫竊取銅線，經警查獲。".encode("big5") * 9, "not text"),
