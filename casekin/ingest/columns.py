@@ -88,7 +88,8 @@ def document(source: str, record: Record, columns: Columns, file_stem: str | Non
     text = plain(fields.pop("text", "")) or _joined_sections(cells)
     if re.fullmatch(r"[2-5][0-9]{4}", fields.get("date", "")):  # a date cell shown as a number
         fields["date"] = str(_EXCEL_EPOCH + datetime.timedelta(int(fields["date"])))
-    case_id = fields.pop("id", None)
+    # JSON can spell half of a surrogate pair, which no store can encode.
+    case_id = fields.pop("id", "").encode(errors="backslashreplace").decode() or None
     if "s1" in cells and not columns.id:
         case_id = None  # Wenshu's id names an upload, and one judgment may have several
     elif "ajid" in cells:

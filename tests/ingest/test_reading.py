@@ -229,8 +229,9 @@ def test_a_data_sets_id_is_kept(tmp_path):
     write(tmp_path, "-5/938.json", json.dumps({"ajId": "a", "qw": TEXT, "writName": "名"}))
     write(tmp_path, "v2.jsonl", json.dumps({"pid": 0, "qw": TEXT}))
     write(tmp_path, "wenshu.json", json.dumps([WENSHU | {"id": "upload"}]))
+    write(tmp_path, "x.jsonl", json.dumps({"id": "a\ud83d", "qw": TEXT}))
     write(tmp_path, "~$lock.docx", "x")
-    assert [document.id for document in read(tmp_path)] == ["938", "0", None]
+    assert [document.id for document in read(tmp_path)] == ["938", "0", None, "a\\ud83d"]
 
 
 def test_reads_one_document_as_a_query(tmp_path):
