@@ -111,11 +111,23 @@ def _descriptions(
     acts = Counter(
         act for seeds in laws for act in {provisions[n].act for n in seeds if n in texts}
     )
-    names = {node: nodes.name_of(node) for node in cited if nodes.kind_of(node) != nodes.PROVISION}
-    names = {node: f"{name} {law.cause_words(name)}".strip() for node, name in names.items()}
-    return names | {
-        node: " ".join([texts[node], *list(law.charges_under(provision)) * 2])
+    described = {
+        node: law.charges_under(provision)
         for node, provision in provisions.items()
         if law.role(provision) == "substantive"
         and (node in cited or acts[provision.act] >= _MAIN_ACT_SHARE * len(laws))
+    }
+    subjects = [node for node in cited if nodes.kind_of(node) != nodes.PROVISION]
+    # An offence that the library lacks is named too, so that its nearest one is not taken for it.
+    charges = (charge for own in described.values() for charge in own)
+    subjects += [nodes.node(nodes.CHARGE, charge) for charge in filter(law.everyday_words, charges)]
+
+    def told(name: str) -> str:
+        return f"{name} {law.everyday_words(name)} " * 2
+
+    def defined(subject: str) -> str:
+        return texts.get(nodes.definition_of(subject, law) or "", "")
+
+    return {node: told(nodes.name_of(node)) + defined(node) for node in subjects} | {
+        node: "".join([*map(told, own), texts[node]]) for node, own in described.items()
     }

@@ -19,7 +19,7 @@ NO_LAW = ""
 UNKNOWN_WORD_WEIGHT = 0.5
 # How much of a label's frequency in the library counts. With none, rare offences do best; with
 # all, common ones. Tuned on same-offence@10, by its plain and its per-article mean.
-PRIOR_WEIGHT = 0.4
+PRIOR_WEIGHT = 0.3
 # The say of the inferred charge or cause in the provisions. Tuned on held-out civil cases.
 _USUAL_WEIGHT = 0.3
 SUREST = 0.99  # one is kept for law that is stated or assumed

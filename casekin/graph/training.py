@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy import sparse
 from torch.nn import functional
 
 from casekin.bags import BagProjection
@@ -18,13 +19,12 @@ from casekin.vocabulary import Bag, Vocabulary, unit_rows
 _MOST_WORDS = 30_000
 _MOST_LABELS_A_HEAD = 800
 # Tuned on same-offence@10.
-_STEPS = 180
+_STEPS = 90
 _MOST_PASSES = 30
-_BATCH = 256
-_LEARNING_RATE = 60.0
-_WEIGHT_DECAY = 1e-6
+_BATCH = 512
+_LEARNING_RATE = 120.0
 # What the cosine of the facts and a label's own words adds to its logit. Tuned on recall.
-_DESCRIPTION_WEIGHT = 20.0
+_DESCRIPTION_WEIGHT = 28.0
 _CAUSE_PRIOR_WEIGHT = 0.7  # tuned on same-cause@10
 # Every twentieth case is kept for calibration, if that gives enough of them.
 _CALIBRATE_EVERY = 20
@@ -52,39 +52,65 @@ def train_law_model(
     # With the prior in the logits, the weights need not learn that common offences are common.
     log_priors = torch.cat([(target.sum(0) + 0.5).log() for target in targets])
 
-    model = BagProjection(np.zeros((len(words.names), len(log_priors)), np.float32)).to(device)
     held_out = np.arange(0, len(cases), _CALIBRATE_EVERY)
     held_out = held_out if len(held_out) >= _LEAST_TO_CALIBRATE else held_out[:0]
     taught = np.setdiff1d(np.arange(len(examples)), held_out)
-    # A step moves each example in a small batch further, so the rate follows the batch.
-    batch_size = min(_BATCH, len(taught))
-    rate = _LEARNING_RATE * batch_size / _BATCH
-    optimiser = torch.optim.SGD(
-        model.parameters(), rate, momentum=0.9, weight_decay=_WEIGHT_DECAY, fused=True
+    # A label that no case has is known by its description alone.
+    learnt = [
+        (target[: len(cases)].any(0) | (torch.arange(target.shape[1]) == 0)) for target in targets
+    ]
+    columns = torch.cat(learnt).numpy()
+    weights = _DESCRIPTION_WEIGHT * _described(descriptions, [*heads[0], *heads[1]], words)
+    weights[:, columns] += _descend(
+        inputs[taught],
+        [target[taught][:, own].to(device) for target, own in zip(targets, learnt, strict=True)],
+        log_priors[columns].to(device),
+        np.random.default_rng(seed),
+        progress,
     )
-    steps = min(_STEPS, _MOST_PASSES * len(taught) // batch_size)
-    random = np.random.default_rng(seed)
-    order = np.concatenate([random.permutation(taught) for _ in range(_MOST_PASSES)])
-    for step in range(steps):
-        batch = order[step * batch_size : (step + 1) * batch_size]
-        logits = (model(inputs[batch]) + log_priors.to(device)).split([*map(len, heads)], dim=1)
-        losses = map(functional.cross_entropy, logits, (t[batch].to(device) for t in targets))
-        optimiser.zero_grad()
-        torch.autograd.backward(list(losses))
-        optimiser.step()
-        progress("Learning to infer the law", step + 1, steps)
     provisions, subjects = (target[: len(cases)].numpy() for target in targets)
-    weights = model.export()
-    weights += _DESCRIPTION_WEIGHT * _described(descriptions, [*heads[0], *heads[1]], words)
     identity = np.array([[1, 0], [1, 0]], np.float32)
     raw = LawModel(
-        words, heads, weights, _priors(log_priors, heads), _usual(subjects, provisions), identity
+        words,
+        heads,
+        weights.astype(np.float16),
+        _priors(log_priors, heads),
+        _usual(subjects, provisions),
+        identity,
     )
     if not held_out.size:
         return raw
     truths = provisions[held_out] > 0, subjects[held_out] > 0
     lines = map(_fit_platt, raw.shares(inputs[held_out]), truths)
     return replace(raw, calibration=np.array(list(lines), np.float32))
+
+
+def _descend(
+    inputs: sparse.csr_array,
+    targets: Sequence[torch.Tensor],
+    log_priors: torch.Tensor,
+    random: np.random.Generator,
+    progress: Progress,
+) -> Floats:
+    """(words, labels): the heads' weights, by SGD with momentum on their cross-entropies."""
+    size, device = inputs.shape[0], log_priors.device
+    model = BagProjection(np.zeros((inputs.shape[1], len(log_priors)), np.float32)).to(device)
+    # A step moves each example in a small batch further, so the rate follows the batch.
+    batch_size = min(_BATCH, size)
+    rate = _LEARNING_RATE * batch_size / _BATCH
+    optimiser = torch.optim.SGD(model.parameters(), rate, momentum=0.9, fused=True)
+    steps = min(_STEPS, _MOST_PASSES * size // batch_size)
+    order = np.concatenate([random.permutation(size) for _ in range(_MOST_PASSES)])
+    for step in range(steps):
+        batch = order[step * batch_size : (step + 1) * batch_size]
+        logits = (model(inputs[batch]) + log_priors).split([t.shape[1] for t in targets], dim=1)
+        losses = map(functional.cross_entropy, logits, (target[batch] for target in targets))
+        optimiser.param_groups[0]["lr"] = rate * min(1, 2 * (1 - step / steps))
+        optimiser.zero_grad()
+        torch.autograd.backward(list(losses))
+        optimiser.step()
+        progress("Learning to infer the law", step + 1, steps)
+    return model.export().astype(np.float32)
 
 
 def _priors(log_priors: torch.Tensor, heads: Sequence[Sequence[str]]) -> Floats:

@@ -130,8 +130,8 @@ class LegalSystem(Protocol):
     def cause_ancestors(self, cause: str) -> Sequence[str]:
         """The broader causes of action above this one, nearest first."""
 
-    def cause_words(self, cause: str) -> str:
-        """The everyday words for a cause of action, which a short query may use."""
+    def everyday_words(self, subject: str) -> str:
+        """The words in which facts tell of a charge or a cause of action without naming it."""
 
     def cause_tree(self) -> Mapping[str, str]:
         """The cause of action next above each that has one."""

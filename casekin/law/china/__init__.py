@@ -1,11 +1,12 @@
 """Chinese law, as a `LegalSystem`."""
 
 from casekin.law.china.acts import article_in_force, deciding_provisions, role
-from casekin.law.china.causes import cause_ancestors, cause_tree, cause_words, find_cause
+from casekin.law.china.causes import cause_ancestors, cause_tree, find_cause
 from casekin.law.china.charges import charges_under, defining_provision, find_charge
 from casekin.law.china.citations import cross_references, find_provision
 from casekin.law.china.courts import find_court_level, find_value
 from casekin.law.china.elements import find_entities, hypernym, is_denied
+from casekin.law.china.everyday import everyday_words
 from casekin.law.china.figures import figures
 from casekin.law.china.grammar import components
 from casekin.law.china.identity import essence, recognises, split_judgments
@@ -47,7 +48,6 @@ __all__ = [
     "article_in_force",
     "cause_ancestors",
     "cause_tree",
-    "cause_words",
     "charges_under",
     "components",
     "count_words",
@@ -56,6 +56,7 @@ __all__ = [
     "defining_provision",
     "division_kind",
     "essence",
+    "everyday_words",
     "figures",
     "find_cause",
     "find_charge",

@@ -58,15 +58,6 @@ def cause_ancestors(cause: str) -> tuple[str, ...]:
     return _ancestors().get(cause, ())
 
 
-def cause_words(cause: str) -> str:
-    return _everyday_words().get(cause, "")
-
-
-@cache
-def _everyday_words() -> dict[str, str]:
-    return dict(line.split(": ") for line in table_lines(__package__, "cause_words.txt"))
-
-
 def cause_tree() -> dict[str, str]:
     return {cause: above[0] for cause, above in _ancestors().items() if above}
 

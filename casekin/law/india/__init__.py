@@ -4,9 +4,9 @@ from casekin.law.india.acts import article_in_force, deciding_provisions, role
 from casekin.law.india.charges import (
     cause_ancestors,
     cause_tree,
-    cause_words,
     charges_under,
     defining_provision,
+    everyday_words,
     find_cause,
     find_charge,
 )
@@ -48,7 +48,6 @@ __all__ = [
     "article_in_force",
     "cause_ancestors",
     "cause_tree",
-    "cause_words",
     "charges_under",
     "components",
     "count_words",
@@ -57,6 +56,7 @@ __all__ = [
     "defining_provision",
     "division_kind",
     "essence",
+    "everyday_words",
     "figures",
     "find_cause",
     "find_charge",

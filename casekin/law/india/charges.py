@@ -25,7 +25,7 @@ def cause_ancestors(cause: str) -> Sequence[str]:
     return ()
 
 
-def cause_words(cause: str) -> str:
+def everyday_words(subject: str) -> str:
     return ""
 
 
