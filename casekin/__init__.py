@@ -1,9 +1,34 @@
-"""Find the judgments most like a case, the provisions that probably apply, and the reasons."""
+"""Find the judgments most like a case, the provisions that probably apply, and the reasons.
+
+The names here are the public API. The submodules are private.
+"""
 
 from casekin.errors import CasekinError, InputError, LibraryError
 from casekin.ingest.columns import Columns
 from casekin.library import Library
-from casekin.records import Case, Comparison, Filters, Hit, Provision, SearchResult
+from casekin.records import (
+    Article,
+    Case,
+    Comparison,
+    Filters,
+    History,
+    Hit,
+    InferredProvision,
+    Instance,
+    Likeness,
+    Links,
+    Outcome,
+    Overlap,
+    Passage,
+    Provision,
+    Ranking,
+    Reason,
+    SearchResult,
+    Sentence,
+    Span,
+    Successor,
+    TrainingReport,
+)
 from casekin.settings import (
     Cluster,
     DenseTraining,
@@ -15,6 +40,7 @@ from casekin.settings import (
 )
 
 __all__ = [
+    "Article",
     "Case",
     "CasekinError",
     "Cluster",
@@ -24,13 +50,27 @@ __all__ = [
     "Encoding",
     "Filters",
     "FusionTraining",
+    "History",
     "Hit",
     "HypernymTraining",
+    "InferredProvision",
     "InputError",
+    "Instance",
     "KBertTraining",
     "Library",
     "LibraryError",
+    "Likeness",
+    "Links",
+    "Outcome",
+    "Overlap",
+    "Passage",
     "Provision",
+    "Ranking",
+    "Reason",
     "RerankerTraining",
     "SearchResult",
+    "Sentence",
+    "Span",
+    "Successor",
+    "TrainingReport",
 ]

@@ -36,13 +36,30 @@ def answer(
         signals = {name: float(scores[place]) for name, scores in ranking.signals.items()}
         passage, reasons = explainer.explain(case, extraction, signals)
         score = float(ranking.scores[place])
-        hits.append(Hit(case, rank, score, signals, passage, reasons, found[case.id]))
+        hits.append(
+            Hit(
+                case=case,
+                rank=rank,
+                score=score,
+                signals=signals,
+                passage=passage,
+                reasons=reasons,
+                history=found[case.id],
+            )
+        )
     provisions, charges, causes = (
         _worth_showing(question.law.of_kind(kind))
         for kind in (nodes.PROVISION, nodes.CHARGE, nodes.CAUSE)
     )
     inferred, requests = with_texts(searcher, provisions), tuple(store.requests)
-    return SearchResult(tuple(hits), inferred, charges, causes, question.notes, requests)
+    return SearchResult(
+        hits=tuple(hits),
+        provisions=inferred,
+        charges=charges,
+        causes=causes,
+        notes=question.notes,
+        requests=requests,
+    )
 
 
 def with_texts(searcher: Searcher, scores: Mapping[str, float]) -> tuple[InferredProvision, ...]:
@@ -52,7 +69,10 @@ def with_texts(searcher: Searcher, scores: Mapping[str, float]) -> tuple[Inferre
         text = _text(
             searcher, provision, searcher.generation.models.graph.cited_since(provision.act)
         )
-        inferred.append(InferredProvision(provision, score, text, successors(searcher, provision)))
+        today = successors(searcher, provision)
+        inferred.append(
+            InferredProvision(provision=provision, score=score, text=text, successors=today)
+        )
     return tuple(inferred)
 
 
@@ -62,7 +82,8 @@ def successors(searcher: Searcher, provision: Provision) -> tuple[Successor, ...
         str(provision), ()
     ):
         today = Provision.parse(name)
-        found.append(Successor(today, origin, case_id, _text(searcher, today, datetime.date.max)))
+        text = _text(searcher, today, datetime.date.max)
+        found.append(Successor(provision=today, origin=origin, case_id=case_id, text=text))
     return tuple(found)
 
 

@@ -199,8 +199,7 @@ def statutes(
         def answer(query: Query) -> None:
             inferred = opened.statutes(query.text, k=k)
             if as_json:
-                provisions = [serialise.inferred_json(provision) for provision in inferred]
-                print_json({"query_id": query.id, "provisions": provisions})
+                print_json(serialise.statutes_json(query.id, inferred))
             else:
                 layouts.show_statutes(inferred, f"Query {query.id}" if queries else None)
 
@@ -260,14 +259,14 @@ def show(
 ) -> None:
     """Show a judgment, with the articles that it applies."""
     with Library.open(library) as opened:
-        dossier = gather(opened, case_id)
-        extra = {"original": opened.original(case_id)} if original else {}
-    if as_json:
-        print_json(serialise.full_case_json(dossier) | extra)
-    elif original:
-        print(*map(inert, extra["original"].splitlines()), sep="\n")
-    else:
-        layouts.show_case(dossier.case, dossier.history, dossier.texts, dossier.successors)
+        if as_json:
+            dossier = gather(opened, case_id)
+            extra = {"original": opened.original(case_id)} if original else {}
+            print_json(serialise.full_case_json(dossier, opened.links(dossier.case)) | extra)
+        elif original:
+            print(*map(inert, opened.original(case_id).splitlines()), sep="\n")
+        else:
+            layouts.show_case(*gather(opened, case_id))
 
 
 @app.command()

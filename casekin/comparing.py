@@ -25,9 +25,9 @@ def compare(searcher: Searcher, first: str | Case, others: Sequence[str | Case])
     a, *rest = (_asked(searcher, *named) for named in zip("ABC", [first, *others], strict=False))
     b, *c = (_likeness(searcher, a, other) for other in rest)
     if not c:
-        return Comparison(b)
+        return Comparison(b=b)
     closer: Literal["B", "C"] = "B" if b.similarity > c[0].similarity else "C"
-    return Comparison(b, c[0], None if b.similarity == c[0].similarity else closer)
+    return Comparison(b=b, c=c[0], closer=None if b.similarity == c[0].similarity else closer)
 
 
 def cosines(a: Question, b: Question, words: Vocabulary) -> dict[str, float]:
@@ -68,11 +68,11 @@ def _likeness(searcher: Searcher, a: Question, b: Question) -> Likeness:
     else:
         weights = [_shared_words(*texts, words), _shared_words(*texts[::-1], words)]
     return Likeness(
-        round(fmean([fmean(plain.values()), *learnt.values()]), _DIGITS),
-        plain | learnt,
-        _overlap(a.reading.provisions, b.reading.provisions),
-        _overlap(a.reading.particulars, b.reading.particulars),
-        (_weightiest(a.reading, weights[0]), _weightiest(b.reading, weights[1])),
+        similarity=round(fmean([fmean(plain.values()), *learnt.values()]), _DIGITS),
+        signals=plain | learnt,
+        provisions=_overlap(a.reading.provisions, b.reading.provisions),
+        elements=_overlap(a.reading.particulars, b.reading.particulars),
+        passages=(_weightiest(a.reading, weights[0]), _weightiest(b.reading, weights[1])),
     )
 
 

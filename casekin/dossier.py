@@ -1,10 +1,10 @@
-"""All that a library knows of one judgment."""
+"""A judgment with its standing, and with the texts of its law."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from casekin.library import Library
-from casekin.records import Case, History, Links, Provision, Successor
+from casekin.records import Case, History, Provision, Successor
 
 
 class Dossier(NamedTuple):
@@ -12,7 +12,6 @@ class Dossier(NamedTuple):
     history: History
     texts: Mapping[Provision, str]  # of the articles that it applies, where they are loaded
     successors: Mapping[Provision, Sequence[Successor]]
-    links: Links
 
 
 def gather(library: Library, case_id: str) -> Dossier:
@@ -20,8 +19,7 @@ def gather(library: Library, case_id: str) -> Dossier:
     articles = {provision: library.article(provision, case.date) for provision in case.provisions}
     return Dossier(
         case,
-        library.history(case_id),
+        library.history(case),
         {provision: article.text for provision, article in articles.items() if article},
         {p: own for p in case.provisions if (own := library.successors(p))},
-        library.links(case_id),
     )

@@ -9,6 +9,10 @@ class InputError(CasekinError):
     """A file, query, case id or setting that cannot be used."""
 
 
+class UnknownCaseError(InputError):
+    """An id that no case of the library has."""
+
+
 class LibraryError(CasekinError):
     """A library that is missing, busy, unwritable, damaged or from a newer casekin."""
 

@@ -37,8 +37,8 @@ def histories(cases: Sequence[Case], store: Store, law: LegalSystem) -> dict[str
     def history(case: Case) -> History:
         others = [known[i] for i in disputes[case.id] if known[i].text != case.text]
         others.sort(key=lambda other: (str(other.date), other.id))
-        instances = tuple(Instance(other, finality(other)) for other in others)
-        return History(min(disputes[case.id]), finality(case), instances)
+        instances = tuple(Instance(case=other, finality=finality(other)) for other in others)
+        return History(dispute=min(disputes[case.id]), finality=finality(case), instances=instances)
 
     return {case.id: history(case) for case in cases}
 
@@ -54,8 +54,8 @@ def links(case: Case, store: Store, law: LegalSystem) -> Links:
     cited = tagged([CITED_AS + key for precedent in case.precedents for key in precedent.keys])
     citing = tagged([CITES + key for key in law.precedent_keys(case)])
     return Links(
-        tuple(other for other in cited if may_cite(case, other)),
-        tuple(other for other in citing if may_cite(other, case)),
+        cites=tuple(other for other in cited if may_cite(case, other)),
+        cited_by=tuple(other for other in citing if may_cite(other, case)),
     )
 
 

@@ -125,6 +125,12 @@ class Library:
         with self._backend.reading() as store:
             return store.count()
 
+    @property
+    def jurisdiction(self) -> str:
+        """`china` or `india`."""
+        with self._backend.reading() as store:
+            return jurisdiction_in(store)
+
     def add(
         self,
         *paths: PathLike,
@@ -350,15 +356,16 @@ class Library:
             searcher = generation and Searcher(store, generation, law_in(store))
             return answering.successors(searcher, provision) if searcher else ()
 
-    def history(self, case_id: str) -> History:
+    def history(self, case: str | Case) -> History:
         """The other instances of a case's dispute, and whether one of them has upset it."""
         with self._backend.reading() as store:
-            return histories([store.case(case_id)], store, law_in(store))[case_id]
+            found = case if isinstance(case, Case) else store.case(case)
+            return histories([found], store, law_in(store))[found.id]
 
-    def links(self, case_id: str) -> Links:
+    def links(self, case: str | Case) -> Links:
         """The cases that this one cites and that cite it, at most 200 of each."""
         with self._backend.reading() as store:
-            return links(store.case(case_id), store, law_in(store))
+            return links(case if isinstance(case, Case) else store.case(case), store, law_in(store))
 
     def info(self) -> dict[str, Any]:
         """The library's size, and what its models were trained on."""

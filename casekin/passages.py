@@ -49,7 +49,12 @@ class PassageFinder:
             windows += [self._best(case.text, *part) for part in sections]
         best = max(windows, key=lambda window: window.score)
         span = self._whole_sentences(case.text, best.span, case.sections[best.section])
-        passage = Passage(span.of(case.text), *span, best.section, _voice(case, span))
+        passage = Passage(
+            text=span.of(case.text),
+            **span._asdict(),
+            section=best.section,
+            voice=_voice(case, span),
+        )
         return passage, best.words
 
     def _best(self, text: str, section: str, span: Span) -> _Window:

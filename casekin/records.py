@@ -164,7 +164,7 @@ class Review(NamedTuple):
     span: Span
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Case:
     """A judgment. Every span points into `text`, the normalised text."""
 
@@ -286,7 +286,7 @@ class Ranking:
         return Ranking(self.ids[:k], self.scores[:k], signals)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Successor:
     """Today's provision in the place of an old one.
 
@@ -300,7 +300,7 @@ class Successor:
     text: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class InferredProvision:
     """A provision that probably applies. `text` is None where its numbering is not loaded."""
 
@@ -310,7 +310,7 @@ class InferredProvision:
     successors: tuple[Successor, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Passage:
     """The part of a judgment that best matches the query."""
 
@@ -331,19 +331,22 @@ class Reason:
     score: float | None = None  # for shared law, how surely it is the query's
 
 
-class Links(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Links:
     """The library's cases that one cites, and that cite it."""
 
     cites: tuple[Case, ...]
     cited_by: tuple[Case, ...]
 
 
-class Instance(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Instance:
     case: Case
     finality: str
 
 
-class History(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class History:
     """`finality` is one of `UPSETTING`, or `UNVERIFIED`. The other `instances` are by date."""
 
     dispute: str  # the least id among all its instances
@@ -351,7 +354,7 @@ class History(NamedTuple):
     instances: tuple[Instance, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Hit:
     """A case in a result, with its place and the reasons for it."""
 
@@ -372,7 +375,7 @@ class Hit:
         return self.case.title
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SearchResult:
     """The hits for a query, and the law that they were sought under, each part with its score."""
 
@@ -381,9 +384,8 @@ class SearchResult:
     charges: Mapping[str, float]
     causes: Mapping[str, float]
     notes: tuple[str, ...] = ()
-    requests: tuple[
-        Mapping[str, object], ...
-    ] = ()  # sent to a cluster: each an `index` and a `body`
+    # Sent to a cluster: each an `index` and a `body`.
+    requests: tuple[Mapping[str, object], ...] = ()
 
 
 class Overlap(NamedTuple):
@@ -392,7 +394,7 @@ class Overlap(NamedTuple):
     only_second: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Likeness:
     """Of two cases. `similarity` and each signal lie between 0 and 1."""
 
@@ -403,7 +405,7 @@ class Likeness:
     passages: tuple[str, str]  # the one of each that weighed most
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Comparison:
     """The likeness of A to B, and to C if there is one. `closer` is None for a tie or a pair."""
 
@@ -412,7 +414,7 @@ class Comparison:
     closer: Literal["B", "C"] | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TrainingReport:
     """`validation` has the `current` and the `new` model's scores on the held-out cases."""
 

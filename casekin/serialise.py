@@ -13,6 +13,7 @@ from casekin.records import (
     Hit,
     InferredProvision,
     Likeness,
+    Links,
     Outcome,
     Provision,
     SearchResult,
@@ -43,6 +44,10 @@ def inferred_json(inferred: InferredProvision) -> Json:
     }
 
 
+def statutes_json(query_id: str | None, inferred: Sequence[InferredProvision]) -> Json:
+    return {"query_id": query_id, "provisions": [*map(inferred_json, inferred)]}
+
+
 def case_json(case: Case) -> Json:
     return {
         "id": case.id,
@@ -67,17 +72,20 @@ def case_json(case: Case) -> Json:
 
 
 def history_json(history: History) -> Json:
-    instances = [case_json(case) | {"finality": finality} for case, finality in history.instances]
+    instances = [
+        case_json(other.case) | {"finality": other.finality} for other in history.instances
+    ]
     return {"dispute": history.dispute, "finality": history.finality, "instances": instances}
 
 
-def full_case_json(dossier: Dossier) -> Json:
-    case, history, article_texts, successors, links = dossier
+def full_case_json(dossier: Dossier, links: Links) -> Json:
+    case, history, article_texts, successors = dossier
     return (
         case_json(case)
         | history_json(history)
-        | {name: [case_json(other) for other in own] for name, own in links._asdict().items()}
         | {
+            "cites": [*map(case_json, links.cites)],
+            "cited_by": [*map(case_json, links.cited_by)],
             "claims": [span._asdict() for span in case.claims],
             "findings": [span._asdict() for span in case.findings],
             "reviews": [{"case_number": r.case_number, "effect": r.effect} for r in case.reviews],
@@ -119,9 +127,7 @@ def hit_json(hit: Hit) -> Json:
 
 
 def result_json(query_id: str | None, result: SearchResult) -> Json:
-    return {
-        "query_id": query_id,
-        "provisions": [inferred_json(inferred) for inferred in result.provisions],
+    return statutes_json(query_id, result.provisions) | {
         "charges": [{"name": name, "score": score} for name, score in result.charges.items()],
         "causes": [{"name": name, "score": score} for name, score in result.causes.items()],
         "notes": result.notes,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from casekin import Filters, InputError, Provision
+from casekin import Filters, History, InputError, Provision
 from casekin.law import china
 from tests.samples import civil, lines, write
 
@@ -47,7 +47,7 @@ def test_instances_are_one_hit_and_a_reversed_judgment_is_flagged(library, dispu
     assert library.history(appeal).finality == library.history(namesake).finality == "unverified"
     hits = library.search(CAMELS, k=5).hits
     assert [hit.rank for hit in hits] == [1, 2, 3, 4, 5]
-    assert {hits[0].id, *(case.id for case, _ in hits[0].history.instances)} == {first, appeal}
+    assert {hits[0].id, *(other.case.id for other in hits[0].history.instances)} == {first, appeal}
     assert len(library.search(CAMELS, within=[first, appeal]).hits) == 2
     assert library.search(SECOND).hits[0].id == appeal
     shown = run("search", CAMELS, "-k", 2, "--library", folder)[1]
@@ -55,7 +55,7 @@ def test_instances_are_one_hit_and_a_reversed_judgment_is_flagged(library, dispu
     [found] = lines(run("show", appeal, "--json", "--library", folder)[1])
     assert [(own["id"], own["finality"]) for own in found["instances"]] == [(first, "reversed")]
     library.remove(appeal)
-    assert library.history(first) == (first, "unverified", ())
+    assert library.history(first) == History(dispute=first)
 
 
 def test_one_ruling_for_many_suits_does_not_join_them(library, tmp_path):
@@ -75,7 +75,9 @@ def test_one_ruling_for_many_suits_does_not_join_them(library, tmp_path):
 def test_a_retrial_that_names_only_the_appeal_joins_the_dispute(library, disputes, tmp_path):
     retrial = civil("（2021）示民申1号", appeal_of=SECOND, verdict="本案由本院提审。", form="裁定")
     [added] = library.add(write(tmp_path, "retrial.txt", retrial))
-    found = {case.id: finality for case, finality in library.history(disputes["first"]).instances}
+    found = {
+        other.case.id: other.finality for other in library.history(disputes["first"]).instances
+    }
     assert found == {disputes["appeal"]: "retrial ordered", added.id: "unverified"}
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
 from casekin.backend.codec import decode_extraction, encode_extraction
-from casekin.errors import InputError, LibraryError
+from casekin.errors import InputError, LibraryError, UnknownCaseError
 from casekin.records import (
     Analysed,
     Article,
@@ -126,7 +126,9 @@ class SupersededError(LibraryError):
 
 
 def unknown_case(case_id: str) -> InputError:
-    return InputError(f"the library has no case with the id {case_id!r}; `casekin list` shows them")
+    return UnknownCaseError(
+        f"the library has no case with the id {case_id!r}; `casekin list` shows them"
+    )
 
 
 def shuffle_key(case_id: str) -> str:

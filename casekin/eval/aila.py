@@ -63,7 +63,7 @@ def evaluate_aila(library: Library, aila: AILA, split: Split, progress: Progress
     judged = {case for cases in aila.qrels["precedents"].values() for case in cases}
     if absent := judged - set(library.ids()):
         raise InputError(f"the library lacks {len(absent):,} of AILA's cases; ingest them first")
-    law = legal_system(library.info()["jurisdiction"])
+    law = legal_system(library.jurisdiction)
     graph = library.graph(progress=progress)
     loaded = {nodes.name_of(n): text for n, text in graph.nodes(data="text") if text}
     aligned = align(aila.statutes, loaded, law)

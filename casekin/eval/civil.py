@@ -43,7 +43,7 @@ def civil_tasks(
 
 
 def measure(library: Library, held: Sequence[Case], half: Half, progress: Progress) -> list[Row]:
-    law = legal_system(library.info()["jurisdiction"])
+    law = legal_system(library.jurisdiction)
     told = [(case, text) for case in held if law.count_words(text := masked_facts(case, law))]
     words = Vocabulary.of([law.count_words(text) for _, text in told])
     keywords = [(case, own) for case, text in told if (own := _keywords(text, words, law))]
@@ -90,7 +90,7 @@ def _same_cause(
     for system in COMPARED:
         credits = []
         for case, text in queries:
-            own = {case.id, *(other.id for other, _ in library.history(case.id).instances)}
+            own = {case.id, *(other.case.id for other in library.history(case.id).instances)}
             ids = library.rank(text, k=10 + len(own), signals=SYSTEMS[system]).ids
             found = [credit(case.cause or "", causes[i], law) for i in ids if i not in own]
             credits.append([*found, *[0.0] * 10][:10])

@@ -67,7 +67,7 @@ class Pairs:
 
 def evaluate_similarity(library: Library, pairs: Pairs, progress: Progress) -> list[Row]:
     """The library's cases and the pairs' make the graph. Nothing is fitted to the scores."""
-    law = legal_system(library.info()["jurisdiction"])
+    law = legal_system(library.jurisdiction)
     with scratch_copy(library) as copy:
         outcomes = copy.add(*pairs.files.values(), progress=progress)
         if refused := next((outcome for outcome in outcomes if outcome.error), None):

@@ -43,7 +43,7 @@ class Facts:
     @classmethod
     def civil(cls, library: Library, half: Half, limit: int | None) -> "Facts":
         """A fifth of the library's civil cases, told without their cause or citations."""
-        law = legal_system(library.info()["jurisdiction"])
+        law = legal_system(library.jurisdiction)
         cases = (case for case in fifth_of(library, half) if case.kind == "civil")
         held = [case for case in cases if law.deciding_provisions(case)][:limit]
         if not held:
@@ -102,7 +102,7 @@ def _infer(library: Library, facts: Facts, progress: Progress) -> list[Chances]:
 
 def _most_frequent(library: Library, facts: Facts) -> Chances:
     """By the cases that the models learnt from; by its civil ones for civil facts."""
-    law = legal_system(library.info()["jurisdiction"])
+    law = legal_system(library.jurisdiction)
     cited = [
         set(filter(None, map(facts.label_of, law.deciding_provisions(case))))
         for case in library.cases()

@@ -28,7 +28,7 @@ def write_report(library: Library, report: Report, today: datetime.date | None =
     if report.higher_court and not report.forum:
         raise InputError("a higher court was given without the forum; give that too")
     forum = tiers.find_forum(report.forum, report.higher_court, library) if report.forum else None
-    law = legal_system(library.info()["jurisdiction"])
+    law = legal_system(library.jurisdiction)
     hits = _picked(library, report)
     searches = [search for search, _ in report.searches]
     facts, issues = report.facts, report.issues
@@ -126,7 +126,7 @@ def _entry(hit: Hit, holding: str, is_old: bool, say: Wording) -> Iterator[tuple
     number, court, date, finality = _identity(hit, say)
     others = [
         say("instance", other.case_number or other.title, say.outcome(other) or say("unknown"))
-        for other, _ in hit.history.instances
+        for other in (instance.case for instance in hit.history.instances)
     ]
     yield say("court"), court
     yield say("case_number"), number

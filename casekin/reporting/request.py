@@ -48,4 +48,4 @@ class Report:
 
 
 def language_of(library: Library, given: Language | None) -> Language:
-    return given or ("en" if library.info()["jurisdiction"] == "india" else "zh")
+    return given or ("en" if library.jurisdiction == "india" else "zh")

@@ -29,7 +29,7 @@ class Forum(NamedTuple):
 
 
 def find_forum(name: str, higher: str | None, library: Library) -> Forum:
-    if library.info()["jurisdiction"] != "china":
+    if library.jurisdiction != "china":
         raise InputError("a forum orders cases by a Chinese rule; leave it out for this library")
     name, higher = normalise(name).strip(), higher and normalise(higher).strip()
     for court in filter(None, (name, higher)):

@@ -53,7 +53,9 @@ def teach_hypernyms(lesson: Lesson, training: HypernymTraining) -> Taught:
         refresh.store.set_state(HYPERNYMS, tree)
         refresh.run(retrain=True)
 
-    report = TrainingReport(training.MODEL, tuple(losses), training.use, tree=tree)
+    report = TrainingReport(
+        model=training.MODEL, losses=tuple(losses), used=training.use, tree=tree
+    )
     return Taught(report, run.checkpoint, adopt)
 
 

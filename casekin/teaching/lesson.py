@@ -103,4 +103,6 @@ def judge(
         for system, tasks in scores.items()
     }
     used = wins if use is None else use
-    return TrainingReport(training.MODEL, tuple(losses), used, held_out, means)
+    return TrainingReport(
+        model=training.MODEL, losses=tuple(losses), used=used, held_out=held_out, validation=means
+    )

@@ -107,7 +107,7 @@ def export(
 
 def _load(library: Path, *names: str) -> tuple[Graph, list[str]]:
     with Library.open(library) as opened, shown_progress() as progress:
-        graph, law = opened.graph(progress=progress), legal_system(opened.info()["jurisdiction"])
+        graph, law = opened.graph(progress=progress), legal_system(opened.jurisdiction)
     return graph, [exploring.find(graph, name, law) for name in names]
 
 

@@ -282,7 +282,8 @@ def _subject(case: Case) -> str:
 def _standing(case: Case, history: History) -> list[str]:
     """The outcome and the finality, and then each other instance."""
     lines = ["; ".join(filter(None, [_outcome(case), _FINALITY[history.finality]]))]
-    for other, finality in history.instances:
+    for instance in history.instances:
+        other, finality = instance.case, instance.finality
         told = [_details(other), _outcome(other), finality != UNVERIFIED and _FINALITY[finality]]
         lines.append(f"Same dispute: {'; '.join(part for part in told if part)}  id {other.id}")
     return lines

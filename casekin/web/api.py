@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, File, HTTPException, Query, Request, Response, UploadFile
+from fastapi import APIRouter, Depends, File, Query, Request, Response, UploadFile
 
 from casekin import demo, serialise
 from casekin.dossier import gather
@@ -69,14 +69,13 @@ def search(body: bodies.SearchBody, library: TheLibrary) -> Json:
 @router.post("/statutes")
 def statutes(body: bodies.StatutesBody, library: TheLibrary) -> Json:
     """As `casekin statutes --json`: `provisions`, best first."""
-    inferred = library.statutes(body.text, k=body.k)
-    return {"query_id": None, "provisions": [*map(serialise.inferred_json, inferred)]}
+    return serialise.statutes_json(None, library.statutes(body.text, k=body.k))
 
 
 @router.post("/law")
 def law(body: bodies.LawBody, library: TheLibrary) -> Json:
     """The `kind` and standard `name` of a provision, charge or cause."""
-    node = nodes.find_node(body.name, legal_system(library.info()["jurisdiction"]))
+    node = nodes.find_node(body.name, legal_system(library.jurisdiction))
     return {"kind": nodes.kind_of(node), "name": nodes.name_of(node)}
 
 
@@ -103,10 +102,8 @@ def cases(
 @router.get("/cases/{id:path}")
 def case(id: str, library: TheLibrary) -> Json:
     """As `casekin show --json`."""
-    try:
-        return serialise.full_case_json(gather(library, id))
-    except InputError as error:
-        raise HTTPException(404, str(error)) from error
+    dossier = gather(library, id)
+    return serialise.full_case_json(dossier, library.links(dossier.case))
 
 
 @router.get("/facets")

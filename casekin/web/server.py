@@ -14,7 +14,7 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from casekin.errors import CasekinError, InputError, NoRerankerError
+from casekin.errors import CasekinError, InputError, NoRerankerError, UnknownCaseError
 from casekin.reporting.request import Language
 from casekin.reporting.wording import words
 from casekin.settings import Device
@@ -58,6 +58,8 @@ def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
         return refusal(422, "; ".join(faults))
+    if isinstance(error, UnknownCaseError):
+        return refusal(404, str(error))
     if isinstance(error, NotNowError | NoRerankerError):
         return refusal(409, str(error))
     return refusal(400 if isinstance(error, InputError) else 503, str(error))

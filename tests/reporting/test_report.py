@@ -5,10 +5,9 @@ import re
 import openpyxl
 import pytest
 
-from casekin import Case, Hit, InputError
+from casekin import Case, History, Hit, InputError, Passage
 from casekin.demo import QUERY
 from casekin.law.china import courts
-from casekin.records import History, Passage
 from casekin.reporting import tiers
 from casekin.reporting.tables import write_table
 from casekin.reporting.wording import Wording, words
@@ -20,9 +19,14 @@ WEST_LAKE = "浙江省杭州市西湖区人民法院"
 
 
 def hit(name, court, year=2023, finality="unverified", text="", **fields):
+    day = datetime.date(year, 6, 1)
     where = {"court_level": courts.court_level(court), "region": courts.region(court, "")}
-    case = Case(name, text, name, court=court, date=datetime.date(year, 6, 1), **where, **fields)
-    return Hit(case, 1, 0.5, {}, Passage(text, 0, len(text), "facts"), (), History(name, finality))
+    case = Case(id=name, text=text, title=name, court=court, date=day, **where, **fields)
+    passage = Passage(text=text, start=0, end=len(text), section="facts")
+    history = History(dispute=name, finality=finality)
+    return Hit(
+        case=case, rank=1, score=0.5, signals={}, passage=passage, reasons=(), history=history
+    )
 
 
 def test_the_order_of_article_four(demo):

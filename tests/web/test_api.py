@@ -165,7 +165,18 @@ def test_a_case_has_those_that_it_cites_and_that_cite_it(connect, folder, librar
     api = connect(folder)
     assert [case["id"] for case in api.get(f"/api/cases/{first}").json()["cited_by"]] == [appeal]
     assert [case["id"] for case in api.get(f"/api/cases/{appeal}").json()["cites"]] == [first]
-    assert api.get("/api/cases/no/such").status_code == 404
+
+
+def test_an_unknown_id_has_one_status(api):
+    bodies = [
+        ("search", {"like": "absent"}),
+        ("search", {"text": QUERY, "within": ["absent"]}),
+        ("compare", {"a": {"id": "absent"}, "b": {"text": QUERY}}),
+        ("report", {"searches": [{"text": QUERY, "ids": ["absent"]}]}),
+        ("export", {"like": "absent"}),
+    ]
+    replies = [api.post(f"/api/{route}", json=body) for route, body in bodies]
+    assert {reply.status_code for reply in (*replies, api.get("/api/cases/no/such"))} == {404}
 
 
 def test_a_dropped_file_gives_its_text_or_its_fault(api):
