@@ -57,7 +57,8 @@ def scores(library: Library, rerank: bool = False, **how: object) -> ArrayLike:
 
 
 def losses(training: Training, library: Library) -> ArrayLike:
-    found = np.array(library.fine_tune(replace(training, validate=False)).losses)
+    training = replace(training, validate=False) if training.validate else training
+    found = np.array(library.fine_tune(training).losses)
     return found / max(found[0], 1)
 
 

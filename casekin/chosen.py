@@ -105,12 +105,11 @@ class Chosen:
 
     def drop_pair_model(self, store: Store, part: str) -> None:
         """The other, if any, has not won alone, and so waits to be asked."""
-        if store.state(part):
-            store.set_state(part, None)
-            left = {signal: USUAL_WEIGHT for p, signal in SIGNAL_OF.items() if store.state(p)}
-            labelled = [other for other in store.state(_RERANKING)["labelled"] if other != part]
-            state = {"weights": left, "unasked": False, "labelled": labelled}
-            store.set_state(_RERANKING, state if left else None)
+        store.set_state(part, None)
+        left = {signal: USUAL_WEIGHT for p, signal in SIGNAL_OF.items() if store.state(p)}
+        labelled = [other for other in store.state(_RERANKING)["labelled"] if other != part]
+        state = {"weights": left, "unasked": False, "labelled": labelled}
+        store.set_state(_RERANKING, state if left else None)
 
     def choose_encoder(self, store: Store, encoding: Encoding) -> bool:
         """Whether it is another than the library has."""

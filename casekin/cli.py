@@ -21,7 +21,7 @@ from casekin.ingest.reading import read_one_text, read_queries
 from casekin.library import Library
 from casekin.records import Case, Filters, Query, SearchResult
 from casekin.reporting.request import Report, Search
-from casekin.terminal import evaluation, graph, ingesting, layouts, reporting, reranking, training
+from casekin.terminal import evaluation, graph, ingesting, layouts, reporting, training
 from casekin.terminal.options import (
     DEFAULT_LIBRARY,
     AskLlmOption,
@@ -43,8 +43,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-evaluation.app.add_typer(reranking.evaluate)
-training.app.add_typer(reranking.train)
 app.add_typer(evaluation.app, name="eval")
 app.add_typer(graph.app, name="graph")
 app.add_typer(training.app, name="train")

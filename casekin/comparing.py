@@ -13,12 +13,14 @@ from casekin.graph import nodes
 from casekin.ingest import limits
 from casekin.records import Case, Comparison, Likeness, Overlap, Span
 from casekin.rerank.groups import Group
-from casekin.rerank.reading import Reading, set_cosine
+from casekin.rerank.reading import Reading, dot, set_cosine
 from casekin.rerank.reranker import CAPSULE
 from casekin.searching import Question, Searcher
 from casekin.vocabulary import Vocabulary
 
 _DIGITS = 6  # of a similarity: beyond them, two scores differ only by rounding
+_LONGEST_ID = 200
+_ID = re.compile("[!-~]*[0-9][!-~]*")  # no facts, even if no case has it
 
 
 def compare(searcher: Searcher, first: str | Case, others: Sequence[str | Case]) -> Comparison:
@@ -38,7 +40,7 @@ def cosines(a: Question, b: Question, words: Vocabulary) -> dict[str, float]:
     found = {
         "words": (rows[[0]] @ rows[[1]].T).sum(),
         "dense": a.features.vector @ b.features.vector,
-        "graph": math.fsum(x[node] * y[node] for node in x.keys() & y.keys()) / (lengths or 1),
+        "graph": dot(x, y) / (lengths or 1),
         "elements": set_cosine(a.reading.particulars, b.reading.particulars),
     }
     return {name: float(np.clip(value, 0, 1)) for name, value in found.items()}
@@ -46,16 +48,20 @@ def cosines(a: Question, b: Question, words: Vocabulary) -> dict[str, float]:
 
 def _asked(searcher: Searcher, name: str, given: str | Case) -> Question:
     """A whole judgment states its law, wherever it comes from."""
-    law = searcher.law
+    law, store = searcher.law, searcher.store
     try:
+        if not isinstance(given, str | Case):
+            raise InputError(f"give facts, a case or its id, not {type(given).__name__}")
         if isinstance(given, str):
             limits.check_characters(len(given), limits.TEXT_CHARACTERS)
-            if (text := law.normalise(given)) and law.recognises(text):
+            if len(given) <= _LONGEST_ID and (_ID.fullmatch(given) or store.present([given])):
+                given = store.case(given)
+            elif (text := law.normalise(given)) and law.recognises(text):
                 case = law.parse_judgment("", text, {})
                 given = case if case.section("verdict") and nodes.law_of(case, law) else given
         return searcher.question(given, (), ())
     except InputError as error:
-        raise InputError(f"{name}: {error}") from error
+        raise type(error)(f"{name}: {error}") from error
 
 
 def _likeness(searcher: Searcher, a: Question, b: Question) -> Likeness:

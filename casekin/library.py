@@ -8,10 +8,10 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Self, TypeVar, get_args
 
 from casekin import answering
-from casekin.backend.folder import FORMAT, KBERT, Folder, is_library
+from casekin.backend.folder import FORMAT, Folder, is_library
 from casekin.backend.store import HYPERNYMS, Store, SupersededError
 from casekin.chosen import SIGNAL_OF, Chosen
 from casekin.comparing import compare
@@ -29,6 +29,7 @@ from casekin.instances import histories, links
 from casekin.intake import Intake, take_statutes
 from casekin.law import LegalSystem, jurisdiction_of
 from casekin.ledger import Ledger
+from casekin.paths import path_of
 from casekin.pinning import Generations, jurisdiction_in, law_in
 from casekin.records import (
     Article,
@@ -46,12 +47,13 @@ from casekin.records import (
     SearchResult,
     Successor,
     TrainingReport,
+    day_of,
     listed,
     silent,
 )
 from casekin.rerank.fusion import SIGNALS, usual_weights
 from casekin.searching import Searcher
-from casekin.settings import Cluster, Device, Encoding, Hardware, PathLike, Training
+from casekin.settings import Cluster, Device, Droppable, Encoding, Hardware, PathLike, Training
 from casekin.tags import conditions_of
 from casekin.upgrading import parse_again
 
@@ -87,7 +89,7 @@ class Library:
         A transformer runs on `device`, and takes `batch_size` texts at a time.
         """
         hardware = Hardware(device, batch_size)
-        path = Path(os.path.abspath(os.path.expanduser(folder)))
+        path = Path(os.path.abspath(path_of(folder)))
         if create:
             Folder.create(path)
         library = cls(Folder(path), ask_llm, hardware)
@@ -100,7 +102,7 @@ class Library:
 
         The copy is embedded, wherever this library's cases are.
         """
-        backend = self._backend.copy(Path(os.path.abspath(folder)))
+        backend = self._backend.copy(Path(os.path.abspath(path_of(folder))))
         copy = Library(backend, False, self._chosen.hardware)
         copy._move(None, silent)
         return copy
@@ -185,9 +187,10 @@ class Library:
 
     def remove(self, *ids: str) -> None:
         """Remove all of these cases, or, if an id is unknown, none."""
+        named = listed(ids)
         with self._backend.writing() as store:
-            store.expect({"id": ids})
-            for case_id in dict.fromkeys(ids):
+            store.expect({"id": named})
+            for case_id in dict.fromkeys(named):
                 store.remove(case_id)
             self._refresh(store, silent).run()
 
@@ -196,26 +199,15 @@ class Library:
         *,
         hold_out: Collection[str] = (),
         graph: str = edges.WHOLE,
-        drop: Collection[Literal["kbert", "hypernyms", "reranker", "fusion"]] = (),
         progress: Progress = silent,
     ) -> None:
         """Train the default models afresh. Held-out cases teach nothing, and are still found.
 
         `graph` names the last layer to use: citations, hierarchy, elements, paths or llm.
-        `drop` names what `fine_tune` added that the library is to do without.
         """
         if graph not in edges.LAYERS:
             raise InputError(f"graph must be one of {', '.join(edges.LAYERS)}, not {graph!r}")
         with self._backend.writing() as store:
-            for name in listed(drop):
-                if name in SIGNAL_OF:
-                    self._chosen.drop_pair_model(store, name)
-                elif name in (KBERT, HYPERNYMS):
-                    store.set_state(name, None)
-                else:
-                    raise InputError(
-                        f"only kbert, hypernyms, reranker and fusion can be dropped, not {name!r}"
-                    )
             refresh = self._refresh(store, progress)
             refresh.run(retrain=True, hold_out=listed(hold_out), layer=graph)
 
@@ -233,6 +225,23 @@ class Library:
                 taught.adopt(self._refresh(store, progress))
             taught.checkpoint.unlink(missing_ok=True)
         return taught.report
+
+    def drop(self, model: Droppable, *, progress: Progress = silent) -> bool:
+        """Do without a model that `fine_tune` added. Returns whether the library had it."""
+        if model not in get_args(Droppable):
+            raise InputError(
+                f"model must be one of {', '.join(get_args(Droppable))}, not {model!r}"
+            )
+        with self._backend.writing() as store:
+            if not store.state(model):
+                return False
+            if model in SIGNAL_OF:
+                self._chosen.drop_pair_model(store, model)
+            else:
+                store.set_state(model, None)
+            if model == HYPERNYMS:  # the default models have learnt from its tree
+                self._refresh(store, progress).run(retrain=True)
+        return True
 
     def get(self, case_id: str) -> Case:
         with self._backend.reading() as store:
@@ -252,11 +261,12 @@ class Library:
         with self._backend.reading() as store:
             yield from store.cases()
 
-    def article(self, provision: Provision, on: datetime.date | None) -> Article | None:
+    def article(self, provision: Provision | str, on: datetime.date | None) -> Article | None:
         """The article that a judgment of that day means, if that numbering is loaded."""
+        provision = Provision.parse(str(provision))
         with self._backend.reading() as store:
             editions = store.articles(provision.act, provision.article)
-            return law_in(store).article_in_force(provision, on, editions)
+            return law_in(store).article_in_force(provision, on and day_of(on), editions)
 
     def articles(self, act: str) -> list[Article]:
         """Those of every loaded edition of an act."""
@@ -287,8 +297,8 @@ class Library:
         k: int | None = None,
         filters: Filters | None = None,
         within: Sequence[str] | None = None,
-        assume: Sequence[str] = (),
-        exclude: Sequence[str] = (),
+        assume: Sequence[str | Provision] = (),
+        exclude: Sequence[str | Provision] = (),
         rerank: bool | None = None,
     ) -> SearchResult:
         """The cases most like these facts, or like this case, with passages and reasons.
@@ -340,7 +350,7 @@ class Library:
         *,
         rerank: bool | None = None,
     ) -> Comparison:
-        """How like `a` is `b`, and which of `b` and `c` is the closer. Each is a text or a case."""
+        """How like `a` is `b`, and which of `b` and `c` is closer. Each is facts, a case or its id."""
         with self._searcher(rerank) as searcher:
             return compare(searcher, a, [b] if c is None else [b, c])
 
@@ -350,8 +360,9 @@ class Library:
             inferred = searcher.infer(facts, _positive(k)).of_kind(nodes.PROVISION)
             return answering.with_texts(searcher, inferred)
 
-    def successors(self, provision: Provision) -> tuple[Successor, ...]:
+    def successors(self, provision: Provision | str) -> tuple[Successor, ...]:
         """Today's provisions in the place of a repealed or renumbered one."""
+        provision = Provision.parse(str(provision))
         with self._generations.pinned(with_chosen=False) as (store, generation):
             searcher = generation and Searcher(store, generation, law_in(store))
             return answering.successors(searcher, provision) if searcher else ()
@@ -441,7 +452,7 @@ def _law_for_writing(store: Store) -> LegalSystem:
 
 
 def _files(paths: Iterable[PathLike]) -> Iterator[File]:
-    return walk(map(Path, paths), is_library)
+    return walk([*map(path_of, paths)], is_library)
 
 
 def _scope(

@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from casekin.errors import InputError
+
 Floats = NDArray[np.float32]
 Role = Literal["substantive", "general", "procedural"]
 EntityKind = Literal["role", "behaviour", "object", "result", "circumstance", "charge", "provision"]
@@ -39,9 +41,21 @@ def silent(step: str, done: int, total: int | None) -> None:
     """The `Progress` that reports nothing."""
 
 
-def listed(names: Iterable[str]) -> list[str]:
+def listed(names: Names) -> list[str]:
     """One string where several are expected is one name, not a name for each character."""
-    return [names] if isinstance(names, str) else list(names)
+    given = [*names] if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    for name in given:
+        if not isinstance(name, str | Provision):
+            raise InputError(f"a name or an id must be a string, not {type(name).__name__}")
+    return [*map(str, given)]
+
+
+def day_of(given: datetime.date | str) -> datetime.date:
+    """Of a date, a datetime or an ISO string."""
+    try:
+        return datetime.datetime.fromisoformat(str(given)).date()
+    except ValueError:
+        raise InputError(f"{given!r} is no date; write it like 2021-03-25") from None
 
 
 class Span(NamedTuple):
@@ -80,6 +94,9 @@ class Provision:
         edition, _, article = name.rpartition(":")
         act, _, version = edition.partition("@")
         return Provision(act, article, version or None)
+
+
+Names = Provision | Iterable[str | Provision]
 
 
 @dataclass(frozen=True)
@@ -234,7 +251,7 @@ class Filters:
     until: datetime.date | None = None
     charges: Sequence[str] = ()
     cause: str | None = None
-    provisions: Sequence[str] = ()
+    provisions: Sequence[str | Provision] = ()
     phrases: Sequence[str] = ()
     without_phrases: Sequence[str] = ()
     kind: str | None = None
@@ -242,6 +259,17 @@ class Filters:
     procedure: str | None = None
     region: str | None = None
     outcome: str | None = None  # one of `OUTCOMES` or `PENALTIES`, or `suspended`
+
+    def __post_init__(self) -> None:
+        for name, given in vars(self).items():
+            value: object = given
+            if name in ("charges", "provisions", "phrases", "without_phrases"):
+                value = tuple(listed(() if given is None else given))
+            elif name in ("since", "until"):
+                value = day_of(given) if given else None
+            elif not isinstance(given, str | None):
+                raise InputError(f"{name} must be one string, not {type(given).__name__}")
+            object.__setattr__(self, name, value)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ The default models have no settings.
 import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import ClassVar, Literal, get_args
 
 from casekin.errors import InputError
@@ -17,6 +17,7 @@ Pooling = Literal["cls", "mean", "max", "lasttoken"]
 Loss = Literal["bce", "ce"]
 Preset = Literal["small", "paper"]
 ArticleChoice = Literal["doc2vec", "cited"]
+Droppable = Literal["kbert", "hypernyms", "reranker", "fusion"]
 
 STATIC, LINEAR = "static", "linear"  # the default encoder, and the default provision model
 FINE_TUNED = ", fine-tuned"  # ends the name of an encoder that casekin has trained
@@ -35,7 +36,7 @@ _CHOICES = {
 @dataclass(frozen=True)
 class _Checked:
     def __post_init__(self) -> None:
-        for name, value in ((field.name, getattr(self, field.name)) for field in fields(self)):
+        for name, value in ((f.name, getattr(self, f.name)) for f in fields(self)):
             if value is not None and name in _CHOICES and value not in _CHOICES[name]:
                 raise InputError(
                     f"{name} must be one of {', '.join(_CHOICES[name])}, not {value!r}"
@@ -138,7 +139,7 @@ class HypernymTraining(Training):
     llm: str | None = None
     llm_model: str | None = None
     use: bool = False  # no task judges a tree, so it never wins
-    validate: bool = False
+    validate: bool = field(default=False, init=False, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -168,6 +169,7 @@ class RerankerTraining(MatcherTraining):
     """The capsule network. `small` reads the static word vectors, unless it is given a `base`."""
 
     MODEL = "reranker"
+    SHAPE = tuple("preset base layers tokens articles position cross_text law figures".split())
 
     preset: Preset = "small"
     tokens: int | None = None
@@ -177,12 +179,25 @@ class RerankerTraining(MatcherTraining):
     law: bool = True
     figures: bool = True
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        changed = [name for name in self.SHAPE if getattr(self, name) != getattr(type(self), name)]
+        if self.from_current and changed:
+            raise InputError(f"the current model keeps its shape; leave {changed[0]} out")
+        if self.layers and not self.bert("any"):
+            raise InputError("layers are a transformer's; give a base, or the paper preset")
+        if "articles" in changed and (self.pairs or not self.law):
+            raise InputError("articles are read by the law branch, which this training lacks")
+
     def bert(self, usual: str) -> str | None:
         return self.base or (usual if self.preset == "paper" else None)
 
 
 @dataclass(frozen=True, kw_only=True)
 class FusionTraining(MatcherTraining):
-    """The pair signals and their fusion. With a `base`, its table gives the word vectors."""
+    """The pair signals and their fusion. They use no transformer."""
 
     MODEL = "fusion"
+
+    base: None = field(default=None, init=False, repr=False)
+    layers: None = field(default=None, init=False, repr=False)

@@ -8,18 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from casekin.consulting import connect
 from casekin.errors import InputError
 from casekin.eval.experiment import Row, summarise
 from casekin.graph.hypernyms import PairClassifier
 from casekin.graph.trees import Tree, ancestors, branches, spanning_tree, terms_of
-from casekin.ingest import prompting
 from casekin.ingest.taxonomies import read_glosses, read_trees
 from casekin.law import LegalSystem, legal_system
 from casekin.metrics import Scores
 from casekin.neural.fitting import Run
 from casekin.records import Progress
 from casekin.settings import Hardware, HypernymTraining
+from casekin.teaching.hypernyms import find_glosses
 
 _HELD_OUT_EVERY = 3
 
@@ -58,14 +57,8 @@ def evaluate_hypernyms(
     law = data.law
     built = {"flat, under the true root": [_flat(tree) for tree in data.test]}
     with tempfile.TemporaryDirectory() as scratch:
-        glosses = {
-            **data.glosses,
-            **(read_glosses(Path(training.glosses)) if training.glosses else {}),
-        }
-        terms = {term: None for tree in [*data.train, *data.test] for term in terms_of(tree)}
-        with connect(training.llm, training.llm_model, Path(scratch)) as llm:
-            written = prompting.define(llm, [t for t in terms if t not in glosses]) if llm else ()
-            glosses |= {term: gloss for term, gloss in written if gloss}
+        terms = [term for tree in [*data.train, *data.test] for term in terms_of(tree)]
+        glosses = find_glosses(training, terms, data.glosses, Path(scratch), progress)
         systems: dict[str, Mapping[str, str]] = {"without glosses": {}}
         systems |= {"with glosses": glosses} if glosses else {}
         for system, meanings in systems.items():

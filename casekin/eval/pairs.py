@@ -24,7 +24,7 @@ from casekin.rerank.capsule import CapsuleNetwork
 from casekin.rerank.groups import Group, readings_of
 from casekin.rerank.nonlinear import NonlinearFusion
 from casekin.rerank.reading import Reading
-from casekin.rerank.word_vectors import WordTable, borrowed_vectors, word2vec
+from casekin.rerank.word_vectors import WordTable, word2vec
 from casekin.settings import FusionTraining, Hardware, RerankerTraining
 
 Verdicts = NDArray[np.bool_]
@@ -97,8 +97,7 @@ class Experiment:
                 network = CapsuleNetwork.new(training, texts, tokens, None, self.hardware)
                 network.learn(taught, run)
                 return {DEFAULT: network.scores(tested)}
-            vectors = borrowed_vectors(training.base, texts) if training.base else word2vec(texts)
-            fusion = NonlinearFusion(WordTable(vectors), self.hardware, training.seed)
+            fusion = NonlinearFusion(WordTable(word2vec(texts)), self.hardware, training.seed)
             fusion.learn(taught, run)
         signals = zip(nonlinear.SIGNALS, fusion.signals(tested).T, strict=True)
         return {DEFAULT: fusion.scores(tested), **dict(signals)}

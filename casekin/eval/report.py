@@ -1,6 +1,7 @@
 """Write an evaluation to a folder: runs, per-query scores, settings and a chart."""
 
 import json
+import os
 import re
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
@@ -11,14 +12,26 @@ from casekin import metrics
 from casekin.errors import InputError
 from casekin.eval.experiment import DEFAULT, SYSTEMS, Row
 from casekin.eval.trec import run_lines
+from casekin.paths import check_replaceable, writing
 from casekin.retriever import bm25
 
 _CHARTED = ("MAP", "P@5", "NDCG@10")
+_SETTINGS, _CHART = "settings.json", "chart.png"
+_RESULTS, _PER_QUERY = "results.jsonl", "per-query.jsonl"
 
 
 def row_json(row: Row) -> dict[str, Any]:
     fields = ("system", "protocol", "metrics", "intervals", "p_against_default", "published")
     return {name: getattr(row, name) for name in fields} | {"details": row.details}
+
+
+def check_folder(folder: Path) -> Path:
+    """Only an earlier evaluation may be replaced."""
+    check_replaceable(folder / _SETTINGS, b'"casekin": ')
+    for file in (folder / name for name in (_RESULTS, _PER_QUERY, _CHART)):
+        if os.path.exists(file) and not os.path.exists(folder / _SETTINGS):
+            raise InputError(f"{file} exists, and is no result of this command; choose another")
+    return folder
 
 
 def write_report(folder: Path, rows: Sequence[Row], settings: Mapping[str, object]) -> None:
@@ -36,23 +49,19 @@ def write_report(folder: Path, rows: Sequence[Row], settings: Mapping[str, objec
         for i, query in enumerate(row.queries)
     ]
     files = {
-        "settings.json": json.dumps(fixed | dict(settings), ensure_ascii=False, indent=2) + "\n",
-        "results.jsonl": _lines([row_json(row) for row in rows]),
-        "per-query.jsonl": _lines(per_query),
+        _SETTINGS: json.dumps(fixed | dict(settings), ensure_ascii=False, indent=2) + "\n",
+        _RESULTS: _lines([row_json(row) for row in rows]),
+        _PER_QUERY: _lines(per_query),
     }
     for row in rows:
         if row.run:
             tag = re.sub(r"\W+", "-", row.system)
             files[f"{tag}.{row.protocol}.trec"] = "".join(run_lines(row.run, tag))
-    try:
+    with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
             (folder / name).write_text(text, "utf-8")
-        _draw(folder / "chart.png", [row for row in rows if row.protocol == rows[0].protocol])
-    except OSError as error:
-        raise InputError(
-            f"{folder} cannot be written ({error.strerror}); choose another with --out"
-        ) from error
+        _draw(folder / _CHART, [row for row in rows if row.protocol == rows[0].protocol])
 
 
 def _lines(records: Sequence[object]) -> str:

@@ -63,7 +63,8 @@ def evaluate_statutes(
     if facts.hold_out or kbert:
         with scratch_copy(library) as copy:
             if facts.hold_out:
-                copy.train(hold_out=facts.hold_out, drop=["kbert"], progress=progress)
+                copy.drop("kbert")
+                copy.train(hold_out=facts.hold_out, progress=progress)
             as_it_is = KBERT not in trained_transformers(library) or not facts.hold_out
             inferred[DEFAULT if as_it_is else LINEAR] = _infer(copy, facts, progress)
             if kbert:

@@ -20,10 +20,6 @@ class Group(NamedTuple):
     others: Sequence[Reading]
     gains: Sequence[float] = ()
 
-    @property
-    def teaches(self) -> bool:
-        return len(self.others) == 1 or len(set(self.gains)) > 1
-
 
 def readings_of(groups: Iterable[Group]) -> list[Reading]:
     return list(dict.fromkeys(text for group in groups for text in (group.query, *group.others)))

@@ -9,7 +9,7 @@ import numpy as np
 
 from casekin.records import Floats
 from casekin.rerank.groups import Group, pairs_of
-from casekin.rerank.reading import Reading
+from casekin.rerank.reading import Reading, dot
 from casekin.vocabulary import Vocabulary
 
 _REMEMBERED = 500
@@ -25,9 +25,7 @@ def tfidf_cosines(groups: Sequence[Group], words: Vocabulary) -> Floats:
         length = math.hypot(*weights.values())
         return {term: weight / length for term, weight in weights.items()}
 
-    units = ((unit(a), unit(b)) for a, b in pairs_of(groups))
-    cosines = (math.fsum(a[term] * b[term] for term in a.keys() & b.keys()) for a, b in units)
-    return np.fromiter(cosines, np.float32)
+    return np.fromiter((dot(unit(a), unit(b)) for a, b in pairs_of(groups)), np.float32)
 
 
 def component_jaccard(a: Reading, b: Reading) -> float:

@@ -1,5 +1,6 @@
 """A text as the models that compare two texts see it."""
 
+import math
 import sys
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -60,6 +61,10 @@ class Reading:
         stated = (nodes.element_of(entity, self.law) for entity in found.entities)
         elements = (nodes.name_of(n) for n in stated if nodes.kind_of(n) in nodes.ELEMENTS)
         return list(dict.fromkeys([*elements, *self.law.particulars(self.text)]))
+
+
+def dot(a: Mapping[str, float], b: Mapping[str, float]) -> float:
+    return math.fsum(a[name] * b[name] for name in a.keys() & b.keys())
 
 
 def set_cosine(a: Collection[str], b: Collection[str]) -> float:

@@ -6,7 +6,6 @@ import numpy as np
 import torch
 
 from casekin.bundle import Bundle
-from casekin.neural.pretrained import load_transformer
 from casekin.rerank.reading import Reading
 from casekin.retriever.dense import StaticEncoder
 from casekin.vocabulary import Vocabulary
@@ -27,20 +26,6 @@ def word2vec(texts: Sequence[Reading]) -> StaticEncoder:
     )
     words = Vocabulary.of([set(sentence) for sentence in sentences])
     vectors = model.wv[words.names]
-    return StaticEncoder(words, (vectors - vectors.mean(0)).astype(np.float16))
-
-
-def borrowed_vectors(base: str, texts: Sequence[Reading]) -> StaticEncoder:
-    """From a transformer's input table: the mean over the pieces of a word as first written."""
-    written: dict[str, str] = {}
-    for text in texts:
-        for word in text.law.split_words(text.text):
-            written.setdefault(word.term, word.span.of(text.text))
-    words = Vocabulary.of([text.counts.keys() for text in texts])
-    model, tokenizer = load_transformer(base, layers=1)
-    table = model.get_input_embeddings().weight.detach().numpy()
-    pieces = tokenizer([written[name] for name in words.names], add_special_tokens=False).input_ids
-    vectors = np.array([table[ids or [0]].mean(0) for ids in pieces])
     return StaticEncoder(words, (vectors - vectors.mean(0)).astype(np.float16))
 
 

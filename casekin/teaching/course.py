@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from casekin.backend.folder import ENCODER
 from casekin.chosen import Chosen
@@ -20,7 +19,7 @@ from casekin.settings import (
     RerankerTraining,
     Training,
 )
-from casekin.teaching.dense import check_out, starting_point, teach_dense
+from casekin.teaching.dense import check_outputs, starting_point, teach_dense
 from casekin.teaching.hypernyms import teach_hypernyms
 from casekin.teaching.lesson import Lesson, Taught
 from casekin.teaching.matchers import prepare_matcher
@@ -40,8 +39,7 @@ def prepare(
     lesson = partial(Lesson.of, store, chosen, law, progress, training.validate, hold_out)
     match training:
         case DenseTraining():
-            if training.out:
-                check_out(Path(training.out))
+            check_outputs(training)
             name = store.state(ENCODER)
             current = chosen.encoder(store)
             own = name and TransformerEncoder.saved_encoding(chosen.folder / name)

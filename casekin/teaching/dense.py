@@ -1,12 +1,9 @@
 """`train dense`: choose the pairs, fine-tune, and validate on the two label-free tasks."""
 
 import json
-import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 
@@ -15,6 +12,7 @@ from casekin.generation import Refresh
 from casekin.graph import edges, nodes
 from casekin.graph.network import LawGraph
 from casekin.metrics import Scores
+from casekin.paths import check_replaceable, path_of, writing
 from casekin.records import Analysed, Floats
 from casekin.retriever.bm25 import lucene_postings
 from casekin.retriever.dense import Encoder, facts_first
@@ -22,11 +20,10 @@ from casekin.retriever.finetuning import fine_tune
 from casekin.retriever.mining import SAME_LAW, Pairs, mine_judged_pairs, mine_pairs
 from casekin.retriever.transformer import TransformerEncoder
 from casekin.settings import FINE_TUNED, DenseTraining, Encoding
-from casekin.teaching.lesson import NEW, Lesson, Taught, judge
+from casekin.teaching.lesson import NEW, Lesson, Taught, excerpts, judge
 from casekin.vocabulary import Vocabulary
 
 _POOL = 1000  # the cases among which the held-out ones are sought
-_EXCERPT = 150
 _LONGEST_READ = 10_000  # characters: more than any first window
 _AT_A_TIME = 32
 
@@ -38,12 +35,15 @@ def starting_point(training: DenseTraining, current: Encoding | None, usual: str
     return replace(start, **{name: value for name, value in changes.items() if value})
 
 
-def check_out(folder: Path) -> None:
+def check_outputs(training: DenseTraining) -> None:
     """Before the training, not after it. An earlier result may be replaced."""
-    with _writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        if any(folder.iterdir()) and not TransformerEncoder.is_saved(folder):
-            raise InputError(f"{folder} holds other files; give the model a new folder")
+    if training.triples:
+        check_replaceable(path_of(training.triples), b'"positive_id": ')
+    if training.out:
+        with writing(path_of(training.out)) as folder:
+            folder.mkdir(parents=True, exist_ok=True)
+            if any(folder.iterdir()) and not TransformerEncoder.is_saved(folder):
+                raise InputError(f"{folder} holds other files; give the model a new folder")
 
 
 def teach_dense(
@@ -55,13 +55,13 @@ def teach_dense(
     texts = [facts_first(case)[:_LONGEST_READ] for case in cases]
     pairs = _mine(lesson, training, queries, graph)
     if training.triples:
-        with _writing(Path(training.triples)) as file, file.open("w", encoding="utf-8") as out:
+        with writing(path_of(training.triples)) as file, file.open("w", encoding="utf-8") as out:
             out.writelines(_triples(pairs, queries, texts, lesson, training))
     run = lesson.run(training, [replace(encoder, max_windows=None).identity, queries, texts])
     losses = fine_tune(encoder, queries, texts, pairs, training, run)
     tuned = replace(encoder, name=encoder.name.removesuffix(FINE_TUNED) + FINE_TUNED)
     if training.out:
-        with _writing(Path(training.out)) as folder:
+        with writing(path_of(training.out)) as folder:
             tuned.save(folder)
 
     def validate(system: str) -> Mapping[str, Scores]:
@@ -137,13 +137,9 @@ def _validate(encoder: Encoder, lesson: Lesson, graph: LawGraph) -> dict[str, Sc
         return np.concatenate(parts)
 
     vectors = encoded([facts_first(case) for case in pool], lambda row: pool[row].text, False)
-    seeded = random.Random(0)
-    facts = [case.section("facts") or case.text for case in held_out]
-    starts = [seeded.randint(0, max(0, len(text) - _EXCERPT)) for text in facts]
-    excerpts = [text[start : start + _EXCERPT] for text, start in zip(facts, starts, strict=True)]
     by_facts, by_excerpt = (
         encoded(texts, texts.__getitem__, True) @ vectors.T
-        for texts in ([*map(law.narrative, held_out)], excerpts)
+        for texts in ([*map(law.narrative, held_out)], excerpts(held_out))
     )
     np.fill_diagonal(by_facts, -np.inf)
     placed = graph.frequencies.counts([graph.place(nodes.law_of(case, law)) for case in pool])
@@ -154,11 +150,3 @@ def _validate(encoder: Encoder, lesson: Lesson, graph: LawGraph) -> dict[str, Sc
         "same-law@10": np.take_along_axis(same, nearest, 1).mean(axis=1),
         "known-item@3": (ahead <= 3).astype(float),
     }
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[Path]:
-    try:
-        yield path
-    except OSError as error:
-        raise InputError(f"{path} cannot be written ({error.strerror}); choose another") from error

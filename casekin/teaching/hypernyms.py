@@ -1,6 +1,6 @@
 """`train hypernyms`: learn from the taxonomies at hand, and place the library's behaviours."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from casekin.backend.store import HYPERNYMS
@@ -12,7 +12,8 @@ from casekin.graph.hypernyms import PairClassifier
 from casekin.graph.trees import branches, spanning_tree, terms_of
 from casekin.ingest import prompting
 from casekin.ingest.taxonomies import read_glosses
-from casekin.records import TrainingReport
+from casekin.paths import path_of
+from casekin.records import Progress, TrainingReport
 from casekin.settings import HypernymTraining
 from casekin.teaching.lesson import Lesson, Taught
 
@@ -42,7 +43,8 @@ def teach_hypernyms(lesson: Lesson, training: HypernymTraining) -> Taught:
     trees = [*filter(None, taxonomies), *branches(law.cause_tree())]
     if not trees:
         raise InputError("no term of the library has a known hypernym, so there is none to learn")
-    glosses = _glosses(lesson, training, [*above, *(t for tree in trees for t in terms_of(tree))])
+    terms = [*above, *(term for tree in trees for term in terms_of(tree))]
+    glosses = find_glosses(training, terms, {}, lesson.chosen.folder, lesson.progress)
     run = lesson.run(training, [trees, glosses])
     classifier = PairClassifier(training.base or law.BERT, law.IS_A, glosses, run)
     losses = classifier.learn(trees)
@@ -59,11 +61,18 @@ def teach_hypernyms(lesson: Lesson, training: HypernymTraining) -> Taught:
     return Taught(report, run.checkpoint, adopt)
 
 
-def _glosses(lesson: Lesson, training: HypernymTraining, terms: Sequence[str]) -> dict[str, str]:
-    glosses = read_glosses(Path(training.glosses)) if training.glosses else {}
-    with connect(training.llm, training.llm_model, lesson.chosen.folder) as llm:
+def find_glosses(
+    training: HypernymTraining,
+    terms: Iterable[str],
+    known: Mapping[str, str],
+    cache: Path,
+    progress: Progress,
+) -> dict[str, str]:
+    """Those `known`, those of the training's file, and the LLM's for the terms that lack one."""
+    glosses = {**known, **(read_glosses(path_of(training.glosses)) if training.glosses else {})}
+    with connect(training.llm, training.llm_model, cache) as llm:
         lacking = [term for term in dict.fromkeys(terms) if term not in glosses]
         for done, (term, gloss) in enumerate(prompting.define(llm, lacking) if llm else (), 1):
             glosses |= {term: gloss} if gloss else {}
-            lesson.progress("The LLM is writing glosses", done, len(lacking))
+            progress("The LLM is writing glosses", done, len(lacking))
     return glosses

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import random
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -25,6 +26,7 @@ NEW, CURRENT = "new", "current"
 _VALIDATED_SHARE = 0.1
 _MOST_VALIDATED = 300
 _SIGNIFICANT = 0.05
+_EXCERPT = 150  # characters
 # Settings that a training may change and still resume.
 _INCIDENTAL = ("use", "out", "triples", "max_windows", "llm")
 
@@ -83,6 +85,13 @@ class Lesson:
     def default_models(self) -> Models:
         """The library's own have seen the held-out cases, and would be no fair rival."""
         return train_models(self.sample, edges.WHOLE, self.law, self.progress, self.chosen.hardware)
+
+
+def excerpts(cases: Sequence[Case]) -> list[str]:
+    """The queries of known-item: a stretch of each case's facts, from a random offset."""
+    seeded = random.Random(0)
+    facts = [case.section("facts") or case.text for case in cases]
+    return [text[seeded.randint(0, max(0, len(text) - _EXCERPT)) :][:_EXCERPT] for text in facts]
 
 
 def judge(

@@ -5,7 +5,6 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
 
@@ -19,6 +18,7 @@ from casekin.generation import Refresh
 from casekin.graph import nodes
 from casekin.ingest.examples import read_pairs, read_triplets
 from casekin.metrics import Scores
+from casekin.paths import path_of
 from casekin.records import Floats
 from casekin.rerank.articles import Articles
 from casekin.rerank.capsule import CapsuleNetwork
@@ -26,7 +26,7 @@ from casekin.rerank.groups import Group, accuracies, pairs_of, readings_of
 from casekin.rerank.nonlinear import NonlinearFusion
 from casekin.rerank.reading import Reading
 from casekin.rerank.reranker import USUAL_WEIGHT, PairModel, Reranker
-from casekin.rerank.word_vectors import WordTable, borrowed_vectors
+from casekin.rerank.word_vectors import WordTable
 from casekin.retriever.dense import Encoder, StaticEncoder
 from casekin.searching import Question, Searcher
 from casekin.settings import FusionTraining, RerankerTraining
@@ -93,10 +93,10 @@ def _from_files(training: Training, searcher: Searcher) -> Material | None:
 
     if training.triplets:
         groups = [
-            Group(read(a), [read(b), read(c)], [1, 0]) for a, b, c in read_triplets(Path(path))
+            Group(read(a), [read(b), read(c)], [1, 0]) for a, b, c in read_triplets(path_of(path))
         ]
     else:
-        groups = [Group(read(a), [read(b)], [gain]) for a, b, gain in read_pairs(Path(path))]
+        groups = [Group(read(a), [read(b)], [gain]) for a, b, gain in read_pairs(path_of(path))]
     taught, tested = _split(groups, lambda group: group.query.text, training)
     # A text that has won elsewhere tends to win again, whatever it is compared with.
     seen = {text.text for text in readings_of(taught)} if training.pairs else set()
@@ -204,8 +204,7 @@ def _new_model(training: Training, lesson: Lesson, material: Material) -> Model:
     texts, hardware, law = readings_of(material.taught), lesson.chosen.hardware, lesson.law
     lesson.progress("Reading the examples", 0, None)
     if isinstance(training, FusionTraining):
-        vectors = borrowed_vectors(training.base, texts) if training.base else material.vectors
-        return NonlinearFusion(WordTable(vectors), hardware, training.seed)
+        return NonlinearFusion(WordTable(material.vectors), hardware, training.seed)
     cited = {node for case in lesson.sample.cases for node in nodes.law_of(case, law)}
     known = {
         nodes.name_of(node): Reading.of_text(text, law)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from pathlib import Path
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from casekin.graph.injection import Knowledge, graph_knowledge
 from casekin.graph.kbert import KBert, Task, labels_of
 from casekin.ingest.taxonomies import read_triples
 from casekin.metrics import Scores
+from casekin.paths import path_of
 from casekin.records import Analysed
 from casekin.settings import KBertTraining
 from casekin.teaching.lesson import NEW, Lesson, Taught, judge
@@ -45,7 +45,7 @@ def _knowledge(lesson: Lesson, training: KBertTraining) -> Knowledge:
     if training.knowledge in ("tree", "graph"):
         whole = training.knowledge == "graph"
         return graph_knowledge(lesson.sample.knowledge, lesson.law, whole=whole)
-    return {} if training.knowledge == "none" else read_triples(Path(training.knowledge))
+    return {} if training.knowledge == "none" else read_triples(path_of(training.knowledge))
 
 
 def _recalls(model: ProvisionModel, lesson: Lesson) -> Scores:

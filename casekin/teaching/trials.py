@@ -1,7 +1,5 @@
 """Searches whose candidates have gains: what a reranker learns from, and is judged on."""
 
-import math
-import random
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,14 +15,15 @@ from casekin.metrics import Scores
 from casekin.records import Case, Filters, Floats, Progress, Ranking
 from casekin.rerank.fusion import SIGNALS
 from casekin.rerank.groups import Group, split_by_group
-from casekin.rerank.reading import Reading
+from casekin.rerank.reading import Reading, dot
 from casekin.rerank.reranker import DEPTH, PairModel, mixed
 from casekin.searching import Question, Searcher
+from casekin.teaching.lesson import excerpts
 from casekin.vocabulary import Bag
 
 LIKENESS, SAME_LAW, KNOWN_ITEM = "NDCG@10", "same-law NDCG@10", "known-item@3"
 
-_EXCERPT, _REASONING = 150, 2000  # characters
+_REASONING = 2000  # characters
 # Of the gain of a case under the same law. The cosines of two reasonings seldom pass a half.
 _LAW_SHARE, _ELEMENTS_SHARE, _REASONING_SHARE = 0.3, 0.2, 0.5
 _WEIGHTS = (0.0, 0.025, 0.05, 0.1, 0.2, 0.4)
@@ -49,9 +48,9 @@ class _Judgment(NamedTuple):
     text: int
 
     def gain(self, other: "_Judgment") -> float:
-        shared = _ELEMENTS_SHARE * _dot(self.elements, other.elements)
-        shared += _REASONING_SHARE * _dot(self.reasoning, other.reasoning)
-        return _dot(self.law, other.law) * (_LAW_SHARE + shared)
+        shared = _ELEMENTS_SHARE * dot(self.elements, other.elements)
+        shared += _REASONING_SHARE * dot(self.reasoning, other.reasoning)
+        return dot(self.law, other.law) * (_LAW_SHARE + shared)
 
 
 Tasks = Mapping[str, Sequence[Trial]]
@@ -85,7 +84,7 @@ class Examiner:
                 ]
                 gains = {i: own.gain(stored(i)) for i in found if stored(i).text != own.text}
                 trial = self._trial(question, gains)
-                laws = [_dot(own.law, stored(i).law) for i in trial.first.ids]
+                laws = [dot(own.law, stored(i).law) for i in trial.first.ids]
                 trials.append(trial._replace(laws=laws))
             self.progress("Finding candidates", done, len(cases))
         return [trial for trial in trials if len(set(trial.group.gains)) > 1]
@@ -106,11 +105,9 @@ class Examiner:
         return [trial for trial in trials if len(set(trial.group.gains)) > 1]
 
     def known_items(self, cases: Sequence[Case]) -> list[Trial]:
-        seeded, trials = random.Random(0), []
-        for case in cases:
-            facts = case.section("facts") or case.text
-            start = seeded.randint(0, max(0, len(facts) - _EXCERPT))
-            if question := self._question(facts[start : start + _EXCERPT]):
+        trials = []
+        for case, excerpt in zip(cases, excerpts(cases), strict=True):
+            if question := self._question(excerpt):
                 found = self.searcher.rank(question, DEPTH, Filters(), None, SIGNALS).ids
                 gains = {hit: float(hit == case.id) for hit in found}
                 trials += [self._trial(question, gains)] * (case.id in gains)
@@ -185,7 +182,3 @@ def best_weights(tasks: Tasks, signals: Sequence[str]) -> dict[str, float]:
 def _ndcg(gains: Scores) -> float:
     discounts = 1 / np.log2(np.arange(len(gains))[:10] + 2)
     return float(gains[:10] @ discounts / (np.sort(gains)[::-1][:10] @ discounts))
-
-
-def _dot(a: Bag, b: Bag) -> float:
-    return math.fsum(a[name] * b[name] for name in a.keys() & b.keys())

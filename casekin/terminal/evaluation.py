@@ -14,7 +14,7 @@ from casekin.eval.civil import LEAST_CASES, civil_cases, civil_tasks
 from casekin.eval.experiment import Row, evaluate_queries, read_runs
 from casekin.eval.folds import out_of_fold
 from casekin.eval.lecard import RELEVANT_GRADE, LeCaRD, evaluate_lecard
-from casekin.eval.report import write_report
+from casekin.eval.report import check_folder, write_report
 from casekin.eval.selfcheck import Half, known_item, same_offence
 from casekin.eval.similarity import Pairs, evaluate_similarity
 from casekin.eval.statutes import Facts, evaluate_statutes
@@ -30,7 +30,7 @@ from casekin.settings import (
     MatcherTraining,
     RerankerTraining,
 )
-from casekin.terminal import layouts, reranking, training
+from casekin.terminal import layouts, pair_evaluation, training
 from casekin.terminal.options import (
     DEFAULT_LIBRARY,
     AskLlmOption,
@@ -43,13 +43,19 @@ from casekin.terminal.options import (
 from casekin.terminal.streams import shown_progress, tell
 
 app = typer.Typer(help="Measure the library's search.", no_args_is_help=True)
+app.add_typer(pair_evaluation.app)
 
 RunsOption = Annotated[
     list[Path] | None, typer.Option("--run", help="Also score this TREC run. May be repeated.")
 ]
 OutOption = Annotated[
     Path,
-    typer.Option("--out", metavar="DIR", help="Where runs, scores, settings and the chart go."),
+    typer.Option(
+        "--out",
+        metavar="DIR",
+        help="Where runs, scores, settings and the chart go.",
+        callback=check_folder,
+    ),
 ]
 FactsArgument = Annotated[
     Path | None,
@@ -82,7 +88,7 @@ def lecard(
     layers: training.Layers = None,
     tokens: training.Tokens = None,
     max_windows: training.MaxWindows = None,
-    from_current: reranking.FromCurrent = None,
+    from_current: training.FromCurrent = None,
     negatives: training.Negatives = None,
     temperature: training.Temperature = None,
     steps: training.Steps = None,
@@ -97,9 +103,13 @@ def lecard(
 ) -> None:
     """MAP, P@k and NDCG@k on LeCaRD, under both protocols."""
     kind = _TRAINED[train or "dense"]
-    supervised = training.settings_of(kind, context)
+    if not train:
+        training.refuse(context, ["folds"], "needs --train")
+    if from_current:
+        training.refuse(context, RerankerTraining.SHAPE, "does not go with --from-current")
     for other in _TRAINED.values():
         training.refuse_settings(other, context, f"--train {other.MODEL}", kind if train else None)
+    supervised = training.settings_of(kind, context)
     with (
         Library.open(library, device=device, batch_size=batch_size) as opened,
         shown_progress() as progress,

@@ -1,7 +1,6 @@
 """The `casekin graph` commands."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +12,7 @@ from casekin.graph.edges import Graph
 from casekin.graph.exploring import Edge
 from casekin.law import legal_system
 from casekin.library import Library
+from casekin.paths import check_replaceable, writing
 from casekin.terminal import layouts
 from casekin.terminal.options import DEFAULT_LIBRARY, JsonOption, LibraryOption
 from casekin.terminal.streams import inert, print_json, shown_progress, tell
@@ -77,6 +77,7 @@ def draw(
     """Draw some nodes with their neighbours, and the ways between them."""
     if out.suffix.lower() not in drawing.FORMATS:
         raise typer.BadParameter(f"--out must end in {', '.join(drawing.FORMATS)}")
+    check_replaceable(out, b"Matplotlib")
     graph, chosen = _load(library, *names)
     most = max(2, _DRAWN_A_RELATION // len(chosen) + 1)
     shown = [edge for node in chosen for edge in exploring.sample(graph, node, most)]
@@ -88,8 +89,9 @@ def draw(
         for edge in graph.out_edges(provisions, True)
         if edge[2]["relation"] == edges.PART_OF
     ]
-    with _writing(out):
+    with writing(out):
         drawing.draw(graph, shown, chosen, out)
+    tell(f"The graph is in {out}")
 
 
 @app.command()
@@ -100,24 +102,18 @@ def export(
     library: LibraryOption = DEFAULT_LIBRARY,
 ) -> None:
     """Write the whole graph as GraphML, for Gephi, Cytoscape or networkx."""
+    if file.suffix.lower() != ".graphml":
+        raise typer.BadParameter(f"{file} must end in .graphml")
     graph, _ = _load(library)
-    with _writing(file):
+    with writing(file):
         exploring.export(graph, file)
+    tell(f"The graph is in {file}")
 
 
 def _load(library: Path, *names: str) -> tuple[Graph, list[str]]:
     with Library.open(library) as opened, shown_progress() as progress:
         graph, law = opened.graph(progress=progress), legal_system(opened.jurisdiction)
     return graph, [exploring.find(graph, name, law) for name in names]
-
-
-@contextmanager
-def _writing(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{file} cannot be written ({error.strerror}); choose another") from error
-    tell(f"The graph is in {file}")
 
 
 def _print(graph: Graph, shown: Sequence[Edge], as_json: bool) -> None:

@@ -7,6 +7,7 @@ import typer
 
 from casekin.errors import InputError
 from casekin.library import Library
+from casekin.paths import writing
 from casekin.records import SearchResult
 from casekin.reporting.request import Language, Report, language_of
 from casekin.reporting.tables import Form, write_table
@@ -57,8 +58,6 @@ def save(
 
 
 def _write(path: Path, content: bytes) -> None:
-    try:
+    with writing(path):
         path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}") from error
     tell(f"wrote {path}")

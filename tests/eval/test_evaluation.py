@@ -138,7 +138,7 @@ def test_no_fold_is_trained_on_its_own_labels(run, lecard, tiny_bert, tmp_path, 
 
     monkeypatch.setattr(Library, "fine_tune", tuning)
     monkeypatch.setattr(Library, "rank", lambda s, q, **how: events.append(q) or rank(s, q, **how))
-    command = ("eval", "lecard", lecard, "--library", "lib", "--encoder", tiny_bert, "--steps", 1)
+    command = ("eval", "lecard", lecard, "--library", "lib", "--base", tiny_bert, "--steps", 1)
     assert run(*command)[0] == 2
     status, out, error = run(*command, "--train", "dense", "--folds", 2, "--tokens", 64, "--json")
     assert status == 0, error

@@ -69,7 +69,7 @@ def test_eval_scm_on_the_official_files(run, tmp_path, folder):
     assert found == {"valid": 1, "test": 0}
 
 
-@pytest.mark.parametrize("model", ["fusion", "capsule"])
+@pytest.mark.parametrize("model", ["fusion", "reranker"])
 def test_eval_pairs_with_classes(run, tmp_path, model):
     rows = [
         f"{a}\t{b if n % 4 == 0 else c}\t{int(n % 4 == 0)}"

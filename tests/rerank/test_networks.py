@@ -15,7 +15,7 @@ from casekin.rerank.pair_signals import bigram_jaccard, component_jaccard, tfidf
 from casekin.rerank.reading import Reading
 from casekin.rerank.tokens import StaticTokens
 from casekin.rerank.word_cnn import position_terms
-from casekin.rerank.word_vectors import WordTable, borrowed_vectors, word2vec
+from casekin.rerank.word_vectors import WordTable, word2vec
 from casekin.settings import Hardware
 from casekin.vocabulary import Vocabulary
 from tests.rerank import algorithm_one
@@ -190,8 +190,3 @@ def test_chinese_components():
         "attribute",
         "object",
     ]
-
-
-def test_word_vectors_can_come_from_a_transformer(tiny_bert):
-    vectors = borrowed_vectors(tiny_bert, [read("被告人盗窃手机")])
-    assert vectors.vectors.shape == (3, 32) and np.ptp(vectors.vectors, axis=0).any()

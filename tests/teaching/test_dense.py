@@ -23,7 +23,7 @@ def test_training_lowers_the_loss_and_the_result_is_a_sentence_transformer(
     run, folder, tiny_bert, tmp_path
 ):
     status, out, error = run(
-        *("train", "dense", "--encoder", tiny_bert, "--tokens", 48, "--steps", 40, "--use"),
+        *("train", "dense", "--base", tiny_bert, "--tokens", 48, "--steps", 40, "--use"),
         *("--step-size", 8, "--learning-rate", 0.003, "--negatives", 2, "--batch-size", 16),
         *("--triples", "triples.jsonl", "--out", "tuned", "--library", folder, "--json"),
     )
@@ -101,7 +101,7 @@ def test_positives_come_from_qrels(run, folder, demo, tiny_bert, tmp_path):
     write(tmp_path, "queries.jsonl", json.dumps({"id": "q", "text": DRUNK_DRIVING}))
     write(tmp_path, "qrels", f"q 0 {good} 2\nq 0 {poor} 1")
     command = [
-        *("train", "dense", "--encoder", tiny_bert, "--tokens", 32, "--steps", 1, "--no-use"),
+        *("train", "dense", "--base", tiny_bert, "--tokens", 32, "--steps", 1, "--no-use"),
         *("--queries", "queries.jsonl", "--qrels", "qrels", "--library", folder),
     ]
     assert run(*command, "--relevant", 2, "--negatives", 10, "--triples", "t.jsonl")[0] == 0

@@ -78,25 +78,21 @@ def test_the_reranker_outlives_an_ingest_and_can_be_mended_or_dropped(reranking,
     assert "`casekin train reranker`" in run("search", THEFT, "--rerank", "--library", folder)[2]
     assert run("train", "reranker", "--drop", "--library", folder)[0] == 0
     assert set(reranking.rank(THEFT, rerank=True).signals) & {"capsule", "fusion"} == {"fusion"}
-    reranking.train(drop=["fusion"])
+    models = reranking.info()["models"]["name"]
+    assert [reranking.drop(model) for model in ("fusion", "fusion", "hypernyms")] == [
+        True,
+        False,
+        False,
+    ]
+    assert reranking.info()["models"]["name"] == models
     with pytest.raises(LibraryError, match="has no reranker"):
         reranking.search(THEFT, rerank=True)
 
 
 def test_training_validates_and_a_loser_waits_to_be_asked(run, folder):
-    train = (
-        "train",
-        "reranker",
-        "--steps",
-        2,
-        "--articles",
-        "cited",
-        "--library",
-        folder,
-        "--json",
-    )
+    train = ("train", "reranker", "--steps", 2, "--library", folder, "--json")
     search = ("search", THEFT, "--library", folder, "--json")
-    [report] = lines(run(*train)[1])
+    [report] = lines(run(*train, "--articles", "cited")[1])
     assert set(report["validation"]["new"]) == {"NDCG@10", "same-law NDCG@10", "known-item@3"}
     assert report["weights"]["capsule"] > 0 and not report["used"]  # two cases prove nothing
     assert "capsule" not in run(*search)[1] and "capsule" in run(*search, "--rerank")[1]
@@ -167,6 +163,8 @@ def test_what_cannot_teach_is_refused(empty, library, tmp_path):
         library.fine_tune(RerankerTraining(from_current=True))
     with pytest.raises(InputError, match="one kind of labels"):
         RerankerTraining(pairs="a", triplets="b")
+    with pytest.raises(InputError, match="keeps its shape"):
+        RerankerTraining(from_current=True, law=False)
 
 
 def test_weights_help_the_ranking_but_lose_no_known_item():
