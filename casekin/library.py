@@ -350,7 +350,7 @@ class Library:
         *,
         rerank: bool | None = None,
     ) -> Comparison:
-        """How like `a` is `b`, and which of `b` and `c` is closer. Each is facts, a case or its id."""
+        """How like `a` is `b`, and which of `b` and `c` is closer: each facts, a case or an id."""
         with self._searcher(rerank) as searcher:
             return compare(searcher, a, [b] if c is None else [b, c])
 

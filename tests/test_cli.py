@@ -1,6 +1,8 @@
+import io
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 from rich.cells import cell_len
@@ -39,6 +41,36 @@ def test_a_query_may_come_any_way(run, tmp_path):
         run("search", "--json", "--file", write(tmp_path, "a.pdf", as_pdf(DRUNK_DRIVING)))[1]
     )
     assert printed[0]["hits"][0]["id"] == lines(expected[1])[0]["hits"][0]["id"]
+
+
+def test_an_issue_takes_piped_facts_and_never_waits_for_a_terminal(run, monkeypatch):
+    search = ("search", "--issue", "是否构成自首", "--json")
+    assert run(*search, stdin=DRUNK_DRIVING.encode()) == run(*search, DRUNK_DRIVING)
+    alone = run(*search, "是否构成自首")
+    assert run(*search, stdin=b"\n") == alone
+    monkeypatch.setattr(
+        io, "TextIOWrapper", type("Terminal", (io.TextIOWrapper,), {"isatty": lambda _: True})
+    )
+    assert run(*search, stdin=DRUNK_DRIVING.encode()) == alone
+
+
+def test_the_version(run):
+    assert run("--version") == (0, f"casekin {version('casekin')}\n", "")
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("判决.pdf", ["graph", "draw", "盗窃罪", "--out", "判决.pdf"]),
+        ("q.jsonl", ["train", "dense", "--triples", "q.jsonl"]),
+        ("settings.json", ["eval", "run", "queries", "qrels", "--out", "."]),
+        ("chart.png", ["eval", "lecard", "data", "--out", "."]),
+    ],
+)
+def test_no_file_of_the_user_is_overwritten(run, tmp_path, name, arguments):
+    file = write(tmp_path, name, "mine")
+    status, _, err = run(*arguments)
+    assert (status, f"{name} exists" in err, file.read_text()) == (1, True, "mine")
 
 
 def test_within_ranks_all_and_a_bad_query_costs_no_other(run, demo, tmp_path):
@@ -149,6 +181,18 @@ def test_errors_are_one_line(run, tmp_path, arguments, message):
         ["search", "甲", "--like", "1"],
         ["search", "甲", "-k", "0"],
         ["search", "甲", "--since", "5/7/2018"],
+        ["search", "path/to/案情.txt"],
+        ["statutes", __file__],
+        ["graph", "export", "notes.docx"],
+        ["train", "reranker", "--from-current", "--preset", "small"],
+        ["train", "reranker", "--layers", "2"],
+        ["train", "reranker", "--articles", "cited", "--no-law"],
+        ["train", "fusion", "--drop", "--steps", "2"],
+        ["train", "hypernyms", "--drop", "--use"],
+        ["train", "dense", "--relevant", "2"],
+        ["eval", "lecard", "data", "--folds", "3"],
+        ["eval", "lecard", "data", "--train", "fusion", "--base", "bert"],
+        ["eval", "pairs", "data", "--base", "bert"],
     ],
 )
 def test_wrong_usage_exits_with_2(run, arguments):

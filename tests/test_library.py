@@ -1,10 +1,10 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
-from casekin import Filters, InputError, Library, LibraryError
+from casekin import Filters, InputError, Library, LibraryError, Provision
 from casekin.demo import JUDGMENTS
 from tests.samples import DRUNK_DRIVING, judgment, write
 
@@ -105,6 +105,46 @@ def test_the_user_corrects_the_law(demo):
     excluded = demo.search(DRUNK_DRIVING, k=1, exclude=["刑法:133-1"])
     assert "危险驾驶罪" not in (*excluded.charges, *excluded.hits[0].case.charges)
     assert "133-1" not in [inferred.provision.article for inferred in excluded.provisions]
+
+
+def test_a_provision_a_date_or_a_case_may_come_as_a_record_or_as_text(demo):
+    theft, since = Provision("刑法", "264"), date(2021, 1, 1)
+    filters = Filters(provisions=["刑法:264"], since=since)
+    assert Filters(provisions=[theft], since="2021-01-01") == filters
+    assert Filters(provisions=theft, since=datetime(2021, 1, 1, 9)) == filters
+    assert demo.search("手机", assume=[theft]) == demo.search("手机", assume="刑法:264")
+    assert demo.article("刑法:133-1", "2021-01-01") == demo.article(
+        Provision("刑法", "133-1"), since
+    )
+    ids = demo.ids()[:2]
+    assert demo.compare(*ids) == demo.compare(*map(demo.get, ids))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda _: Filters(since="last year"), "no date"),
+        (lambda _: Filters(court=["云汀县"]), "one string"),
+        (lambda demo: demo.add([JUDGMENTS]), "no path"),
+        (lambda demo: demo.remove(["absent"]), "not list"),
+        (lambda demo: demo.search("盗窃", exclude=demo.statutes("盗窃")), "not InferredProvision"),
+        (lambda demo: demo.compare("盗窃", "0123abcd"), "no case with the id"),
+        (lambda demo: demo.compare("盗窃", JUDGMENTS), "B: give facts"),
+        (lambda demo: demo.drop("dense"), "one of kbert"),
+    ],
+)
+def test_a_wrong_argument_is_an_input_error(demo, call, message):
+    with pytest.raises(InputError, match=message):
+        call(demo)
+
+
+def test_a_tilde_is_the_home_folder(library, tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    write(tmp_path, "a.txt", judgment())
+    assert library.add("~/a.txt")[0].status == "added"
+    library.copy("~/second").close()
+    assert (tmp_path / "second").is_dir()
 
 
 def test_a_number_title_or_name_finds_its_case(demo):

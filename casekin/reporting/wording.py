@@ -23,6 +23,10 @@ def words(language: Language) -> dict[str, str]:
     return {key: pair[language == "en"] for key, pair in pairs.items()}
 
 
+def _spelling(name: str) -> list[str]:
+    return name.lower().replace("-", " ").replace("_", " ").split()
+
+
 @dataclass(frozen=True)
 class Wording:
     language: Language
@@ -31,8 +35,10 @@ class Wording:
         return words(self.language)[key].format(*values)
 
     def value(self, value: str | None) -> str:
-        """Of a field such as `procedure`."""
-        return words(self.language).get(value or "unknown", value or "")
+        """Of a field such as `procedure`, in any spelling that a filter takes."""
+        spelt = _spelling(value or "unknown")
+        said = (text for key, text in words(self.language).items() if _spelling(key) == spelt)
+        return next(said, value or "")
 
     def finality(self, finality: str) -> str:
         return self("finality_" + finality.replace(" ", "_"))

@@ -30,12 +30,14 @@ FullTextsOption = Annotated[bool, _option("Append the judgments.", "--full-texts
 LanguageOption = Annotated[Language | None, _option("By default, that of the library's law.")]
 
 
-def check(
-    report: Path | None, export: Path | None, queries: Path | None, has_details: bool
-) -> None:
+def check(wanted: Report, report: Path | None, export: Path | None, queries: Path | None) -> None:
     if queries and (report or export):
         raise typer.BadParameter("--report and --export take one query, not --queries")
-    if has_details and not report:
+    if wanted.higher_court and not wanted.forum:
+        raise typer.BadParameter("--higher-court needs --forum")
+    if wanted.language and not (report or export):
+        raise typer.BadParameter("--language needs --report or --export")
+    if (wanted.forum or wanted.author or wanted.full_texts) and not report:
         raise typer.BadParameter("the forum, author and full texts are a report's; add --report")
     for path, endings in ((report, (".docx",)), (export, (".csv", ".xlsx"))):
         if path and path.suffix.lower() not in endings:

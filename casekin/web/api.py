@@ -4,6 +4,7 @@ import re
 import shutil
 import tempfile
 from dataclasses import replace
+from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
@@ -46,7 +47,8 @@ def _library(shelf: TheShelf) -> Library:
 
 
 TheLibrary = Annotated[Library, Depends(_library)]
-router = APIRouter(prefix="/api")
+router = APIRouter(prefix="/api", generate_unique_id_function=lambda route: route.name)
+_PAGE_ONLY: list[str | Enum] = ["page only"]  # the tag of a route that is no promise
 
 
 @router.get("/health")
@@ -61,7 +63,7 @@ def health(shelf: TheShelf) -> Json:
 @router.post("/search")
 def search(body: bodies.SearchBody, library: TheLibrary) -> Json:
     """As `casekin search --json`: `provisions`, `charges`, `causes`, `notes` and `hits`."""
-    result, say = body.search().run(library, body.within), Wording(body.language)
+    result, say = body.search().run(library, body.within), Wording(body.page_language)
     hits = tuple(replace(hit, reasons=say.reasons(hit.reasons)) for hit in result.hits)
     return serialise.result_json(None, replace(result, hits=hits))
 
@@ -72,7 +74,7 @@ def statutes(body: bodies.StatutesBody, library: TheLibrary) -> Json:
     return serialise.statutes_json(None, library.statutes(body.text, k=body.k))
 
 
-@router.post("/law")
+@router.post("/law", tags=_PAGE_ONLY)
 def law(body: bodies.LawBody, library: TheLibrary) -> Json:
     """The `kind` and standard `name` of a provision, charge or cause."""
     node = nodes.find_node(body.name, legal_system(library.jurisdiction))
@@ -112,13 +114,13 @@ def facets(library: TheLibrary) -> Json:
     return library.facets()
 
 
-@router.post("/report", response_class=Response)
+@router.post("/report", response_class=Response, tags=_PAGE_ONLY)
 def report(body: bodies.ReportBody, library: TheLibrary) -> Response:
     """The similar-case report, as a Word file."""
     return _download(write_report(library, body.report()), "report", "docx")
 
 
-@router.post("/export", response_class=Response)
+@router.post("/export", response_class=Response, tags=_PAGE_ONLY)
 def export(body: bodies.ExportBody, library: TheLibrary) -> Response:
     """The hits, as a table."""
     say = Wording(language_of(library, body.language))
@@ -126,7 +128,7 @@ def export(body: bodies.ExportBody, library: TheLibrary) -> Response:
     return _download(table, "hits", body.format)
 
 
-@router.post("/text")
+@router.post("/text", tags=_PAGE_ONLY)
 def text(file: UploadFile) -> Json:
     """The `text` of one file, which is not kept."""
     with tempfile.TemporaryDirectory() as folder:
@@ -140,7 +142,7 @@ def text(file: UploadFile) -> Json:
     return {"text": found}
 
 
-@router.post("/ingest", status_code=202)
+@router.post("/ingest", status_code=202, tags=_PAGE_ONLY)
 def ingest(
     shelf: TheShelf,
     judgments: Annotated[list[UploadFile] | None, File()] = None,
@@ -159,13 +161,13 @@ def ingest(
     return shelf.job
 
 
-@router.get("/ingest")
+@router.get("/ingest", tags=_PAGE_ONLY)
 def progress(shelf: TheShelf) -> Json:
     """While `running`, the `step`, `done` and `total`; then `counts`, `refused` and any `error`."""
     return shelf.job
 
 
-@router.post("/demo")
+@router.post("/demo", tags=_PAGE_ONLY)
 def open_demo(shelf: TheShelf) -> Json:
     """Answer from the demo until the library has cases."""
     shelf.open_demo()

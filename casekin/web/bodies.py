@@ -64,7 +64,9 @@ class QueryBody(Body):
 
 class SearchBody(QueryBody):
     within: Annotated[list[Name], Field(max_length=MOST_CASES)] | None = None
-    language: Annotated[Language, Field(description="Of the reasons' texts.")] = "en"
+    page_language: Annotated[
+        Language, Field(description="For the page only, and no promise: zh merges the reasons.")
+    ] = "en"
 
 
 class ExportBody(QueryBody):

@@ -31,7 +31,8 @@ def test_the_neighbour_that_is_no_hub_is_drawn_first():
 
 
 def test_draws_chinese_as_text(run, tmp_path):
-    assert run("graph", "draw", "危险驾驶罪", "--out", "a.svg")[0] == 0
+    for name in ("盗窃罪", "危险驾驶罪"):
+        assert run("graph", "draw", name, "--out", "a.svg")[0] == 0
     assert "危险驾驶罪" in (tmp_path / "a.svg").read_text("utf-8")
     assert run("graph", "draw", "危险驾驶罪", "--out", "a.gif")[0] == 2
 

@@ -8,6 +8,7 @@ import pytest
 from casekin import Case, History, Hit, InputError, Passage
 from casekin.demo import QUERY
 from casekin.law.china import courts
+from casekin.records import FORMS, KINDS, OUTCOMES, PENALTIES, PROCEDURES
 from casekin.reporting import tiers
 from casekin.reporting.tables import write_table
 from casekin.reporting.wording import Wording, words
@@ -130,10 +131,27 @@ def test_an_issue_chooses_the_quotation(run, library, folder, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", [("--report", "r.pdf"), ("--export", "r.docx"), ("--forum", WEST_LAKE)]
+    "options",
+    [
+        ("--report", "r.pdf"),
+        ("--export", "r.docx"),
+        ("--forum", WEST_LAKE),
+        ("--language", "en"),
+        ("--report", "r.docx", "--higher-court", WEST_LAKE),
+    ],
 )
 def test_wrong_usage(run, options):
     assert run("search", QUERY, *options)[0] == 2
+
+
+def test_a_report_that_is_refused_prints_no_hits(run):
+    assert run("search", QUERY, "--report", "r.docx", "--forum", "杭州中院")[:2] == (1, "")
+
+
+def test_every_value_of_a_filter_has_its_chinese():
+    for value in (*KINDS, *FORMS, *PROCEDURES, *OUTCOMES, *PENALTIES):
+        for spelt in (value, value.replace(" ", "-"), value.upper().replace(" ", "_")):
+            assert not Wording("zh").value(spelt).isascii()
 
 
 def test_text_stays_text_in_a_table(run, tmp_path):

@@ -55,8 +55,16 @@ def test_the_fields_are_those_of_the_commands(api, run):
     assert api.get("/api/cases?offset=38").json() == {"total": 40, "cases": printed("list")[38:]}
 
 
+def test_the_promised_operations_have_plain_ids(api):
+    paths = api.get("/openapi.json").json()["paths"].values()
+    promised = {own["operationId"] for path in paths for own in path.values() if "tags" not in own}
+    assert promised == {"health", "search", "statutes", "compare", "cases", "case", "facets"}
+
+
 def test_reasons_in_chinese(api):
-    [hit] = api.post("/api/search", json={"text": QUERY, "k": 1, "language": "zh"}).json()["hits"]
+    [hit] = api.post("/api/search", json={"text": QUERY, "k": 1, "page_language": "zh"}).json()[
+        "hits"
+    ]
     assert hit["reasons"][0]["text"].startswith("涉及法条：《刑法》第133条之一（推断适用 ")
     assert not any("role/被告人" in reason["about"] for reason in hit["reasons"])
 

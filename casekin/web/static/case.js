@@ -15,7 +15,7 @@ const heading = (found) => [h("h1", {}, found.title), particulars(found), tags(f
 export async function caseView({ id, search }) {
   const found = await fetchCase(id);
   const isAsked = search && search.like !== id;
-  const [hit] = isAsked ? (await ask("search", { ...search, filters: {}, within: [id], language })).hits : [];
+  const [hit] = isAsked ? (await ask("search", { ...search, filters: {}, within: [id], page_language: language })).hits : [];
   const articles = new Map(found.provisions.map((provision) => {
     const own = (list) => list.find((other) => nameOf(other) === nameOf(provision));
     const text = articleText({ ...own(found.articles), ...own(found.successors) }, false);
