@@ -8,6 +8,7 @@ from casekin.errors import InputError
 from casekin.generation import Generation
 from casekin.graph import nodes
 from casekin.graph.inference import likeliest
+from casekin.graph.subfacts import sub_facts
 from casekin.ingest import limits, rules
 from casekin.law import LegalSystem
 from casekin.records import (
@@ -134,7 +135,7 @@ class Searcher:
         bags = {"bm25": features.terms, "issue": features.points}
         ceilings = {name: bm25.ceiling(bag, words) for name, bag in bags.items()}
         weights = signal_weights(signals, ceilings, len(features.terms), question.law, self.law)
-        conditions = conditions_of(filters, self.law)
+        conditions = conditions_of(filters, self.store, self.law)
         request = Request(
             features, weights, k, conditions, within, question.like, ceilings["bm25"], words.idf_of
         )
@@ -143,7 +144,8 @@ class Searcher:
     def _infer(self, text: Analysed, most: int) -> dict[str, float]:
         """A chosen model is not trained again, so the default one speaks for later law."""
         models, chosen = self.generation.models, self.generation.law_model
-        inferred = models.law_model.infer(text, most)
+        parts = [self.law.count_words(part) for part in sub_facts(text.text, self.law)]
+        inferred = models.law_model.infer(text, most, parts)
         if chosen is None:
             return inferred
         cited = models.graph.frequencies.columns

@@ -24,7 +24,7 @@ Json = dict[str, Any]
 
 
 def provision_json(provision: Provision) -> Json:
-    day = repeal_of(provision.act)
+    day = repeal_of(provision.act, provision.version)
     fields = asdict(provision) | {"repealed": day and day.isoformat()}
     return {name: value for name, value in fields.items() if value is not None}
 

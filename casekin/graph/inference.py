@@ -11,7 +11,7 @@ from scipy import sparse
 from casekin.bundle import Bundle
 from casekin.graph import nodes
 from casekin.records import Analysed, Floats
-from casekin.vocabulary import Vocabulary, project
+from casekin.vocabulary import Bag, Vocabulary, project
 
 # The label of a case that has none of a head's others. It keeps such a case from getting one.
 NO_LAW = ""
@@ -22,6 +22,8 @@ UNKNOWN_WORD_WEIGHT = 0.5
 PRIOR_WEIGHT = 0.3
 # The say of the inferred charge or cause in the provisions. Tuned on held-out civil cases.
 _USUAL_WEIGHT = 0.3
+# Of the square of a law's chance in one part of the facts. Tuned on cases with several charges.
+_PART_WEIGHT = 0.6
 SUREST = 0.99  # one is kept for law that is stated or assumed
 
 
@@ -52,18 +54,20 @@ class LawModel:
     usual_provisions: Floats  # (subjects, provisions)
     calibration: Floats  # (heads, 2): the slope and intercept of Platt's scaling
 
-    def infer(self, text: Analysed, most: int) -> dict[str, float]:
-        row = self.words.tfidf([text.terms], UNKNOWN_WORD_WEIGHT)
-        if not row.nnz:
+    def infer(self, text: Analysed, most: int, parts: Sequence[Bag] = ()) -> dict[str, float]:
+        """The main offence drowns a second one, which may still be plain in one of the `parts`."""
+        rows = self.words.tfidf([text.terms, *parts], UNKNOWN_WORD_WEIGHT)
+        if not rows.nnz:
             return {}
         inferred: dict[str, float] = {}
-        for labels, [shares], line in zip(
-            self.heads, self.shares(row), self.calibration, strict=True
+        for labels, shares, line in zip(
+            self.heads, self.shares(rows), self.calibration, strict=True
         ):
-            order = np.argsort(-shares, kind="stable")[: most + 1]
+            own = platt(shares, line)
+            chances = np.maximum(own[0], _PART_WEIGHT * own[1:].max(axis=0, initial=0) ** 2)
+            order = np.lexsort((-shares[0], -chances))[: most + 1]
             best = [i for i in order if labels[i] != NO_LAW][:most]
-            chances = platt(shares[best], line).tolist()
-            inferred |= zip((labels[i] for i in best), chances, strict=True)
+            inferred |= zip((labels[i] for i in best), chances[best].tolist(), strict=True)
         return inferred
 
     def shares(self, rows: sparse.csr_array) -> tuple[Floats, Floats]:

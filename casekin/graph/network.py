@@ -21,9 +21,9 @@ _PASSED_UP = 0.4
 _LEVELS = 2
 # Common offences are damped by this power of their idf. Tuned on same-offence@10.
 _IDF_POWER = 0.5
-# What the cosine of two cases' elements, or of their precedents, counts beside that of their law.
-# Tuned on same-offence@10, where the laws that a query's elements indicate added nothing more.
-_BESIDE_LAW = 0.15
+# What the cosines of two cases' elements and precedents count beside that of their law. Tuned on
+# held-out cases, where the laws that a query's elements indicate added nothing more.
+_ELEMENTS, _PRECEDENTS = 0.3, 0.15
 # A civil case cites many provisions, and each court other ones. So having the very same cause
 # counts apart from them, this much. Tuned on same-cause@10.
 _SAME_CAUSE = 1.6
@@ -72,11 +72,13 @@ class LawGraph:
         length = math.hypot(*weights.values())
         return {node: weight / length for node, weight in weights.items()}
 
-    def place_beside_law(self, *groups: Iterable[str]) -> dict[str, float]:
+    def place_beside_law(
+        self, elements: Iterable[str], precedents: Iterable[str]
+    ) -> dict[str, float]:
         """Each group has its own length, so a case's many elements do not drown its law."""
         return {
-            node: weight * _BESIDE_LAW**0.5
-            for group in groups
+            node: weight * share**0.5
+            for group, share in ((elements, _ELEMENTS), (precedents, _PRECEDENTS))
             for node, weight in self.place(dict.fromkeys(group, 1.0)).items()
         }
 

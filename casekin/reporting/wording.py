@@ -53,7 +53,7 @@ class Wording:
             version = f"（{provision.version}年）" if provision.version else ""
             inserted = f"之{_INSERTED[int(number[2]) - 1]}" if number[2] else ""
             name = f"《{provision.act}》{version}第{number[1]}条{inserted}"
-        day = repeal_of(provision.act)
+        day = repeal_of(provision.act, provision.version)
         return name + self("repealed", day) if day else name
 
     def node(self, node: str) -> str:

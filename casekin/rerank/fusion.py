@@ -21,9 +21,12 @@ _COMMON_LAW_WEIGHTS = {"bm25": 1.0, "dense": 0.1, "graph": 0.1, "cited": 0.1}
 _CORRECTED_GRAPH_WEIGHT = 2.0
 # A point of law that the lawyer names counts as much as the words of all the facts.
 _ISSUE_WEIGHT = 1.0
-# The cause weighs so much that a case which a query quotes would be lost, were the cause inferred
+# The law that is inferred from whole facts deserves more trust than that of a few words, and gains
+# this much. A cause of action has its own extra weight in the graph. Tuned on same-offence@10.
+_TOLD_OFFENCE_WEIGHT, _WHOLE_FACTS_WORDS = 0.75, 25
+# The law then weighs so much that a case which a query quotes would be lost, were the law inferred
 # wrongly. A few words are hardly a quotation. Tuned on known-item.
-_VERBATIM_WEIGHT, _QUOTED_WORDS = 20.0, 25
+_VERBATIM_WEIGHT = 20.0
 # More than all the others can add up to: a case that is asked for by name comes first.
 _NAME_WEIGHT = 3.0
 
@@ -46,8 +49,10 @@ def signal_weights(
     weights["bm25"] /= ceilings["bm25"] or 1.0
     if query_law.assumed or query_law.excluded:
         weights["graph"] = _CORRECTED_GRAPH_WEIGHT
-    elif query_law.is_civil and "bm25" in signals:
-        weights["verbatim"] = _VERBATIM_WEIGHT * min(1, words / _QUOTED_WORDS) ** 2
+    elif not law.PRECEDENT_BINDS:
+        told = min(1, words / _WHOLE_FACTS_WORDS) ** 2
+        weights["graph"] += 0 if query_law.is_civil else _TOLD_OFFENCE_WEIGHT * told
+        weights |= {"verbatim": _VERBATIM_WEIGHT * told} if "bm25" in signals else {}
     chosen = {*signals, "verbatim", *["cited"] * ("graph" in signals)}
     issue = {"issue": _ISSUE_WEIGHT / ceilings["issue"]} if ceilings["issue"] else {}
     used = {name: weight * (name in chosen) for name, weight in weights.items()}

@@ -8,7 +8,7 @@ from casekin.vocabulary import Bag, Vocabulary, lucene_idf
 
 K1 = 1.2
 B = 0.75
-_MERE_LIKENESS = 0.4  # of the ceiling. Tuned on known-item.
+_MERE_LIKENESS = 0.48  # of the ceiling. Tuned on known-item.
 
 
 def lucene_postings(counts: sparse.csr_array) -> sparse.csr_array:

@@ -14,6 +14,8 @@ _AGAINST_EXCLUDED = -0.5
 # Below this probability of its likeliest law, a query's place in the graph counts for less.
 _SURE = 0.3
 _PLAUSIBLE = 0.1
+# This power of the probabilities lets a likely second offence count. Tuned on held-out cases.
+_FLATTER = 0.75
 
 
 @dataclass(frozen=True)
@@ -70,13 +72,12 @@ class QueryLaw:
         return scores
 
     def vector(self, graph: LawGraph) -> dict[str, float]:
-        """By the roots of the probabilities, which lets a likely second offence count."""
-        roots = {node: score**0.5 for node, score in self.scores.items() if score}
-        placed = graph.place(roots)
+        placed = graph.place({n: score**_FLATTER for n, score in self.scores.items() if score})
         trust = min(1.0, max(self.scores.values(), default=0.0) / _SURE)
         trusted = {node: weight * trust for node, weight in placed.items()}
         # A cause that is only inferred must not outweigh what the user has assumed.
-        causes = by_cause({node: roots[node] for node in self.assumed} or roots)
+        scores = {node: self.scores[node] for node in self.assumed} or self.scores
+        causes = by_cause({node: score**0.5 for node, score in scores.items() if score})
         return trusted | causes | dict.fromkeys(self.excluded, _AGAINST_EXCLUDED)
 
     @property

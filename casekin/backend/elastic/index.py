@@ -28,6 +28,7 @@ Item = TypeVar("Item")
 # With the filters, these stay under 1,024 clauses, the least that a server allows.
 _CANDIDATE_WORDS, _CANDIDATE_NODES, _SCORED_WORDS = 64, 100, 500
 _LEAST_DEPTH = 200
+_QUOTED_DEPTH = 20  # by words alone, for a case that is quoted and is under other law
 _GRAPH_FOR_DENSE = 0.2  # tuned on the overlap with the embedded top ten
 _MOST_KEYS = 60_000  # a `terms` query takes 65,536
 _SIGNALS = ("bm25", "dense", "graph", "issue", "cited", "verbatim", "name")
@@ -99,13 +100,16 @@ class _Search:
             should.append(queries.constant(queries.term("tags", features.name), weights["name"]))
         best = {"bool": {"should": should, "minimum_should_match": 1, **allowed}}
         bodies = [values_only({"query": best}, depth)] if should else []
+        if weights.get("verbatim") and (words := self._keywords(features.terms)):
+            quoted = {"should": queries.bm25("words", words, 1), "minimum_should_match": 1}
+            bodies.append(values_only({"query": {"bool": quoted | allowed}}, _QUOTED_DEPTH))
         if by_vector:
             dialect, vector = self.server.dialect, features.vector.tolist()
             only = {"bool": dict(allowed)} if allowed else queries.EVERY_CASE
             bodies.append(values_only(dialect.nearest(vector, depth, only), depth))
         answers = self._send(bodies)
         # Cases that share no word or law with the query may still be near it in meaning.
-        if not by_vector and sum(map(len, answers)) < depth:
+        if not by_vector and max(map(len, answers), default=0) < depth:
             answers += self._send([values_only({"query": {"bool": dict(allowed)}}, depth)])
         return [_id_of(hit) for hits in answers for hit in hits]
 
@@ -115,10 +119,7 @@ class _Search:
         The dense signal follows the law more than the words, so the graph stands in for it.
         """
         features, weights, idf_of = self.request.features, self.request.weights, self.request.idf_of
-        words, points = (
-            nlargest(_CANDIDATE_WORDS, bag.items(), lambda word: word[1] * idf_of(word[0]))
-            for bag in (features.terms, features.points)
-        )
+        words, points = self._keywords(features.terms), self._keywords(features.points)
         nodes = dict(nlargest(_CANDIDATE_NODES, features.nodes.items(), lambda node: abs(node[1])))
         factor = self.server.dialect.bm25_factor
         lexical = weights["bm25"] / factor
@@ -130,6 +131,10 @@ class _Search:
             *queries.bm25("points", points, weights.get("issue", 0) / factor),
             *queries.graph(nodes if legal else {}, legal),
         ]
+
+    def _keywords(self, bag: Mapping[str, float]) -> list[tuple[str, float]]:
+        idf_of = self.request.idf_of
+        return nlargest(_CANDIDATE_WORDS, bag.items(), lambda word: word[1] * idf_of(word[0]))
 
     def _score(
         self, ids: Collection[str], allowed: Mapping[str, list[Json]], *, must_exist: bool = False

@@ -19,7 +19,7 @@ export function lawLabel(name, known = []) {
   const [, act, version, article] = name.match(/^(.+?)(?:@(\d+))?:([^:]+)$/) ?? [];
   if (!act) return name;
   const [, number, inserted] = article.match(/^(\d+)(?:-([1-9]))?$/) ?? [];
-  const day = known.find((provision) => provision.act === act)?.repealed;
+  const day = known.find((provision) => provision.act === act && (provision.version ?? undefined) === version)?.repealed;
   const mark = day ? say("repealed", day) : "";
   if (language !== "zh" || !number || !/[一-鿿]/.test(act)) return name + mark;
   const suffix = inserted ? `之${"一二三四五六七八九"[inserted - 1]}` : "";
