@@ -5,29 +5,23 @@ import logging
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar, get_args
 
 from casekin import answering
-from casekin.backend.folder import FORMAT, Folder, is_library
+from casekin.adding import Addition, law_for_writing
+from casekin.backend.folder import FORMAT, Folder
 from casekin.backend.store import HYPERNYMS, Store, SupersededError
 from casekin.chosen import SIGNAL_OF, Chosen
 from casekin.comparing import compare
-from casekin.consulting import QueryReader, connect, read_library
+from casekin.consulting import QueryReader, connect
 from casekin.errors import InputError, LibraryError, NoRerankerError
 from casekin.generation import Refresh
 from casekin.graph import edges, nodes
 from casekin.graph.knowledge import knowledge_graph
-from casekin.ingest import prompting
 from casekin.ingest.columns import Columns
-from casekin.ingest.files import File, walk
-from casekin.ingest.reading import read_documents
-from casekin.ingest.recognising import recognise
 from casekin.instances import histories, links
-from casekin.intake import Intake, take_statutes
-from casekin.law import LegalSystem, jurisdiction_of
 from casekin.ledger import Ledger
 from casekin.paths import path_of
 from casekin.pinning import Generations, jurisdiction_in, law_in
@@ -154,32 +148,14 @@ class Library:
         `llm` is the URL of an OpenAI-compatible server, which then reads all the cases.
         """
         collections = [statutes] if isinstance(statutes, str | os.PathLike) else list(statutes)
-        columns = columns or Columns()
+        encoding = Encoding(encoder) if isinstance(encoder, str) else encoder
         with closing(Ledger()) as outcomes:
             with (
                 self._backend.writing() as store,
                 connect(llm, llm_model, self._backend.folder) as client,
             ):
-                if not store.count() and not store.count_articles()[0]:
-                    found = recognise(_files(paths), _files(collections), columns)
-                    store.set_state("jurisdiction", found)
-                law = _law_for_writing(store)
-                encoding = Encoding(encoder) if isinstance(encoder, str) else encoder
-                reencode = encoding is not None and self._chosen.choose_encoder(store, encoding)
-                for collection in collections:
-                    progress("Reading statutes", 0, None)
-                    retrain |= take_statutes(store, law, _files([collection]), outcomes)
-                read = ((f.source, d) for f in _files(paths) for d in read_documents(f, columns))
-                Intake(store, law, outcomes, progress).take(read)
-                refresh = self._refresh(store, progress)
-                if client:
-                    read_library(client, store, law, progress)
-                    refresh = replace(refresh, reword=partial(prompting.describe, client))
-                if retrain or reencode or store.count_arrivals():
-                    refresh.run(retrain=retrain, reencode=reencode)
-                if client:
-                    report = {"url": client.url, "model": client.model, "counts": client.counts}
-                    store.set_state("llm", report)
+                addition = Addition(paths, collections, columns or Columns(), encoding, retrain)
+                addition.run(store, self._chosen, client, outcomes, progress)
             kept: list[Outcome] = []
             for outcome in outcomes:
                 (on_outcome or kept.append)(outcome)
@@ -422,7 +398,7 @@ class Library:
     def _upgrade(self) -> None:
         def work(store: Store) -> None:
             _LOG.warning("upgrading the library's %d cases from their texts, once", store.count())
-            parse_again(store, _law_for_writing(store))
+            parse_again(store, law_for_writing(store))
             self._refresh(store, silent).run(retrain=True)
 
         self._backend.upgrade(work)
@@ -440,19 +416,7 @@ class Library:
             return work(searcher)
 
     def _refresh(self, store: Store, progress: Progress) -> Refresh:
-        return Refresh(store, _law_for_writing(store), self._chosen, progress)
-
-
-def _law_for_writing(store: Store) -> LegalSystem:
-    """A cluster keeps the cases of a first ingest that broke off, but not what that recognised."""
-    if not store.state("models"):
-        told = filter(None, (jurisdiction_of(case.text) for case in store.cases()))
-        store.set_state("jurisdiction", next(told, store.state("jurisdiction")))
-    return law_in(store)
-
-
-def _files(paths: Iterable[PathLike]) -> Iterator[File]:
-    return walk([*map(path_of, paths)], is_library)
+        return Refresh(store, law_for_writing(store), self._chosen, progress)
 
 
 def _scope(

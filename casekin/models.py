@@ -105,7 +105,9 @@ def _descriptions(
     laws: Sequence[Mapping[str, float]], knowledge: Graph, law: LegalSystem
 ) -> dict[str, str]:
     """Words for each node: they teach rare offences, and a query that just names one."""
-    texts = {node: text for node, text in knowledge.nodes(data="text") if text is not None}
+    texts: dict[str, str] = {
+        node: text for node, text in knowledge.nodes(data="text") if text is not None
+    }
     provisions = {node: nodes.provision_of(node) for node in texts}
     cited = dict.fromkeys(node for seeds in laws for node in seeds)
     acts = Counter(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Literal, Protocol, cast
 
-from casekin.errors import LibraryError
+from casekin.errors import InputError, LibraryError
 from casekin.records import Article, Case, Component, Entity, Provision, Role, Span, Word
 
 # Each is the name of a package here. The first is taken where no text tells.
@@ -160,6 +160,14 @@ def legal_system(jurisdiction: str) -> LegalSystem:
 
 def jurisdiction_of(text: str) -> str | None:
     return next((name for name in JURISDICTIONS if legal_system(name).recognises(text)), None)
+
+
+def check_jurisdiction(text: str, law: LegalSystem) -> None:
+    if not law.recognises(text) and (other := jurisdiction_of(text)):
+        raise InputError(
+            f"it is {legal_system(other).NAME}, and this library holds {law.NAME}; "
+            "give it a library of its own"
+        )
 
 
 def repeal_of(act: str, version: str | None = None) -> datetime.date | None:

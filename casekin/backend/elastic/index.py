@@ -102,7 +102,7 @@ class _Search:
         bodies = [values_only({"query": best}, depth)] if should else []
         if weights.get("verbatim") and (words := self._keywords(features.terms)):
             quoted = {"should": queries.bm25("words", words, 1), "minimum_should_match": 1}
-            bodies.append(values_only({"query": {"bool": quoted | allowed}}, _QUOTED_DEPTH))
+            bodies.append(values_only({"query": {"bool": {**quoted, **allowed}}}, _QUOTED_DEPTH))
         if by_vector:
             dialect, vector = self.server.dialect, features.vector.tolist()
             only = {"bool": dict(allowed)} if allowed else queries.EVERY_CASE

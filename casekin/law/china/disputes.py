@@ -14,6 +14,9 @@ _FRAMED = re.compile(
       | (?=：|一[是、])|如下)[：，]?\n?(?!本院认为|不)""",
     re.VERBOSE,
 )
+# These two are quick to look for, and the patterns that need them are not.
+_MAY_FRAME = re.compile("焦点|争点|争议|问题|重点")
+_MAY_ANNOUNCE = re.compile("称|请求|理由|提出|指控|辩护|抗诉|查明|另查|认|判决|事实|围绕|组织|确定")
 _ITEM = re.compile(
     rf"\n?(?:（(?:{_ORDINAL}|[1-9])）|(?:第|其|焦点){_ORDINAL}[，、：是]|{_ORDINAL}[、是，]|[1-9][、.，](?![0-9]{{1,2}}[^0-9年]))"
 )
@@ -61,7 +64,8 @@ def voices(text: str, facts: Span) -> tuple[list[Span], list[Span]]:
     spoken: dict[re.Pattern[str], list[Span]] = {_PARTY_SPEAKS: [], _COURT_SPEAKS: []}
     voice = None
     for sentence in _SENTENCE.finditer(text, *facts):
-        cues = [(cue.end(), speaker) for speaker in spoken if (cue := speaker.match(sentence[0]))]
+        speakers = spoken if _MAY_ANNOUNCE.search(sentence[0]) else ()
+        cues = [(cue.end(), who) for who in speakers if (cue := who.match(sentence[0]))]
         previous, voice = voice, min(cues, key=lambda cue: cue[0])[1] if cues else voice
         if voice:
             start = spoken[voice].pop().start if voice is previous else sentence.start()
@@ -70,7 +74,7 @@ def voices(text: str, facts: Span) -> tuple[list[Span], list[Span]]:
 
 
 def _framed(text: str, span: Span) -> Iterator[Span]:
-    for cue in _FRAMED.finditer(text, *span):
+    for cue in _FRAMED.finditer(text, *span) if _MAY_FRAME.search(text, *span) else ():
         listed = [*_items(text, cue.end(), span.end)]
         yield from listed
         if len(listed) > 1:  # each comes up again as the court turns to it

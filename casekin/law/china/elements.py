@@ -49,7 +49,7 @@ def is_denied(text: str, span: Span) -> bool:
     if _REJECTED_AT_ONCE.match(text, span.end):
         return True
     before = text[max(0, span.start - _SENTENCE_REACH) : span.start]
-    if not _PLEA.search(_NEW_VOICE.split(before)[-1]):
+    if not _PLEA.search(_NEW_VOICE.split(before.rpartition("。")[2])[-1]):
         return False
     ruling = _RULING.search(text[span.end : span.end + _SENTENCE_REACH].partition("。")[0])
     return bool(ruling and ruling[1])

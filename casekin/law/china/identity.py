@@ -12,7 +12,7 @@ _ZERO_OF_A_YEAR = re.compile("二[○◯零0OoΟО]")
 
 def recognises(text: str) -> bool:
     opening = "".join(text[:5000].split())
-    chinese = len(re.findall("[一-鿿]", opening))
+    chinese = sum(map(len, re.findall("[一-鿿]+", opening)))
     return chinese > len(opening) / 4 and bool(
         re.search("法院|[原被]告|本院|裁判|第.{1,5}条", opening)
     )

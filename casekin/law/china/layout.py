@@ -1,6 +1,7 @@
 """Find a judgment's heading and signatures, and divide it into its sections."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ _SIGNATURE = re.compile(
 )
 # How far down a text its heading may stand, below a title and a site's details.
 _HEADING_REACH = 3000
+_REMEMBERED = 4  # each step of reading one text asks for its heading and signatures
 PARTY = re.compile(
     rf"(?:^|(?<=。)){PARTY_ROLE}：?(?P<name>[^，。；：、（\n]{{2,40}})(?=[，。；：（\n])",
     re.VERBOSE | re.MULTILINE,
@@ -65,6 +67,7 @@ def spans(match: re.Match[str], **groups: str) -> dict[str, Span]:
     return {name: Span(*match.span(group)) for name, group in groups.items() if match[group]}
 
 
+@lru_cache(_REMEMBERED)
 def find_heading(text: str) -> re.Match[str] | None:
     """The last one above the parties: a page may name other judgments above its own."""
     party = PARTY.search(text, 0, _HEADING_REACH)
@@ -72,6 +75,7 @@ def find_heading(text: str) -> re.Match[str] | None:
     return max(headings, key=lambda h: (bool(h["number"]), h.start() if party else 0), default=None)
 
 
+@lru_cache(_REMEMBERED)
 def find_signature(text: str, start: int = 0) -> re.Match[str] | None:
     """The judges' names and the date, which follow the verdict."""
     verdict = _VERDICT_CUE.search(text, start)

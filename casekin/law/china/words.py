@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection
+from itertools import filterfalse
 
 from casekin.records import Span, Word
 
@@ -21,12 +22,12 @@ def count_words(text: str) -> dict[str, int]:
     """Words and their counts, without punctuation, stop words and short numbers."""
     import rjieba  # loads its dictionary on import, which `list` and `show` can do without
 
-    counts = Counter(rjieba.cut(text.lower()))
-    return {
-        word: count
-        for word, count in counts.items()
-        if word not in _STOP_WORDS and (word.isalpha() or _WORD.search(word))
-    }
+    counts = dict(Counter(rjieba.cut(text.lower())))
+    for word in [*filterfalse(_WORD.search, filterfalse(str.isalpha, counts))]:
+        del counts[word]
+    for word in _STOP_WORDS:
+        counts.pop(word, None)
+    return counts
 
 
 def split_words(text: str) -> list[Word]:
