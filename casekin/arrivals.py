@@ -1,5 +1,6 @@
 """Make cases of documents. Nothing here needs the library, so other processes share the work."""
 
+import gc
 import hashlib
 import json
 import signal
@@ -14,6 +15,9 @@ from casekin.ingest import limits, rules
 from casekin.law import LegalSystem, check_jurisdiction, legal_system
 from casekin.records import Analysed, Case, Document, Outcome
 from casekin.tags import tags_of
+
+# New objects. Cases are many small records without cycles, which Python would scan again and again.
+COLLECT_EVERY = 100_000
 
 _WORTH_WORKERS = 1_000_000  # characters in one batch: fewer are read before a process has started
 _MOST_WORKERS = 4  # more would wait for the one process that stores the cases
@@ -50,8 +54,7 @@ class Parsers:
         self._workers = self._workers or loky.ProcessPoolExecutor(
             min(loky.cpu_count(), _MOST_WORKERS),
             timeout=_IDLE_SECONDS,
-            initializer=signal.signal,
-            initargs=(signal.SIGINT, signal.SIG_IGN),
+            initializer=_settle_in,
         )
         starts = range(0, len(documents), _TASK)
         tasks = self._workers.map(self._parse, [documents[at : at + _TASK] for at in starts])
@@ -74,6 +77,11 @@ class Parsers:
 
 def digest_of(document: Document) -> str:
     return _hash(json.dumps([document.id, document.stated]) + document.text)
+
+
+def _settle_in() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller takes Ctrl-C, and ends the workers
+    gc.set_threshold(COLLECT_EVERY)
 
 
 def _parse_all(jurisdiction: str, documents: Sequence[Document]) -> list[Found]:

@@ -1,5 +1,6 @@
 """The `casekin` command: parse arguments, call the `Library`, hand the result to a layout."""
 
+import gc
 import io
 import os
 import sys
@@ -10,6 +11,7 @@ import typer
 
 from casekin import demo as demo_data
 from casekin import serialise
+from casekin.arrivals import COLLECT_EVERY
 from casekin.dossier import gather
 from casekin.errors import CasekinError
 from casekin.library import Library
@@ -34,6 +36,7 @@ app.add_typer(training.app, name="train")
 
 
 def main() -> None:
+    gc.set_threshold(COLLECT_EVERY)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a GBK console lacks some characters

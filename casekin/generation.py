@@ -16,7 +16,7 @@ from casekin.models import Models, train_models
 from casekin.records import Analysed, Case, Features, Progress
 from casekin.rerank.reranker import Reranker
 from casekin.retriever.dense import Encoder
-from casekin.sampling import SAMPLE_SIZE, shuffled_ids, take_sample
+from casekin.sampling import SAMPLE_SIZE, Sample, shuffled_ids, take_sample
 
 # The models are outgrown when this share of the cases came after them,
 _NEW_SHARE = 0.25
@@ -65,10 +65,14 @@ class Refresh:
             self.store.set_state("index", None)
             return
         models = None if retrain else self._current_models()
+        read = {}
         if models is None or (not moved and self._outgrown(models)):
-            models, reencode = self._train(set(hold_out), layer), True
+            ids = shuffled_ids(self.store, SAMPLE_SIZE, set(hold_out))
+            sample = take_sample(self.store, ids, self.law, self.progress, layer, self.reword)
+            models, reencode = self._train(sample, layer), True
+            read = {c.id: (c, text) for c, text in zip(sample.cases, sample.texts, strict=True)}
         batch = _TRANSFORMER_BATCH if self.store.state(ENCODER) else BATCH
-        featuriser = Featuriser(partial(self._features, models), batch, self.progress)
+        featuriser = Featuriser(partial(self._features, models), batch, self.progress, read)
         self.store.reindex(featuriser, afresh=reencode)
 
     def _features(
@@ -98,9 +102,7 @@ class Refresh:
         self.store.set_state("since_training", since)
         return bool(since["strangers"] >= _STRANGERS)
 
-    def _train(self, hold_out: set[str], layer: str) -> Models:
-        ids = shuffled_ids(self.store, SAMPLE_SIZE, hold_out)
-        sample = take_sample(self.store, ids, self.law, self.progress, layer, self.reword)
+    def _train(self, sample: Sample, layer: str) -> Models:
         models = train_models(sample, layer, self.law, self.progress, self.chosen.hardware)
         self.store.publish("models", models.bundle())
         self.store.set_state("since_training", {"cases": 0, "strangers": 0})

@@ -25,7 +25,9 @@ def lucene_idf(frequencies: NDArray[np.integer], cases: int) -> Floats:
 
 def unit_rows(matrix: sparse.csr_array, extra: Floats | float = 0.0) -> sparse.csr_array:
     """Rows divided by their length; `extra` is added to each squared length first."""
-    lengths = np.sqrt(matrix.power(2).sum(axis=1) + extra + 1e-12).astype(np.float32)
+    # Not `power`, which first sorts each row.
+    squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape)
+    lengths = np.sqrt(squares.sum(axis=1) + extra + 1e-12).astype(np.float32)
     return sparse.csr_array(
         (matrix.data / np.repeat(lengths, np.diff(matrix.indptr)), matrix.indices, matrix.indptr),
         shape=matrix.shape,
@@ -70,10 +72,13 @@ class Vocabulary:
 
     def tfidf(self, bags: Sequence[Bag], unknown_weight: float = 0.0) -> sparse.csr_array:
         """Rows of log-count times idf, of length one, or less where words are unknown."""
-        matrix = self.counts(bags)
-        matrix.data = (1 + np.log(matrix.data)) * self.idf[matrix.indices]
-        unknown = np.array([len(bag) for bag in bags]) - np.diff(matrix.indptr)
-        return unit_rows(matrix, unknown * (unknown_weight * self.unknown_idf) ** 2)
+        counts = self.counts(bags)
+        unknown = np.array([len(bag) for bag in bags]) - np.diff(counts.indptr)
+        return unit_rows(self.weighted(counts), unknown * (unknown_weight * self.unknown_idf) ** 2)
+
+    def weighted(self, counts: sparse.csr_array) -> sparse.csr_array:
+        weights = (1 + np.log(counts.data)) * self.idf[counts.indices]
+        return sparse.csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
 
     def store(self, bundle: Bundle, name: str) -> None:
         bundle.values[name] = {"names": self.names, "cases": self.cases}

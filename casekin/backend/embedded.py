@@ -221,8 +221,10 @@ class EmbeddedStore(Store):
             self._sql("DELETE FROM features")
         ids = self._ids_without_features()
         for start in range(0, len(ids), featuriser.batch):
-            cases = [*self.cases(ids[start : start + featuriser.batch])]
-            encoded = featuriser.features(cases, [*map(self.analysed, cases)])
+            batch = ids[start : start + featuriser.batch]
+            read = (featuriser.at_hand.get(case_id) or self._read(case_id) for case_id in batch)
+            cases, texts = zip(*read, strict=True)
+            encoded = featuriser.features(cases, texts)
             for case, features in zip(cases, encoded, strict=True):
                 self._put_features(case.id, features)
             featuriser.progress("Encoding cases", start + len(cases), len(ids))
@@ -244,6 +246,10 @@ class EmbeddedStore(Store):
             "SELECT key, id, fingerprint, counts, vector, nodes, points "
             "FROM cases JOIN terms USING (key) JOIN features USING (key) ORDER BY id"
         )
+
+    def _read(self, case_id: str) -> tuple[Case, Analysed]:
+        case = self.case(case_id)
+        return case, self.analysed(case)
 
     def _document(self, case_id: str) -> Document:
         query = "SELECT document FROM cases JOIN originals USING (key) WHERE id = ?"

@@ -109,6 +109,7 @@ class Featuriser:
     features: Callable[[Sequence[Case], Sequence[Analysed]], Sequence[Features]]
     batch: int
     progress: Progress
+    at_hand: Mapping[str, tuple[Case, Analysed]]  # by id: these need not be read again
 
 
 class Saveable(Protocol):

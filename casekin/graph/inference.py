@@ -55,15 +55,18 @@ class LawModel:
     calibration: Floats  # (heads, 2): the slope and intercept of Platt's scaling
 
     def infer(self, text: Analysed, most: int, parts: Sequence[Bag] = ()) -> dict[str, float]:
-        """The main offence drowns a second one, which may still be plain in one of the `parts`."""
+        """The main offence drowns a second one, which may still be plain in one of the `parts`.
+
+        A civil case has one cause, and its parts only mislead.
+        """
         rows = self.words.tfidf([text.terms, *parts], UNKNOWN_WORD_WEIGHT)
         if not rows.nnz:
             return {}
+        heads = self.shares(rows)
+        is_criminal = nodes.kind_of(self.heads[1][heads[1][0].argmax()]) == nodes.CHARGE
         inferred: dict[str, float] = {}
-        for labels, shares, line in zip(
-            self.heads, self.shares(rows), self.calibration, strict=True
-        ):
-            own = platt(shares, line)
+        for labels, shares, line in zip(self.heads, heads, self.calibration, strict=True):
+            own = platt(shares if is_criminal else shares[:1], line)
             chances = np.maximum(own[0], _PART_WEIGHT * own[1:].max(axis=0, initial=0) ** 2)
             order = np.lexsort((-shares[0], -chances))[: most + 1]
             best = [i for i in order if labels[i] != NO_LAW][:most]

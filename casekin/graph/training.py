@@ -24,7 +24,7 @@ _MOST_PASSES = 30
 _BATCH = 512
 _LEARNING_RATE = 120.0
 # What the cosine of the facts and a label's own words adds to its logit. Tuned on recall.
-_DESCRIPTION_WEIGHT = 28.0
+_DESCRIPTION_WEIGHT = 25.0
 _CAUSE_PRIOR_WEIGHT = 0.7  # tuned on same-cause@10
 # Every twentieth case is kept for calibration, if that gives enough of them.
 _CALIBRATE_EVERY = 20

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -136,4 +137,5 @@ def _keywords(queries: sparse.csr_array) -> sparse.csr_array:
 
 def _top(scores: Floats, least: int) -> Rows:
     count = min(max(_CHOICES, least), scores.shape[1])
-    return np.argpartition(-scores, count - 1, axis=1)[:, :count]
+    rows: Rows = torch.from_numpy(scores).topk(count).indices.numpy()
+    return rows

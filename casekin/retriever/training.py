@@ -12,7 +12,7 @@ from casekin.records import Floats, Progress
 from casekin.retriever.bm25 import lucene_postings
 from casekin.retriever.dense import StaticEncoder
 from casekin.retriever.mining import mine_pairs
-from casekin.vocabulary import Bag, Vocabulary
+from casekin.vocabulary import Bag, Vocabulary, unit_rows
 
 _DIMENSIONS = 256
 # Tuned on same-offence@10 and known-item. Two passes over LeCaRD are enough.
@@ -34,9 +34,10 @@ def train_static_encoder(
 ) -> StaticEncoder:
     """`law` is each case's unit vector in the graph."""
     random = np.random.default_rng(seed)
-    queries, cases = words.tfidf(narratives), words.tfidf(judgments)
     progress("Mining hard negatives", 0, None)
-    pairs = mine_pairs(queries, lucene_postings(words.counts(judgments)), law)
+    counts = words.counts(judgments)
+    queries, cases = words.tfidf(narratives), unit_rows(words.weighted(counts))
+    pairs = mine_pairs(queries, lucene_postings(counts), law)
     model = BagProjection(_lsa(cases, random)).to(device)
     optimiser = torch.optim.Adam(model.parameters(), _LEARNING_RATE, fused=True)
     size = max(_SMALLEST_BATCH, len(judgments) // _BATCHES_A_PASS)

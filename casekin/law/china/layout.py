@@ -42,7 +42,7 @@ TITLE_LINE = re.compile(rf"^(?:标题：)?(.{{2,150}}(?:{FORM}|案)(?:（.{{1,8}
 _COURT_LINE = re.compile(rf"^(?:审理法院：|法院：|中华人民共和国)?({COURT})$", re.MULTILINE)
 _FORM_LINE = re.compile(rf"^[一-鿿]{{0,14}}{FORM}$", re.MULTILINE)
 _NUMBER_LINE = re.compile(rf"^.{{0,6}}?({CASE_NUMBER})", re.MULTILINE)
-_VERDICT_CUE = re.compile("[决定]如下|如下协议")
+_VERDICT_CUE = re.compile("如下(?:(?<=[决定]如下)|协议)")  # a fixed start is quicker to find
 
 _HEARING_CLOSED = re.compile(r"(?:审理|审查|复核|审核)(?:终结|完毕|结束)。?\n?")
 _FACTS_OPEN = re.compile(
