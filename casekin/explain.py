@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from casekin.graph import nodes
 from casekin.graph.describing import describe_meeting
@@ -18,6 +19,14 @@ _SHOWN_PRECEDENTS = 3
 _PLAUSIBLE = 0.05
 _SAME_ISSUE = 0.25  # of the words' weight: any two issues may share "whether"
 _IN_HALF_THE_CASES = math.log(2)  # as an idf
+
+
+class _Path(NamedTuple):
+    rough_share: float
+    is_to_subject: bool
+    share: float
+    description: str
+    ends: tuple[str, str]
 
 
 class Explainer:
@@ -37,7 +46,7 @@ class Explainer:
         self._passages = PassageFinder(
             features.points or features.terms, models.words, law, in_reasoning=bool(features.points)
         )
-        self._points, self._words = features.points, models.words
+        self._issue = {term: models.words.idf_of(term) for term in features.points}
 
     def explain(
         self, case: Case, extraction: Extraction, signals: Mapping[str, float]
@@ -80,7 +89,7 @@ class Explainer:
         return is_role and self._graph.frequencies.idf_of(element) < _IN_HALF_THE_CASES
 
     def _closest_issue(self, case: Case) -> str | None:
-        weights = {term: self._words.idf_of(term) for term in self._points}
+        weights = self._issue
 
         def shared(issue: str) -> float:
             return sum(weights.get(term, 0.0) for term in self._law.count_words(issue))
@@ -123,19 +132,15 @@ class Explainer:
     def _key_path(self, elements: Sequence[str], own: Mapping[str, float]) -> Reason | None:
         """The surest way from an element that both have to the case's law; by a charge if tied."""
         paths = [
-            (
-                round(share, 1),
-                nodes.kind_of(law) != nodes.PROVISION,
-                share,
-                description,
-                element,
-                law,
+            _Path(
+                round(share, 1), nodes.kind_of(law) != nodes.PROVISION, share, text, (element, law)
             )
             for element in elements
-            for law, (share, description) in self._graph.indications.get(element, {}).items()
+            for law, (share, text) in self._graph.indications.get(element, {}).items()
             if law in own and law in self._plausible
         ]
-        return Reason("path", max(paths)[3], max(paths)[4:]) if paths else None
+        best = max(paths, default=None)
+        return best and Reason("path", best.description, best.ends)
 
     def _meeting(self, own: Mapping[str, float]) -> Reason | None:
         """The shortest way from the query's law up the hierarchy, and down again to the case's."""

@@ -24,6 +24,7 @@ Rows = NDArray[np.intp]
 SPARSE_ROW = np.dtype([("id", "<i4"), ("value", "<f4")])
 
 _LEAST_DEPTH = 100
+_FEW = 0.2  # of the cases: scoring these by row takes about as long as a scan of all
 _ROUNDING = 1e-5  # FAISS and numpy add in different orders
 
 
@@ -69,6 +70,7 @@ class ArrayIndex:
         self.vectors: Floats = bundle.arrays["vectors"]
         self.nearest = nearest.Nearest(self.vectors, bundle.arrays.get("clusters"), device)
         self.citations = bundle.arrays["citations"]  # the citing row and the cited one
+        self._name_ids: dict[str, int] = {}  # those that queries have used, out of the vocabulary
         self.postings: dict[str, sparse.csr_array] = {}
         for name in ("bm25", "issue", "graph"):
             parts = tuple(bundle.arrays[f"{name}-{part}"] for part in ("scores", "rows", "starts"))
@@ -107,7 +109,8 @@ class ArrayIndex:
 
     def scorer(self, request: Request, store: "EmbeddedStore") -> "Scorer":
         features, weights = request.features, request.weights
-        name_ids = store.name_ids([*features.terms, *features.nodes, *features.points])
+        name_ids, asked = self._name_ids, [*features.terms, *features.nodes, *features.points]
+        name_ids.update(store.name_ids([name for name in asked if name not in name_ids]))
         signals = {}
         bags = {"bm25": features.terms, "graph": features.nodes, "issue": features.points}
         for name, bag in (item for item in bags.items() if item[0] in weights):
@@ -165,15 +168,23 @@ class Scorer:
     def _contenders(self, allowed: NDArray[np.bool_], n: int) -> Rows:
         """The rows that can be among the best `n`.
 
-        FAISS gives the nearest vectors. Any other case has a lower dense score than the last of
-        those, and so needs enough from the other signals to reach the n-th score seen.
+        A case needs enough from the other signals to reach the n-th score seen, given a bound on
+        its dense score. A cosine is at most one, which mostly leaves few. Otherwise FAISS gives
+        the nearest vectors, and any other case scores lower than the last of those.
         """
         depth = max(n, _LEAST_DEPTH)
         if allowed.sum() <= depth:
             return np.flatnonzero(allowed)
-        bound, near = self.index.nearest.search(self.vector, allowed, depth)
         rest = np.where(allowed, self.rest, -np.inf)
-        seen = np.union1d(near, np.argpartition(-rest, depth)[:depth])
-        floor = np.partition(self._exact(seen)[1], -n)[-n]
-        hopeful = rest + self.dense_weight * bound >= floor - _ROUNDING
-        return np.union1d(seen, np.flatnonzero(hopeful))
+        seen = np.sort(np.argpartition(rest, -depth)[-depth:])
+        if len(hopeful := self._hopeful(rest, seen, 1.0, n)) <= _FEW * len(rest):
+            return hopeful
+        bound, near = self.index.nearest.search(self.vector, allowed, depth)
+        return self._hopeful(rest, np.union1d(near, seen), bound, n)
+
+    def _hopeful(self, rest: NDArray[np.floating], seen: Rows, bound: float, n: int) -> Rows:
+        fused = self._exact(seen)[1]
+        floor = np.partition(fused, -n)[-n]
+        hopeful = rest >= floor - self.dense_weight * bound - _ROUNDING
+        hopeful[seen] = fused >= floor
+        return np.flatnonzero(hopeful)

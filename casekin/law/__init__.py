@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache
 from importlib import import_module
 from typing import Literal, Protocol, cast
 
@@ -152,6 +153,7 @@ class LegalSystem(Protocol):
         """The level of court that a user means by this name."""
 
 
+@cache
 def legal_system(jurisdiction: str) -> LegalSystem:
     if jurisdiction not in JURISDICTIONS:
         raise LibraryError(f"the jurisdiction {jurisdiction!r} is unknown here; upgrade casekin")

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from itertools import filterfalse
 
+import numpy as np
+
 from casekin.records import Span, Word
 
 PASSAGE_CHARACTERS = 140
@@ -15,6 +17,7 @@ _STOP_WORDS = frozenset(
     "我 你 他 她 它 我们 他们 这 那 着 过 把 被 所 个 时 后 前 中 "
     "上 下 年 月 日 许 分 号 某 某某".split()
 )
+_CHARACTERS = 0x10000
 _WORD = re.compile(r"[^\W\d_]|\d{5}")
 
 
@@ -41,7 +44,24 @@ def split_words(text: str) -> list[Word]:
 
 
 def word_finder(terms: Collection[str]) -> Callable[[str, Span], list[tuple[int, int, str]]]:
-    # Not IGNORECASE, which makes the scan several times slower.
+    """The longest term at each place. A regex would take longer to compile than this to run."""
     forms = {form: term for term in terms for form in (term.upper(), term)}
-    pattern = re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True))) or "(?!)")
-    return lambda text, span: [(*m.span(), forms[m[0]]) for m in pattern.finditer(text, *span)]
+    lengths = sorted({len(form) for form in forms}, reverse=True)
+    # Which characters may be a term's first, and its second. The rarest ones share the last place.
+    first, second = np.zeros(_CHARACTERS, bool), np.full(_CHARACTERS, 1 in lengths)
+    for form in forms:
+        for table, character in zip((first, second), form, strict=False):
+            table[min(ord(character), _CHARACTERS - 1)] = True
+
+    def find(text: str, span: Span) -> list[tuple[int, int, str]]:
+        codes = np.frombuffer(f"{span.of(text)} ".encode("utf-32-le", "surrogatepass"), "<u4")
+        likely = first.take(codes[:-1], mode="clip") & second.take(codes[1:], mode="clip")
+        found, end = [], 0
+        for start in (span.start + np.flatnonzero(likely)).tolist():
+            for length in lengths if start >= end else ():
+                if (term := forms.get(text[start : start + length])) and start + length <= span.end:
+                    found.append((start, end := start + length, term))
+                    break
+        return found
+
+    return find
