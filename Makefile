@@ -38,7 +38,7 @@ lint: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed
 	$(INSTALL) -e ".[bench]"
-	$(BIN)/python benchmarks/speed.py "$(CASEKIN_DATA)"
+	$(BIN)/python -m benchmarks.speed "$(CASEKIN_DATA)"
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -1,6 +1,6 @@
 """Print 50 seeded citation lists of LeCaRD beside what casekin found in them, to be read.
 
-python benchmarks/citation_sample.py $CASEKIN_DATA
+python -m benchmarks.citation_sample $CASEKIN_DATA
 """
 
 import json

@@ -1,6 +1,6 @@
 """Seeded samples of issues, outcomes, instance links and successors, to be read and judged.
 
-python benchmarks/citing_sample.py LIBRARY issues | outcomes | instances | successors
+python -m benchmarks.citing_sample LIBRARY issues | outcomes | instances | successors
 """
 
 import random

@@ -1,6 +1,6 @@
 """Check that a GPU agrees with the CPU, and time both. Nothing is downloaded.
 
-python benchmarks/devices.py [cuda | mps | cpu]
+python -m benchmarks.devices [cuda | mps | cpu]
 
 The model has BERT-base's width, four layers and random weights; the texts are the demo's.
 `cpu` compares the CPU with itself, which tests this script and nothing else.
@@ -18,9 +18,9 @@ import faiss
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
-from timing import compare
 from transformers import BertConfig, BertModel, BertTokenizer
 
+from benchmarks.timing import compare
 from casekin import (
     DenseTraining,
     FusionTraining,

@@ -1,6 +1,6 @@
 """Dense-only MAP on LeCaRD's labelled cases, for the static encoder and for transformers.
 
-python benchmarks/encoding.py $CASEKIN_DATA LIBRARY MODEL... [--layers N] [--tokens N] [--windows N]
+python -m benchmarks.encoding $CASEKIN_DATA LIBRARY MODEL... [--layers N] [--tokens N] [--windows N]
 
 Every row reads the same first windows of each text, as the first model cuts them. The last model
 is also run by a plain `SentenceTransformer.encode`, and the two are timed.
@@ -12,8 +12,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-from timing import compare
 
+from benchmarks.timing import compare
 from casekin import Encoding, Library, metrics
 from casekin.bundle import Bundle
 from casekin.eval.lecard import RELEVANT_GRADE, LeCaRD

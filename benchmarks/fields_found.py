@@ -1,6 +1,6 @@
 """How many judgments under each subfolder got a court, date, cause or charge, and citations.
 
-python benchmarks/fields_found.py $CASEKIN_DATA/user-files --stated
+python -m benchmarks.fields_found $CASEKIN_DATA/user-files --stated
 """
 
 import sys

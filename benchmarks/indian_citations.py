@@ -1,6 +1,6 @@
 """Print 30 seeded judgments of AILA beside the provisions and precedents found, to be read.
 
-python benchmarks/indian_citations.py $CASEKIN_DATA
+python -m benchmarks.indian_citations $CASEKIN_DATA
 """
 
 import random

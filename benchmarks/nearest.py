@@ -1,6 +1,6 @@
 """FAISS's approximate index against its exact one: recall@100 and time, by size.
 
-python benchmarks/nearest.py $CASEKIN_DATA LIBRARY
+python -m benchmarks.nearest $CASEKIN_DATA LIBRARY
 
 The vectors are the library's static encoder's, of passages of its judgments. The queries are 500
 of CAIL2018's facts.
@@ -12,8 +12,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from timing import compare
 
+from benchmarks.timing import compare
 from casekin import Library
 from casekin.backend.nearest import APPROXIMATE_FROM, Nearest, cluster
 from casekin.bundle import Bundle

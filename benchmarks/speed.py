@@ -1,6 +1,8 @@
 """Ingest, update and search on LeCaRD, each beside its peer, in one run on a quiet machine.
 
-python benchmarks/speed.py $CASEKIN_DATA
+python -m benchmarks.speed $CASEKIN_DATA [--once]
+
+Without `--once` it also ingests ten times LeCaRD, which needs about 12 GB of temporary space.
 """
 
 import json
@@ -8,62 +10,122 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from statistics import median
-from typing import TypeVar
+from statistics import mean, median
 
+import bm25s
 import jieba
 from rank_bm25 import BM25Okapi
-from timing import casekin, compare, python
 
-from casekin import Library
+from benchmarks.corpus import MASKS, write_corpus
+from benchmarks.timing import Cost, casekin, compare, python
+from casekin import Filters, Library, answering
 from casekin.demo import JUDGMENTS, QUERY
 from casekin.eval.lecard import LeCaRD
+from casekin.law import china
+from casekin.rerank.fusion import SIGNALS
+from casekin.retriever.bm25 import K1, B
 
-T = TypeVar("T")
-
-
-def mean_seconds(search: Callable[[T], object], queries: Sequence[T]) -> float:
-    search(queries[0])
-    start = time.perf_counter()
-    for query in queries:
-        search(query)
-    return (time.perf_counter() - start) / len(queries)
+K = 10
+_TURN = 10  # queries
 
 
-def main(data: Path, scratch: Path) -> None:
+def tokens(text: str) -> list[str]:
+    return list(Counter(china.count_words(text)).elements())
+
+
+def in_turns(systems: Mapping[str, Callable[[int], object]], queries: int) -> dict[str, float]:
+    """Mean seconds. They take turns, so that a change in the machine's pace falls on all.
+
+    Each turn starts with a query that is not timed: the one before has emptied the CPU's caches.
+    """
+    seconds = defaultdict(list)
+    for first in range(0, queries, _TURN):
+        for name, search in systems.items():
+            search(queries)
+            for query in range(first, min(first + _TURN, queries)):
+                start = time.perf_counter()
+                search(query)
+                seconds[name].append(time.perf_counter() - start)
+    return {name: mean(own) for name, own in seconds.items()}
+
+
+def stages(
+    folder: Path, texts: Sequence[str], stack: ExitStack
+) -> dict[str, Callable[[int], object]]:
+    """Each has a `Library` of its own, so that none finds what another has looked up."""
+    whole, *others = (stack.enter_context(Library.open(folder)) for _ in range(4))
+    analyser, ranker, answerer = (stack.enter_context(other._searcher()) for other in others)
+    asked = [analyser.question(text, (), ()) for text in texts]
+    return {
+        "analysis": lambda q: analyser.question(texts[q], (), ()),
+        "ranking": lambda q: ranker.rank(asked[q], K, Filters(), None, SIGNALS),
+        "answer": lambda q: answering.answer(answerer, asked[q], K, Filters(), None),
+        "search": lambda q: whole.search(texts[q], k=K),
+    }
+
+
+def ingest(cases: Path, data: Path, folder: Path) -> Cost:
+    cost = casekin("ingest", cases, "--statutes", data / "laws-zh", "--library", folder)
+    size = sum(file.stat().st_size for file in folder.rglob("*")) / 1e9
+    print(f"{folder.name}: its largest process {cost.gigabytes:.2f} GB, its folder {size:.2f} GB")
+    return cost
+
+
+def searches(folder: Path, tenfold: Path | None, texts: Sequence[str]) -> None:
+    """The peers get casekin's words of the same judgments and queries."""
+    with Library.open(folder) as library:
+        judgments = [tokens(case.text) for case in library.cases()]
+    quick, slow = bm25s.BM25(method="lucene", k1=K1, b=B), BM25Okapi(judgments, k1=K1, b=B)
+    quick.index(judgments, show_progress=False)
+    words = [tokens(china.normalise(text)) for text in texts]
+    with ExitStack() as stack:
+        systems = stages(folder, texts, stack) | {
+            "bm25s": lambda q: quick.retrieve([words[q]], k=K, show_progress=False),
+            "rank-bm25": lambda q: slow.get_top_n(words[q], judgments, K),
+        }
+        if tenfold:
+            systems |= {f"{name}, tenfold": s for name, s in stages(tenfold, texts, stack).items()}
+        took = in_turns(systems, len(texts) - 1)
+    print(f"Analysis of the query: {took['analysis']:.4g} s")
+    compare("Hybrid ranking", took["ranking"], "bm25s", took["bm25s"])
+    compare("With passages and reasons", took["answer"], "rank-bm25", took["rank-bm25"])
+    compare("With the analysis too", took["search"], "rank-bm25", took["rank-bm25"])
+    for name in ("ranking", "search") if tenfold else ():
+        compare(f"At ten times the cases, {name}", took[f"{name}, tenfold"], "once", took[name])
+
+
+def main(data: Path, scratch: Path, *, once: bool) -> None:
     lecard = LeCaRD.load(data / "lecard")
-    folder = scratch / "library"
-    at = ("--library", folder)
-    ingest = casekin("ingest", data / "lecard/data/candidates", "--statutes", data / "laws-zh", *at)
-    size = sum(file.stat().st_size for file in folder.rglob("*"))
-    print(f"Ingest peaks at {ingest.gigabytes:.2f} GB, and the library takes {size / 1e9:.2f} GB")
+    folder, tenfold = scratch / "LeCaRD", None if once else scratch / "Ten times LeCaRD"
+    first = ingest(data / "lecard/data/candidates", data, folder)
+    # The peer is handed the facts in memory.
+    facts = [json.loads(file.read_bytes())["ajjbqk"] for file in lecard.files.values()]
+    start = time.perf_counter()
+    BM25Okapi([jieba.lcut(text) for text in facts])
+    compare("Ingest", first.seconds, "jieba + rank-bm25", time.perf_counter() - start)
+    print(f"Ingest used {first.processor_seconds:.4g} s of processor time", flush=True)
 
-    # Taken in turns, so that a change in the machine's pace falls on both.
+    at = ("--library", folder)
     cold = [(casekin("search", QUERY, *at), python("-c", "import torch")) for _ in range(7)]
     ours, torch = (median(cost.seconds for cost in costs) for costs in zip(*cold, strict=True))
     compare("Cold search", ours, "import torch", torch)
 
-    texts = [query.text for query in lecard.queries]
-    with Library.open(folder) as library:
-        warm = mean_seconds(library.search, texts)
+    if tenfold:
+        large = ingest(write_corpus(data, scratch / "corpus.jsonl", len(MASKS)), data, tenfold)
+        compare("Ingest of ten times the cases", large.seconds, "once", first.seconds)
+    searches(folder, tenfold, [*(query.text for query in lecard.queries), QUERY])
 
     (scratch / "new").mkdir()
     for file in sorted(JUDGMENTS.iterdir())[::4]:
         shutil.copy(file, scratch / "new")
     update = casekin("ingest", scratch / "new", *at)
-    compare("Adding 10 cases", update.seconds, "first ingest", ingest.seconds)
-
-    # The peer is handed the facts in memory, and its queries already cut into words.
-    facts = [json.loads(file.read_bytes())["ajjbqk"] for file in lecard.files.values()]
-    start = time.perf_counter()
-    peer = BM25Okapi([jieba.lcut(text) for text in facts])
-    compare("Ingest", ingest.seconds, "jieba + rank-bm25", time.perf_counter() - start)
-    scoring = mean_seconds(peer.get_scores, [jieba.lcut(text) for text in texts])
-    compare("Warm search, with passages and reasons", warm, "rank-bm25", scoring)
+    compare("Adding 10 cases", update.seconds, "first ingest", first.seconds)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main(Path(sys.argv[1]), Path(temporary))
+        main(Path(sys.argv[1]), Path(temporary), once="--once" in sys.argv)

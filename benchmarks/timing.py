@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 class Cost(NamedTuple):
     seconds: float
+    processor_seconds: float  # with those of its workers
     gigabytes: float
 
 
@@ -19,7 +20,8 @@ def python(*arguments: object) -> Cost:
     if status:
         raise SystemExit(f"failed: {arguments}")
     unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(time.perf_counter() - start, usage.ru_maxrss * unit / 1e9)
+    seconds = time.perf_counter() - start
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e9)
 
 
 def casekin(*arguments: object) -> Cost:

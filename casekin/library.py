@@ -311,7 +311,8 @@ class Library:
     def facets(self, filters: Filters | None = None) -> dict[str, dict[str, int]]:
         """How many of the cases that pass the filters have each value of a field, most first."""
         found = self._ask(
-            lambda s: s.store.facets(conditions_of(filters or Filters(), s.store, s.law)), False
+            lambda s: s.store.facets(conditions_of(filters or Filters(), s.law, s.store.has_tag)),
+            False,
         )
         return {
             name: dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))

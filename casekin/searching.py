@@ -135,9 +135,17 @@ class Searcher:
         bags = {"bm25": features.terms, "issue": features.points}
         ceilings = {name: bm25.ceiling(bag, words) for name, bag in bags.items()}
         weights = signal_weights(signals, ceilings, len(features.terms), question.law, self.law)
-        conditions = conditions_of(filters, self.store, self.law)
+        conditions = conditions_of(filters, self.law, self.store.has_tag)
         request = Request(
-            features, weights, k, conditions, within, question.like, ceilings["bm25"], words.idf_of
+            features,
+            weights,
+            k,
+            conditions,
+            within,
+            question.like,
+            ceiling=ceilings["bm25"],
+            mere_likeness=bm25.CIVIL_LIKENESS if question.law.is_civil else bm25.CRIMINAL_LIKENESS,
+            idf_of=words.idf_of,
         )
         return self.generation.index.rank(request, self.store)
 

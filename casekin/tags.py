@@ -1,8 +1,8 @@
 """The tags under which a case is stored, and the filters that ask for them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from casekin.backend.store import CITED_AS, CITES, REVIEWS, Conditions, Store
+from casekin.backend.store import CITED_AS, CITES, REVIEWS, Conditions
 from casekin.errors import InputError
 from casekin.graph import nodes
 from casekin.law import LegalSystem
@@ -50,7 +50,7 @@ def tags_of(case: Case, law: LegalSystem) -> set[str]:
     }
 
 
-def conditions_of(filters: Filters, store: Store, law: LegalSystem) -> Conditions:
+def conditions_of(filters: Filters, law: LegalSystem, is_used: Callable[[str], bool]) -> Conditions:
     if filters.since and filters.until and filters.since > filters.until:
         raise InputError(f"since ({filters.since}) is after until ({filters.until}); swap them")
     level = filters.court_level and law.find_court_level(filters.court_level)
@@ -62,7 +62,7 @@ def conditions_of(filters: Filters, store: Store, law: LegalSystem) -> Condition
     return Conditions(
         tags=[
             *(nodes.find_node(name, law) for name in laws),
-            *(_cause_tag(name, store, law) for name in listed(filters.cause or ())),
+            *(_cause_tag(name, law, is_used) for name in listed(filters.cause or ())),
             *_field_tags(filters, law),
         ],
         court=filters.court and law.normalise(filters.court),
@@ -74,12 +74,12 @@ def conditions_of(filters: Filters, store: Store, law: LegalSystem) -> Condition
     )
 
 
-def _cause_tag(name: str, store: Store, law: LegalSystem) -> str:
+def _cause_tag(name: str, law: LegalSystem, is_used: Callable[[str], bool]) -> str:
     """A case keeps the cause that its table gives, even one that the courts' tree lacks."""
     try:
         return nodes.find_node(name, law)
     except InputError:
-        if store.has_tag(tag := nodes.node(nodes.CAUSE, law.normalise(name).replace("\n", ""))):
+        if is_used(tag := nodes.node(nodes.CAUSE, law.normalise(name).replace("\n", ""))):
             return tag
         raise
 

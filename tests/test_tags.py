@@ -22,7 +22,7 @@ UNLISTED = parse(civil().replace("买卖合同纠纷", ""), cause="其他民事�
     ],
 )
 def test_a_filter_asks_for_a_cases_own_tag(case, filters, matches):
-    [tag] = conditions_of(filters, china).tags
+    [tag] = conditions_of(filters, china, tags_of(case, china).__contains__).tags
     assert (tag in tags_of(case, china)) == matches
 
 
@@ -30,10 +30,11 @@ def test_a_filter_asks_for_a_cases_own_tag(case, filters, matches):
     ("law", "filters", "advice"),
     [
         (china, Filters(region="示例"), "give a province"),
+        (china, Filters(cause="民间借货纠纷"), "民间借贷纠纷"),
         (india, Filters(region="Delhi"), "filter by its court"),
         (india, Filters(cause="rent"), "IPC:302"),
     ],
 )
 def test_a_refusal_advises_what_can_work(law, filters, advice):
     with pytest.raises(InputError, match=advice):
-        conditions_of(filters, law)
+        conditions_of(filters, law, lambda tag: False)

@@ -122,7 +122,7 @@ class ArrayIndex:
             rest += np.float32(weights[name]) * scores
         later = {"cited": cited_by_best(rest, self.citations)} if "cited" in weights else {}
         if "verbatim" in weights:
-            later["verbatim"] = verbatim(signals["bm25"], request.ceiling)
+            later["verbatim"] = verbatim(signals["bm25"], request.ceiling, request.mere_likeness)
         named = store.tagged(features.name) if features.name else []
         for name, scores in (later | {"name": self.mask(named).astype(np.float32)}).items():
             signals[name] = scores

@@ -7,7 +7,7 @@ import secrets
 import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -95,6 +95,7 @@ class Request:
     within: Sequence[str] | None
     like: str | None
     ceiling: float  # of BM25
+    mere_likeness: float  # the share of it that is no quotation
     idf_of: Callable[[str], float]  # in the models' sample
 
 
@@ -109,7 +110,8 @@ class Featuriser:
     features: Callable[[Sequence[Case], Sequence[Analysed]], Sequence[Features]]
     batch: int
     progress: Progress
-    at_hand: Mapping[str, tuple[Case, Analysed]]  # by id: these need not be read again
+    # By id: these need not be read again.
+    at_hand: Mapping[str, tuple[Case, Analysed]] = field(default_factory=dict)
 
 
 class Saveable(Protocol):

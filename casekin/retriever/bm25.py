@@ -8,7 +8,8 @@ from casekin.vocabulary import Bag, Vocabulary, lucene_idf
 
 K1 = 1.2
 B = 0.75
-_MERE_LIKENESS = 0.48  # of the ceiling. Tuned on known-item.
+# Of the ceiling. Judgments on one offence are worded more alike than civil ones. Tuned on known-item.
+CIVIL_LIKENESS, CRIMINAL_LIKENESS = 0.4, 0.48
 
 
 def lucene_postings(counts: sparse.csr_array) -> sparse.csr_array:
@@ -27,6 +28,6 @@ def ceiling(terms: Bag, words: Vocabulary) -> float:
     return sum(count * words.idf_of(term) for term, count in terms.items())
 
 
-def verbatim(scores: Floats, ceiling: float) -> Floats:
+def verbatim(scores: Floats, ceiling: float, mere_likeness: float) -> Floats:
     """How far a case goes beyond the share of a long query's words that mere likeness gives."""
-    return np.maximum(scores / np.float32(ceiling) - np.float32(_MERE_LIKENESS), 0)
+    return np.maximum(scores / np.float32(ceiling) - np.float32(mere_likeness), 0)

@@ -35,6 +35,7 @@ def test_a_large_library_searches_its_clusters(library, monkeypatch):
     exact = library.rank(DRUNK_DRIVING, k=2)
     monkeypatch.setattr(nearest, "APPROXIMATE_FROM", 40)
     monkeypatch.setattr("casekin.backend.index._LEAST_DEPTH", 2)
+    monkeypatch.setattr("casekin.backend.index._FEW", 0)
     library.train()
     assert library.rank(DRUNK_DRIVING, k=2).ids == exact.ids
     assert "_approximate" in vars(library._generations.latest.index.nearest)

@@ -80,7 +80,7 @@ class _Search:
             n: np.array([scored[i].signals.get(n, 0) for i in ids], np.float32) for n in names
         }
         if "verbatim" in names:
-            signals["verbatim"] = verbatim(signals["bm25"], request.ceiling)
+            signals["verbatim"] = verbatim(signals["bm25"], request.ceiling, request.mere_likeness)
         fused = np.sum([np.float32(request.weights[n]) * signals[n] for n in names], axis=0)
         order = np.argsort(-fused, kind="stable").tolist()
         if request.within is None:
