@@ -296,17 +296,24 @@ class Library:
         self,
         query: str | Case,
         *,
+        issue: str | None = None,
         k: int | None = None,
         filters: Filters | None = None,
         within: Sequence[str] | None = None,
+        assume: Sequence[str | Provision] = (),
+        exclude: Sequence[str | Provision] = (),
         signals: Collection[str] = SIGNALS,
         rerank: bool | None = None,
     ) -> Ranking:
         """The order that `search` gives before it groups instances; or that of fewer signals."""
         if rerank is None and set(listed(signals)) != set(SIGNALS):
             rerank = False
-        scope, named = _scope(k, filters, within), listed(signals)
-        return self._ask(lambda s: s.rank(s.question(query, (), ()), *scope, named), rerank)
+
+        def work(searcher: Searcher) -> Ranking:
+            question = searcher.question(query, listed(assume), listed(exclude), issue)
+            return searcher.rank(question, *_scope(k, filters, within), listed(signals))
+
+        return self._ask(work, rerank)
 
     def facets(self, filters: Filters | None = None) -> dict[str, dict[str, int]]:
         """How many of the cases that pass the filters have each value of a field, most first."""

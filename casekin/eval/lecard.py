@@ -17,11 +17,13 @@ from casekin.eval.experiment import (
     trained_transformers,
 )
 from casekin.ingest.reading import read_plain
+from casekin.law import legal_system
 from casekin.library import Library
 from casekin.metrics import MEASURES, Qrels, Run
 from casekin.records import Progress, Query
 
 RELEVANT_GRADE = 3
+ORACLE = "oracle: true charges assumed"
 HELD_OUT = "default, sources held out"
 
 # From G-DPR's tables. They name no protocol; their baseline rows fit `judged`.
@@ -40,10 +42,11 @@ class LeCaRD:
     qrels: Qrels
     files: Mapping[str, Path]
     source_documents: frozenset[str]  # the `writId` of the judgment behind each query
+    charges: Mapping[str, Sequence[str]]  # each query's true ones
 
     @classmethod
     def load(cls, folder: Path) -> "LeCaRD":
-        """A query is its text: the `crime` field is an answer, and is never read."""
+        """A query is its text: the `crime` field is an answer, which only the oracle reads."""
         if (folder / "data" / "query").is_dir():
             folder /= "data"
         pools: defaultdict[str, list[str]] = defaultdict(list)
@@ -58,6 +61,7 @@ class LeCaRD:
             qrels = {query: labels[query] for query in records}
             queries = [Query(q, r["q"], tuple(sorted(pools[q]))) for q, r in records.items()]
             sources = frozenset(Path(record.get("path", "")).stem for record in records.values())
+            charges = {query: list(record.get("crime", ())) for query, record in records.items()}
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(
                 f"{folder} does not hold LeCaRD's queries and labels ({error!r})"
@@ -66,7 +70,7 @@ class LeCaRD:
             raise InputError(
                 f"{folder / 'candidates'} has no folder for query {missing[0]}; unzip it"
             )
-        return cls(queries, qrels, files, sources)
+        return cls(queries, qrels, files, sources, charges)
 
     def source_cases(self) -> list[str]:
         """The cases from which queries were written."""
@@ -98,6 +102,8 @@ def evaluate_lecard(
             f"the library's {seen[0]} has learnt from the sources, so they cannot be held out"
         )
     runs = run_systems(library, lecard.queries, progress)
+    if any(lecard.charges.values()):
+        runs[ORACLE] = _run_with_true_charges(library, lecard)
     if hold_out:
         runs[HELD_OUT] = _run_without_sources(library, lecard, progress)
     published = [
@@ -129,6 +135,15 @@ def score_protocols(runs: Mapping[str, Run], lecard: LeCaRD) -> tuple[list[Row],
         for protocol, kept in (("judged", lecard.qrels), ("pool", pools))
     )
     return judged, pool
+
+
+def _run_with_true_charges(library: Library, lecard: LeCaRD) -> Run:
+    """As a lawyer would search who gave them to `--assume`."""
+    law, run = legal_system(library.jurisdiction), {}
+    for query in lecard.queries:
+        known = [*filter(law.find_charge, lecard.charges[query.id])]
+        run[query.id] = [*library.rank(query.text, within=query.within, assume=known).ids]
+    return run
 
 
 def _run_without_sources(library: Library, lecard: LeCaRD, progress: Progress) -> Run:

@@ -46,7 +46,8 @@ def train_law_model(
     labelled = set().union(*heads)
     descriptions = [example for example in descriptions if labelled.issuperset(example[1])]
     examples = [*cases, *descriptions]
-    words = Vocabulary.of([bag for bag, _ in examples], _MOST_WORDS)
+    # Repeated, so that a word which only a description has is not dropped as rare.
+    words = Vocabulary.of([bag for bag, _ in [*examples, *descriptions * 2]], _MOST_WORDS)
     inputs = words.tfidf([bag for bag, _ in examples], UNKNOWN_WORD_WEIGHT)
     targets = [_targets(examples, head, len(cases)) for head in heads]
     # With the prior in the logits, the weights need not learn that common offences are common.

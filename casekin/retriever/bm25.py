@@ -8,7 +8,7 @@ from casekin.vocabulary import Bag, Vocabulary, lucene_idf
 
 K1 = 1.2
 B = 0.75
-# Of the ceiling. Judgments on one offence are worded more alike than civil ones. Tuned on known-item.
+# Of the ceiling. Criminal judgments are worded more alike than civil ones. Tuned on known-item.
 CIVIL_LIKENESS, CRIMINAL_LIKENESS = 0.4, 0.48
 
 
