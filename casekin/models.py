@@ -80,8 +80,12 @@ def train_models(
     judgments = [text.terms for text in texts]
     narratives = [law.count_words(law.narrative(case)) for case in cases]
     described = _descriptions(laws, knowledge, law)
-    descriptions = [(law.count_words(text), [node]) for node, text in described.items()]
-    examples = list(zip(narratives, laws, strict=True))
+    descriptions = {node: law.count_words(text) for node, text in described.items()}
+    summaries = (law.count_words(law.summing_up(case)) for case in cases)
+    examples = [
+        ([told, summary] if summary else [told], seeds)
+        for told, summary, seeds in zip(narratives, summaries, laws, strict=True)
+    ]
     law_model = train_law_model(examples, descriptions, SEED, device, progress)
     words = Vocabulary.of(judgments, _MOST_WORDS)
     placed = graph.frequencies.counts([graph.place(seeds) for seeds in laws])

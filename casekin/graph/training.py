@@ -1,7 +1,7 @@
 """Train the `LawModel` on what judgments state themselves: their facts, and their law."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +19,7 @@ from casekin.vocabulary import Bag, Vocabulary, unit_rows
 _MOST_WORDS = 30_000
 _MOST_LABELS_A_HEAD = 800
 # Tuned on same-offence@10.
-_STEPS = 90
+_STEPS = 120
 _MOST_PASSES = 30
 _BATCH = 512
 _LEARNING_RATE = 120.0
@@ -31,54 +31,51 @@ _CALIBRATE_EVERY = 20
 _LEAST_TO_CALIBRATE = 20
 _CALIBRATED_LABELS = 10
 
-Example = tuple[Bag, Collection[str]]
+Taught = tuple[Sequence[Bag], Collection[str]]  # a case's facts, any other tellings, and its law
 
 
 def train_law_model(
-    cases: Sequence[Example],
-    descriptions: Sequence[Example],
+    cases: Sequence[Taught],
+    descriptions: Mapping[str, Bag],
     seed: int,
     device: torch.device,
     progress: Progress,
 ) -> LawModel:
     """`descriptions` are articles' texts and charges' names: one more example of each label."""
-    heads = _heads([*cases, *descriptions])
-    labelled = set().union(*heads)
-    descriptions = [example for example in descriptions if labelled.issuperset(example[1])]
-    examples = [*cases, *descriptions]
+    heads = _heads([*(law for _, law in cases), descriptions])
+    labels = [*heads[0], *heads[1]]
+    described = {label: descriptions[label] for label in labels if label in descriptions}
+    # The first rows are the cases' facts, in their order.
+    retold = [(row, bag) for row, (bags, _) in enumerate(cases) for bag in bags[1:]]
+    bags = [*(own[0] for own, _ in cases), *described.values(), *(bag for _, bag in retold)]
+    owners = np.array([*range(len(cases) + len(described)), *(row for row, _ in retold)])
     # Repeated, so that a word which only a description has is not dropped as rare.
-    words = Vocabulary.of([bag for bag, _ in [*examples, *descriptions * 2]], _MOST_WORDS)
-    inputs = words.tfidf([bag for bag, _ in examples], UNKNOWN_WORD_WEIGHT)
-    targets = [_targets(examples, head, len(cases)) for head in heads]
+    words = Vocabulary.of([*bags, *[*described.values()] * 2], _MOST_WORDS)
+    inputs = words.tfidf(bags, UNKNOWN_WORD_WEIGHT)
+    laws = [*(law for _, law in cases), *([label] for label in described)]
+    targets = [_targets(laws, head, len(cases)) for head in heads]
     # With the prior in the logits, the weights need not learn that common offences are common.
-    log_priors = torch.cat([(target.sum(0) + 0.5).log() for target in targets])
+    log_priors = np.log(np.hstack(targets).sum(axis=0) + 0.5)
 
     held_out = np.arange(0, len(cases), _CALIBRATE_EVERY)
     held_out = held_out if len(held_out) >= _LEAST_TO_CALIBRATE else held_out[:0]
-    taught = np.setdiff1d(np.arange(len(examples)), held_out)
+    taught = ~np.isin(owners, held_out)
     # A label that no case has is known by its description alone.
-    learnt = [
-        (target[: len(cases)].any(0) | (torch.arange(target.shape[1]) == 0)) for target in targets
-    ]
-    columns = torch.cat(learnt).numpy()
-    weights = _DESCRIPTION_WEIGHT * _described(descriptions, [*heads[0], *heads[1]], words)
+    learnt = [own[: len(cases)].any(axis=0) | (np.arange(own.shape[1]) == 0) for own in targets]
+    lessons = [own[:, kept][owners[taught]] for own, kept in zip(targets, learnt, strict=True)]
+    columns = np.hstack(learnt)
+    weights = _DESCRIPTION_WEIGHT * _described(described, labels, words)
     weights[:, columns] += _descend(
         inputs[taught],
-        [target[taught][:, own].to(device) for target, own in zip(targets, learnt, strict=True)],
-        log_priors[columns].to(device),
+        [torch.from_numpy(lesson).to(device) for lesson in lessons],
+        torch.from_numpy(log_priors[columns]).to(device),
         np.random.default_rng(seed),
         progress,
     )
-    provisions, subjects = (target[: len(cases)].numpy() for target in targets)
+    provisions, subjects = (target[: len(cases)] for target in targets)
+    priors, usual = _priors(log_priors, labels), _usual(subjects, provisions)
     identity = np.array([[1, 0], [1, 0]], np.float32)
-    raw = LawModel(
-        words,
-        heads,
-        weights.astype(np.float16),
-        _priors(log_priors, heads),
-        _usual(subjects, provisions),
-        identity,
-    )
+    raw = LawModel(words, heads, weights.astype(np.float16), priors, usual, identity)
     if not held_out.size:
         return raw
     truths = provisions[held_out] > 0, subjects[held_out] > 0
@@ -114,20 +111,19 @@ def _descend(
     return model.export().astype(np.float32)
 
 
-def _priors(log_priors: torch.Tensor, heads: Sequence[Sequence[str]]) -> Floats:
+def _priors(log_priors: Floats, labels: Sequence[str]) -> Floats:
     """Among causes, how common one is counts for more. Together they gain nothing on charges."""
-    priors = log_priors.clone()
-    is_cause = torch.tensor([nodes.kind_of(n) == nodes.CAUSE for head in heads for n in head])
+    priors = torch.tensor(log_priors)
+    is_cause = torch.tensor([nodes.kind_of(label) == nodes.CAUSE for label in labels])
     usual = PRIOR_WEIGHT * priors[is_cause]
     sharper = _CAUSE_PRIOR_WEIGHT * priors[is_cause]
     priors[is_cause] = (sharper - sharper.logsumexp(0) + usual.logsumexp(0)) / PRIOR_WEIGHT
     return priors.numpy()
 
 
-def _described(descriptions: Sequence[Example], labels: Sequence[str], words: Vocabulary) -> Floats:
+def _described(descriptions: Mapping[str, Bag], labels: Sequence[str], words: Vocabulary) -> Floats:
     """(words, labels): each label's own words, less those that many labels have."""
-    bags = {label: bag for bag, own in descriptions for label in own}
-    rows = words.tfidf([bags.get(label, {}) for label in labels])
+    rows = words.tfidf([descriptions.get(label, {}) for label in labels])
     rows.data *= np.log(len(labels) / np.bincount(rows.indices)[rows.indices], dtype=np.float32)
     columns: Floats = unit_rows(rows).T.toarray()
     return columns
@@ -165,20 +161,20 @@ def _usual(subjects: Floats, provisions: Floats) -> Floats:
     return usual
 
 
-def _heads(examples: Sequence[Example]) -> list[list[str]]:
-    counts = Counter(label for _, labels in examples for label in labels)
+def _heads(laws: Sequence[Collection[str]]) -> list[list[str]]:
+    counts = Counter(label for labels in laws for label in labels)
     ranked = sorted(counts, key=lambda label: (-counts[label], label))
     provisions = [label for label in ranked if nodes.kind_of(label) == nodes.PROVISION]
     subjects = [label for label in ranked if nodes.kind_of(label) != nodes.PROVISION]
     return [[NO_LAW, *labels[:_MOST_LABELS_A_HEAD]] for labels in (provisions, subjects)]
 
 
-def _targets(examples: Sequence[Example], head: Sequence[str], cases: int) -> torch.Tensor:
+def _targets(laws: Sequence[Collection[str]], head: Sequence[str], cases: int) -> Floats:
     """(examples, labels): a case's labels share its row. A description leaves other heads alone."""
     columns = {label: column for column, label in enumerate(head)}
-    targets = np.zeros((len(examples), len(head)), np.float32)
-    for row, (_, labels) in enumerate(examples):
+    targets = np.zeros((len(laws), len(head)), np.float32)
+    for row, labels in enumerate(laws):
         own = [columns[label] for label in labels if label in columns]
         if own or row < cases:
             targets[row, own or [columns[NO_LAW]]] = 1 / max(len(own), 1)
-    return torch.from_numpy(targets)
+    return targets

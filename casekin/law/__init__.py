@@ -66,6 +66,9 @@ class LegalSystem(Protocol):
     def narrative(self, case: Case) -> str:
         """A case's facts as a lawyer would tell them: without evidence, charges or names."""
 
+    def summing_up(self, case: Case) -> str:
+        """The court's own short account of the deciding facts, told likewise; or nothing."""
+
     def precedent_keys(self, case: Case) -> list[str]:
         """The keys that a `Precedent` may have when it cites this case."""
 

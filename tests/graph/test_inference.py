@@ -6,12 +6,13 @@ from casekin.records import Analysed, silent
 
 
 def train(cases, descriptions=()):
-    return train_law_model(cases, descriptions, 0, torch.device("cpu"), silent)
+    told = [([facts], law) for facts, law in cases]
+    return train_law_model(told, dict(descriptions), 0, torch.device("cpu"), silent)
 
 
 def test_an_article_that_no_case_cites_is_inferred_from_its_text():
     cases = [({"窃得": 1, "被告人": 1}, ["provision/刑法:264"])] * 30
-    model = train(cases, [({"放火": 1, "焚烧": 1}, ["provision/刑法:114"])])
+    model = train(cases, {"provision/刑法:114": {"放火": 1, "焚烧": 1}})
     inferred = model.infer(Analysed("", {"被告人": 1, "放火": 1}), 1)
     assert list(inferred) == ["provision/刑法:114"]
 

@@ -11,7 +11,7 @@ from casekin.law.china.figures import figures
 from casekin.law.china.grammar import components
 from casekin.law.china.identity import essence, recognises, split_judgments
 from casekin.law.china.judgment import parse_judgment
-from casekin.law.china.narrative import key_passages, narrative
+from casekin.law.china.narrative import key_passages, narrative, summing_up
 from casekin.law.china.particulars import particulars, parts
 from casekin.law.china.precedents import precedent_keys
 from casekin.law.china.statutes import division_kind, parse_statute
@@ -84,5 +84,6 @@ __all__ = [
     "split_judgments",
     "split_words",
     "successor_act",
+    "summing_up",
     "word_finder",
 ]

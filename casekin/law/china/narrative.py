@@ -7,6 +7,7 @@ from casekin.records import Case, Span
 
 _LONGEST = 1500
 _SHORTEST = 40
+_SUMMING_UP = 300
 _FINDINGS = re.compile(r"(?:经(?:本院)?(?:依法|开庭|公开)?审理|本院)查明[：，]?")
 _EVIDENCE = re.compile(
     r"""(?:上述|以上|前述)(?:指控|犯罪|查明|认定)?的?事实 | 认定(?:上述|以上) | 证据如下 | 下列证据
@@ -18,13 +19,13 @@ _CITED = re.compile(r"《[^《》]{1,60}》(?:第[^，。；]{1,60})?")
 
 
 def narrative(case: Case) -> str:
-    told = "".join(span.of(case.text) for span in _told(case))
-    told = _CITED.sub("", told[:_LONGEST])
-    for charge in reversed(list(named_charges(told, Span(0, len(told))))):
-        told = told[: charge.span.start] + told[charge.span.end :]
-    for name in filter(None, [case.cause, *case.parties]):
-        told = told.replace(name, "，")
-    return told
+    return _without_names("".join(span.of(case.text) for span in _told(case))[:_LONGEST], case)
+
+
+def summing_up(case: Case) -> str:
+    """A criminal court opens its reasoning with just those facts that make the offence."""
+    opening = case.section("reasoning")[:_SUMMING_UP] if case.kind == "criminal" else ""
+    return _without_names(opening, case)
 
 
 def key_passages(case: Case) -> list[Span]:
@@ -34,6 +35,16 @@ def key_passages(case: Case) -> list[Span]:
     if reasoning is None or reasoning.start < told[-1].end:
         return told
     return [*told, Span(reasoning.start, min(reasoning.end, reasoning.start + 2 * _LONGEST))]
+
+
+def _without_names(text: str, case: Case) -> str:
+    """Of acts, charges, the cause and the parties."""
+    text = _CITED.sub("", text)
+    for charge in reversed(list(named_charges(text, Span(0, len(text))))):
+        text = text[: charge.span.start] + text[charge.span.end :]
+    for name in filter(None, [case.cause, *case.parties]):
+        text = text.replace(name, "，")
+    return text
 
 
 def _told(case: Case) -> list[Span]:

@@ -17,7 +17,7 @@ from casekin.law.india.grammar import components
 from casekin.law.india.identity import essence, recognises, split_judgments
 from casekin.law.india.judgment import parse_judgment
 from casekin.law.india.names import is_case_number, name_key
-from casekin.law.india.narrative import key_passages, narrative
+from casekin.law.india.narrative import key_passages, narrative, summing_up
 from casekin.law.india.particulars import figures, particulars, parts
 from casekin.law.india.precedents import precedent_keys
 from casekin.law.india.statutes import division_kind, parse_statute
@@ -84,5 +84,6 @@ __all__ = [
     "split_judgments",
     "split_words",
     "successor_act",
+    "summing_up",
     "word_finder",
 ]

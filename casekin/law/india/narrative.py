@@ -15,6 +15,11 @@ _LEFT_OVER = re.compile(
 )
 
 
+def summing_up(case: Case) -> str:
+    """An Indian judgment has no set place for one."""
+    return ""
+
+
 def key_passages(case: Case) -> list[Span]:
     return [case.sections["facts"]] if "facts" in case.sections else []
 
