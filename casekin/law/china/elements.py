@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
-from casekin.law.china.figures import find_sums
+from casekin.law.china.figures import find_quantities, find_sums
 from casekin.law.lexicon import Lexicon, amount
 from casekin.records import Entity, Span
 
@@ -35,7 +35,7 @@ _SENTENCE_REACH = 160
 
 def find_entities(text: str, span: Span) -> list[Entity]:
     """Of the sums of money, only the largest: the others are mostly its parts."""
-    entities = list(_lexicon().find(text, span))
+    entities = [*_lexicon().find(text, span), *find_quantities(text, span)]
     if sums := [*find_sums(text, span)]:
         value, place = max(sums)
         entities.append(amount(value, _FLOORS, _BANDS, place))

@@ -1,11 +1,12 @@
 """Read the numbers that decide a case: sums, interest rates, blood alcohol and weights of drugs."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from casekin.law.china.numerals import read_number
-from casekin.records import Span
+from casekin.law.lexicon import amount
+from casekin.records import Entity, Span
 
 # Typists part thousands with either comma.
 _QUANTITY = r"(?<![0-9.,])(?:[0-9]{1,3}(?:[,，][0-9]{3}){1,4}|[0-9]{1,12})(?:\.[0-9]+)?"
@@ -48,10 +49,25 @@ def bands(text: str) -> Iterator[str]:
     """Where the highest rate, blood alcohol and weight lie among the law's thresholds."""
     if rates := [*map(_yearly, _RATE.finditer(text))]:
         yield _RATE_BANDS[bisect_left(_RATE_CEILINGS, max(rates))]
-    if alcohol := [*map(float, _ALCOHOL.findall(text))]:
-        yield _ALCOHOL_BANDS[bisect_right(_ALCOHOL_FLOORS, max(alcohol))]
-    if grams := [_number(figure) * (1000 if kilo else 1) for figure, kilo in _GRAMS.findall(text)]:
-        yield _GRAM_BANDS[bisect_right(_GRAM_FLOORS, max(grams))]
+    yield from (quantity.name for quantity in find_quantities(text, Span(0, len(text))))
+
+
+def find_quantities(text: str, span: Span) -> Iterator[Entity]:
+    """The highest blood alcohol and weight, which decide the sentence for drink and for drugs."""
+    if text.find("克", *span) < 0 and text.find("/", *span) < 0:
+        return  # far quicker than the patterns
+    alcohol = [(float(m[1]), Span(*m.span())) for m in _ALCOHOL.finditer(text, *span)]
+    grams = [
+        (_number(m[1]) * (1000 if m[2] else 1), Span(*m.span()))
+        for m in _GRAMS.finditer(text, *span)
+    ]
+    for found, floors, names in (
+        (alcohol, _ALCOHOL_FLOORS, _ALCOHOL_BANDS),
+        (grams, _GRAM_FLOORS, _GRAM_BANDS),
+    ):
+        if found:
+            value, place = max(found)
+            yield amount(value, floors, names, place)
 
 
 def _yearly(rate: re.Match[str]) -> float:
