@@ -5,6 +5,7 @@ python -m benchmarks.speed $CASEKIN_DATA [--once]
 Without `--once` it also ingests ten times LeCaRD, which needs about 12 GB of temporary space.
 """
 
+import gc
 import json
 import shutil
 import sys
@@ -89,6 +90,7 @@ def searches(folder: Path, tenfold: Path | None, texts: Sequence[str]) -> None:
         }
         if tenfold:
             systems |= {f"{name}, tenfold": s for name, s in stages(tenfold, texts, stack).items()}
+        gc.freeze()  # or Python would scan the peers' millions of words during any system's turn
         took = in_turns(systems, len(texts) - 1)
     print(f"Analysis of the query: {took['analysis']:.4g} s")
     compare("Hybrid ranking", took["ranking"], "bm25s", took["bm25s"])

@@ -1,5 +1,7 @@
 """A trainable table with a row for each word: the torch twin of `vocabulary.project`."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from scipy import sparse
@@ -14,15 +16,33 @@ class BagProjection(torch.nn.Module):
 
     def forward(self, rows: sparse.csr_array) -> torch.Tensor:
         """(texts, words) to (texts, outputs)."""
-        device = self.table.device
-        return torch.nn.functional.embedding_bag(
-            torch.as_tensor(rows.indices, dtype=torch.long, device=device),
-            self.table,
-            torch.as_tensor(rows.indptr, dtype=torch.long, device=device),
-            mode="sum",
-            per_sample_weights=torch.as_tensor(rows.data, device=device),
-            include_last_offset=True,
-        )
+        outputs: torch.Tensor = _Product.apply(rows, self.table)  # type: ignore[no-untyped-call]
+        return outputs
 
     def export(self) -> "np.typing.NDArray[np.float16]":
         return self.table.detach().cpu().numpy().astype(np.float16)
+
+
+def product(rows: sparse.csr_array, table: torch.Tensor) -> torch.Tensor:
+    """`rows @ table`, on all cores or a GPU."""
+    return torch.nn.functional.embedding_bag(
+        torch.as_tensor(rows.indices, dtype=torch.long, device=table.device),
+        table.detach().contiguous(),
+        torch.as_tensor(rows.indptr, dtype=torch.long, device=table.device),
+        mode="sum",
+        per_sample_weights=torch.as_tensor(rows.data, device=table.device),
+        include_last_offset=True,
+    )
+
+
+class _Product(torch.autograd.Function):
+    """Its gradient is a product too, which is several times quicker than `embedding_bag`'s own."""
+
+    @staticmethod
+    def forward(context: Any, rows: sparse.csr_array, table: torch.Tensor) -> torch.Tensor:
+        context.rows = rows
+        return product(rows, table)
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[None, torch.Tensor]:
+        return None, product(context.rows.T.tocsr(), gradient)

@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from heapq import nsmallest
+from itertools import compress, repeat
 from pathlib import Path
 from typing import Any
 
@@ -272,13 +273,14 @@ class EmbeddedStore(Store):
         return map(self._names.__getitem__, ids.tolist())
 
     def _sparse_row(self, bag: Mapping[str, float]) -> bytes:
-        known = self._name_ids
-        if unseen := [name for name in bag if name not in known]:
+        known, row = self._name_ids, np.empty(len(bag), SPARSE_ROW)
+        ids = np.fromiter(map(known.get, bag, repeat(-1)), np.int32, len(bag))
+        if unseen := [*compress(bag, (ids < 0).tolist())]:
             known.update(self.name_ids(unseen))
             new = [name for name in unseen if name not in known]
             numbered = list(enumerate(new, start=self.vocabulary_size()))
             self._sql_many("INSERT INTO vocabulary VALUES (?, ?)", numbered)
             known.update((name, number) for number, name in numbered)
-        row = np.empty(len(bag), SPARSE_ROW)
-        row["id"], row["value"] = list(map(known.__getitem__, bag)), list(bag.values())
+            ids[ids < 0] = [known[name] for name in unseen]
+        row["id"], row["value"] = ids, np.fromiter(bag.values(), np.float32, len(bag))
         return row.tobytes()

@@ -7,7 +7,7 @@ import torch
 from scipy import sparse
 from torch.nn import functional
 
-from casekin.bags import BagProjection
+from casekin.bags import BagProjection, product
 from casekin.records import Floats, Progress
 from casekin.retriever.bm25 import lucene_postings
 from casekin.retriever.dense import StaticEncoder
@@ -65,9 +65,9 @@ def info_nce(
 def _lsa(cases: sparse.csr_array, random: np.random.Generator) -> Floats:
     """(words, dimensions): a basis of the cases' leading subspace, by one power iteration."""
     start = random.standard_normal((cases.shape[0], min(_DIMENSIONS, *cases.shape)), np.float32)
-    return _orthonormal(cases.T @ _orthonormal(cases @ (cases.T @ start)))
-
-
-def _orthonormal(columns: Floats) -> Floats:
-    basis: Floats = torch.linalg.qr(torch.from_numpy(columns)).Q.contiguous().numpy()
+    words = cases.T.tocsr()
+    sketch = product(cases, product(words, torch.from_numpy(start)))
+    basis: Floats = (
+        torch.linalg.qr(product(words, torch.linalg.qr(sketch).Q)).Q.contiguous().numpy()
+    )
     return basis

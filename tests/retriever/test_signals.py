@@ -74,3 +74,13 @@ def test_info_nce_ignores_false_negatives():
         np.log(2)
     )
     assert info_nce(query, cases, torch.tensor([[True, True]]), 0.1).item() == 0
+
+
+def test_the_tables_gradient_is_that_of_a_dense_product():
+    random = np.random.default_rng(0)
+    rows = sparse.random_array((5, 9), density=0.3, format="csr", dtype=np.float32, rng=random)
+    model = BagProjection(random.standard_normal((9, 4), np.float32))
+    dense = model.table.detach().clone().requires_grad_()
+    model(rows).square().sum().backward()
+    (torch.from_numpy(rows.toarray()) @ dense).square().sum().backward()
+    assert model.table.grad.numpy() == pytest.approx(dense.grad.numpy(), abs=1e-5)
