@@ -3,11 +3,16 @@
 import gc
 import hashlib
 import json
+import os
 import signal
+import time
 from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from multiprocessing import current_process
+from threading import Thread
 from typing import Any
 
 from casekin.errors import InputError, LibraryError
@@ -22,7 +27,7 @@ COLLECT_EVERY = 100_000
 _WORTH_WORKERS = 1_000_000  # characters in one batch: fewer are read before a process has started
 _MOST_WORKERS = 4  # more would wait for the one process that stores the cases
 _TASK = 25  # documents
-_IDLE_SECONDS = 10  # after which a worker ends, even if this process was killed
+_IDLE_SECONDS = 10  # after which a worker that has no task ends
 
 
 @dataclass(frozen=True)
@@ -47,26 +52,21 @@ class Parsers:
 
     def start(self, documents: Sequence[Document]) -> Callable[[], list[Found]]:
         """Returns the function that waits for the result."""
-        if not self._workers and sum(len(d.text) for d in documents) < _WORTH_WORKERS:
+        if not (self._workers or _wants_workers(documents)):
             return partial(self._parse, documents)
         import loky
 
         self._workers = self._workers or loky.ProcessPoolExecutor(
-            min(loky.cpu_count(), _MOST_WORKERS),
-            timeout=_IDLE_SECONDS,
-            initializer=_settle_in,
+            min(loky.cpu_count(), _MOST_WORKERS), timeout=_IDLE_SECONDS, initializer=_settle_in
         )
-        starts = range(0, len(documents), _TASK)
-        tasks = self._workers.map(self._parse, [documents[at : at + _TASK] for at in starts])
+        # Not `map`, which on Ctrl-C cancels tasks that `close` then trips over.
+        with _while_workers_live():
+            starts = range(0, len(documents), _TASK)
+            tasks = [self._workers.submit(self._parse, documents[at : at + _TASK]) for at in starts]
 
         def wait() -> list[Found]:
-            try:
-                return list(chain.from_iterable(tasks))
-            except loky.BrokenProcessPool as error:
-                raise LibraryError(
-                    "a process that read the judgments was stopped, perhaps for lack of memory; "
-                    "run the ingest again"
-                ) from error
+            with _while_workers_live():
+                return [found for task in tasks for found in task.result()]
 
         return wait
 
@@ -79,9 +79,33 @@ def digest_of(document: Document) -> str:
     return _hash(json.dumps([document.id, document.stated]) + document.text)
 
 
+def _wants_workers(documents: Sequence[Document]) -> bool:
+    """A worker of the caller's own pool may have no children."""
+    return sum(len(d.text) for d in documents) >= _WORTH_WORKERS and not current_process().daemon
+
+
+@contextmanager
+def _while_workers_live() -> Iterator[None]:
+    try:
+        yield
+    except BrokenExecutor as error:
+        raise LibraryError(
+            "a process that read the judgments was stopped, perhaps for lack of memory; "
+            "run the ingest again"
+        ) from error
+
+
 def _settle_in() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller takes Ctrl-C, and ends the workers
     gc.set_threshold(COLLECT_EVERY)
+    Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A killed parent may leave half a task in the pipe, and a worker would wait for the rest."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
 
 
 def _parse_all(jurisdiction: str, documents: Sequence[Document]) -> list[Found]:

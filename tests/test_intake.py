@@ -198,3 +198,35 @@ def test_the_copy_of_a_file_that_is_corrected_keeps_its_own_text(library, tmp_pa
     a, b = library.add(tmp_path / "both")
     assert (a.status, b.status) == ("replaced", "added")
     assert "十个月" in library.get(a.id).text and "八个月" in library.get(b.id).text
+
+
+def test_workers_give_what_one_process_gives(empty, tmp_path, monkeypatch):
+    """Copies, a refusal, two judgments in one text and a correction, across several batches."""
+    texts = [
+        judgment(1),
+        judgment(2),
+        judgment(1),
+        "。",
+        judgment(3) + "\n" + judgment(4),
+        judgment(2),
+    ]
+    files = [write(tmp_path, f"{n}.txt", text) for n, text in enumerate(texts)]
+
+    def ingest(library):
+        write(tmp_path, "1.txt", texts[1])
+        first = library.add(*files)
+        write(tmp_path, "1.txt", judgment(2, "窃得骆驼一头。"))
+        return first + library.add(*files[:5]), list(library.cases())
+
+    with Library.open(tmp_path / "alone", create=True) as alone:
+        expected = ingest(alone)
+    monkeypatch.setattr("casekin.arrivals._WORTH_WORKERS", 1)
+    monkeypatch.setattr("casekin.arrivals._parse", None)  # only the workers can parse now
+    monkeypatch.setattr("casekin.intake._BATCH", 2)
+    assert ingest(empty) == expected
+    assert {outcome.status for outcome in expected[0]} == {
+        "added",
+        "unchanged",
+        "refused",
+        "replaced",
+    }

@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
 import zipfile
@@ -9,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from casekin import Filters, Library, LibraryError
+from casekin.backend.folder import FORMAT
 from tests.samples import DRUNK_DRIVING, casekin, judgment, write
 
 # A real ingest that stops at one step, and waits there until it is killed or told to go on.
@@ -184,9 +187,10 @@ def test_a_folder_of_other_files_is_left_alone(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.docx"]
 
 
-def test_a_frozen_library_of_format_1_opens_whole(tmp_path):
-    """Once format 1 is released, the zip must never be made again."""
-    with zipfile.ZipFile(Path(__file__).with_name("format-1.zip")) as archive:
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_a_frozen_library_of_each_format_opens_whole(tmp_path, number):
+    """The zip of a released format must never be made again."""
+    with zipfile.ZipFile(Path(__file__).with_name(f"format-{number}.zip")) as archive:
         archive.extractall(tmp_path / "old")
     with Library.open(tmp_path / "old") as library:
         assert library.ids() == ["drunk", "loan", "theft"]
@@ -213,3 +217,53 @@ def test_a_broken_upgrade_changes_nothing_and_a_finished_one_is_not_repeated(
     caplog.clear()
     with Library.open(tmp_path / "old") as library:
         assert library.get("loan").form == "judgment" and not caplog.records
+
+
+# An ingest that stops once its workers have parsed a batch, and tells their process ids.
+WITH_WORKERS = """
+import multiprocessing, sys
+from casekin import Library, LibraryError, arrivals, intake
+
+arrivals._WORTH_WORKERS, arrivals._IDLE_SECONDS, intake._BATCH = 1, 600, 2
+
+def pause(step, done, _):
+    if step == "Reading judgments" and done == 1:
+        print(*(child.pid for child in multiprocessing.active_children()), flush=True)
+        sys.stdin.readline()
+
+def ingest():
+    return len(Library.open(sys.argv[1]).add(sys.argv[2], progress=pause))
+
+try:
+    print(multiprocessing.get_context("fork").Pool(1).apply(ingest) if sys.argv[3:] else ingest())
+except LibraryError as error:
+    print(error)
+"""
+
+
+def with_workers(folder, tmp_path, *more):
+    command = [sys.executable, "-c", WITH_WORKERS, folder, new_files(tmp_path, 8), *more]
+    pipe = subprocess.PIPE
+    process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True)
+    return process, [int(pid) for pid in process.stdout.readline().split()]
+
+
+def test_workers_end_with_a_killed_ingest(folder, tmp_path):
+    process, workers = with_workers(folder, tmp_path)
+    process.kill()
+    process.communicate(timeout=60)  # the workers hold its pipes open
+    assert workers
+
+
+def test_a_killed_worker_gives_a_message_and_changes_nothing(folder, tmp_path):
+    process, workers = with_workers(folder, tmp_path)
+    for worker in workers:
+        os.kill(worker, signal.SIGKILL)
+    assert "run the ingest again" in process.communicate("\n", timeout=60)[0]
+    with Library.open(folder) as library:
+        assert len(library) == 40
+
+
+def test_a_worker_of_the_callers_pool_parses_alone(folder, tmp_path):
+    process, workers = with_workers(folder, tmp_path, "in a pool")
+    assert (workers, process.communicate("\n", timeout=60)[0]) == ([], "8\n")
