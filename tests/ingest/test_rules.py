@@ -2,6 +2,7 @@ import pytest
 
 from casekin.ingest import rules
 from casekin.law import china
+from casekin.law.china.figures import find_quantities
 from casekin.records import Span
 
 
@@ -47,3 +48,32 @@ def test_minds_negation(text, name, stated):
 def test_a_sum_is_named_by_its_size():
     assert names("窃得4200元") == names("窃得人民币4,300元") != names("窃得42万元")
     assert names("窃得420，000元") == names("窃得42万元")
+
+
+@pytest.mark.parametrize(
+    ("text", "band"),
+    [
+        ("冰毒0.5克，又查获9.9克", "不足10克"),
+        ("冰毒0.5克，又查获10克", "10克至50克"),  # the largest, and a threshold is included
+        ("冰毒不满10克", "不足10克"),
+        ("冰毒0.5g", "不足10克"),
+        ("冰毒五十克", "50克至1千克"),
+        ("冰毒1.2千克", "1千克以上"),
+        ("冰毒一千克", "1千克以上"),
+        ("冰毒2公斤", "1千克以上"),
+        ("冰毒和1克拉的钻戒", None),
+        ("金项链20克", None),
+        ("乙醇203.5mg/100ml", "酒精含量200以上"),
+        ("乙醇180 mg/100 ml", "酒精含量150至200"),
+        ("乙醇180㎎/100㎖", "酒精含量150至200"),
+        ("乙醇180mg/dL", "酒精含量150至200"),
+        ("乙醇1.8mg/ml", "酒精含量150至200"),
+        ("每百毫升血液中含乙醇141毫克", "酒精含量不足150"),
+        ("乙醇160mg/100ml，未达到200mg/100ml", "酒精含量150至200"),
+        ("铅3mg/ml", None),
+    ],
+)
+def test_a_weight_or_blood_alcohol_is_named_by_its_threshold(text, band):
+    assert [found.name for found in find_quantities(text, Span(0, len(text)))] == [band] * bool(
+        band
+    )

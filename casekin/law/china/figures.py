@@ -1,5 +1,6 @@
 """Read the numbers that decide a case: sums, interest rates, blood alcohol and weights of drugs."""
 
+import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -23,8 +24,20 @@ _RATE = re.compile(
 )
 _PERIODS = {"年": 1, "月": 12, "日": 365}
 _PERCENT = {"%": 1, "分": 1, "百": 1, "‰": 0.1, "厘": 0.1, "千": 0.1, "万": 0.01}
-_ALCOHOL = re.compile(rf"({_FIGURE})(?:mg|毫克)/(?:100ml|100毫升|百毫升)", re.IGNORECASE)
-_GRAMS = re.compile(rf"({_QUANTITY})余?(千?)克")
+_MG = "(?:mg|㎎|毫克)"
+_100_ML = "(?:100 ?(?:ml|㎖|毫升)|一?百毫升|dl)"
+_ALCOHOL = re.compile(
+    rf"(?P<figure>{_FIGURE}) ?{_MG} ?/ ?(?:{_100_ML}|(?P<each>ml|㎖|毫升))", re.IGNORECASE
+)
+_ALCOHOL_IN_WORDS = re.compile(rf"每{_100_ML}[^，。；0-9]{{0,12}}({_FIGURE}){_MG}", re.IGNORECASE)
+_WEIGHT = re.compile(
+    rf"({_QUANTITY}|(?<![几数每])[一二两三四五六七八九十百]{{1,5}})余? ?"
+    r"(?:(千克|公斤|kg)|克(?!拉)|g(?![A-Za-z]))"
+)
+_DRINK = re.compile("酒|乙醇")
+_DRUG = re.compile("毒|海洛因|苯丙胺|氯胺酮|[Kk]粉|麻[古果黄]|大麻|鸦片|吗啡|可卡因|卡西酮")
+# What is said to stay under a threshold, or not to reach it.
+_UNDER = re.compile("(?:不满|不足|不到|未达到?|未超过|低于|不属于)$")
 
 # Courts enforced interest up to 24% a year, and ordered what exceeded 36% to be paid back.
 _RATE_CEILINGS = (24, 36)
@@ -54,20 +67,33 @@ def bands(text: str) -> Iterator[str]:
 
 def find_quantities(text: str, span: Span) -> Iterator[Entity]:
     """The highest blood alcohol and weight, which decide the sentence for drink and for drugs."""
-    if text.find("克", *span) < 0 and text.find("/", *span) < 0:
-        return  # far quicker than the patterns
-    alcohol = [(float(m[1]), Span(*m.span())) for m in _ALCOHOL.finditer(text, *span)]
-    grams = [
-        (_number(m[1]) * (1000 if m[2] else 1), Span(*m.span()))
-        for m in _GRAMS.finditer(text, *span)
-    ]
     for found, floors, names in (
-        (alcohol, _ALCOHOL_FLOORS, _ALCOHOL_BANDS),
-        (grams, _GRAM_FLOORS, _GRAM_BANDS),
+        (_alcohol(text, span), _ALCOHOL_FLOORS, _ALCOHOL_BANDS),
+        (_grams(text, span), _GRAM_FLOORS, _GRAM_BANDS),
     ):
-        if found:
-            value, place = max(found)
+        if read := [(_at_most(value, match), Span(*match.span())) for value, match in found]:
+            value, place = max(read)
             yield amount(value, floors, names, place)
+
+
+def _alcohol(text: str, span: Span) -> Iterator[tuple[float, re.Match[str]]]:
+    """In mg per 100 ml."""
+    if not _DRINK.search(text, *span):
+        return
+    for match in _ALCOHOL.finditer(text, *span):
+        yield float(match["figure"]) * (100 if match["each"] else 1), match
+    for match in _ALCOHOL_IN_WORDS.finditer(text, *span):
+        yield float(match[1]), match
+
+
+def _grams(text: str, span: Span) -> Iterator[tuple[float, re.Match[str]]]:
+    for match in _WEIGHT.finditer(text, *span) if _DRUG.search(text, *span) else ():
+        yield _number(match[1]) * (1000 if match[2] else 1), match
+
+
+def _at_most(value: float, match: re.Match[str]) -> float:
+    is_under = _UNDER.search(match.string, max(0, match.start() - 3), match.start())
+    return math.nextafter(value, 0) if is_under else value
 
 
 def _yearly(rate: re.Match[str]) -> float:
