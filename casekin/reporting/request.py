@@ -48,4 +48,4 @@ class Report:
 
 
 def language_of(library: Library, given: Language | None) -> Language:
-    return given or ("en" if library.jurisdiction == "india" else "zh")
+    return given or ("zh" if library.jurisdiction == "china" else "en")

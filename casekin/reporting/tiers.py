@@ -13,11 +13,7 @@ from casekin.records import UNVERIFIED, Case, Filters, Hit
 GUIDING, SUPREME, HIGH, LOCAL, REST = TIERS = range(1, 6)
 _RECENT_YEARS = 3
 _HEAD = 200  # characters, in which a published case says who published it
-_MUNICIPALITIES = ("北京", "天津", "上海", "重庆")  # each has several intermediate courts
-_AUTONOMOUS = {"内蒙古": "", "西藏": "", "广西": "壮族", "宁夏": "回族", "新疆": "维吾尔"}
 _NO_LONGER_FOLLOWED = {"指导案例9号", "指导案例20号"}  # by 法〔2020〕343号
-_BARE = {"中级法院", "高级法院", "法院"}
-_CITY = re.compile("(.{2,20}?(?:市|自治州|地区|盟)).{1,12}[区县旗市]人民法院")
 
 
 class Forum(NamedTuple):
@@ -36,26 +32,14 @@ def find_forum(name: str, higher: str | None, library: Library) -> Forum:
         if not court.endswith(("法院", "分院")):
             raise InputError(f"{court!r} is no court's name; write it in full, ending in 法院")
     name = re.sub("(?<=[区县旗市级高])法院$", "人民法院", name)
-    level = courts.court_level(name)
-    if level == "supreme":
+    if courts.court_level(name) == "supreme":
         return Forum(name, None, None)
     region = courts.region(name, "") or courts.region(higher or "", "")
     if not region and len(known := library.facets(Filters(court=name))["region"]) == 1:
         [region] = known
     if not region and not re.match(".{2,3}省", name):
         raise InputError(f"the province of {name} is unknown; write it before the court's name")
-    return Forum(name, region, higher or _above(name, level, region))
-
-
-def _above(name: str, level: str, region: str | None) -> str | None:
-    if level == "high":
-        return "最高人民法院"
-    if level == "intermediate":
-        suffix = "市" if region in _MUNICIPALITIES else "省"
-        suffix = f"{_AUTONOMOUS[region]}自治区" if region in _AUTONOMOUS else suffix
-        return region and f"{region}{suffix}高级人民法院"
-    city = _CITY.fullmatch(name)
-    return f"{city[1]}中级人民法院" if city and region not in _MUNICIPALITIES else None
+    return Forum(name, region, higher or courts.court_above(name, region))
 
 
 def binds(case: Case) -> bool:
@@ -81,15 +65,10 @@ def tier_of(hit: Hit, forum: Forum) -> int:
 
 
 def _is_court(case: Case, name: str | None, forum: Forum) -> bool:
-    """Either name may lack its province, and two provinces may have a district of one name."""
+    """Two provinces may have a district of one name."""
     if not (name and case.court) or (case.region and forum.region and case.region != forum.region):
         return False
-    province = f"^{forum.region}(?:省|.{{0,3}}自治区|(?!市))|人民"
-    own, other = (re.sub(province, "", court) for court in (case.court, name))
-    # A name that is left without any place must not match every court of its level.
-    return own == other or (
-        (own.endswith(other) or other.endswith(own)) and not _BARE & {own, other}
-    )
+    return courts.is_same_court(case.court, name, forum.region)
 
 
 def is_old(case: Case, today: datetime.date) -> bool:

@@ -20,6 +20,11 @@ _PROVINCES: dict[str, str] = dict(
     )
 )
 
+_MUNICIPALITIES = ("北京", "天津", "上海", "重庆")  # each has several intermediate courts
+_AUTONOMOUS = {"内蒙古": "", "西藏": "", "广西": "壮族", "宁夏": "回族", "新疆": "维吾尔"}
+_BARE = {"中级法院", "高级法院", "法院"}
+_CITY = re.compile("(.{2,20}?(?:市|自治州|地区|盟)).{1,12}[区县旗市]人民法院")
+
 # Enforcement counts as civil, and state compensation as administrative.
 _KINDS = {
     "criminal": "刑",
@@ -62,6 +67,28 @@ def court_level(court: str) -> str:
     if "高级" in court:
         return "high"
     return "intermediate" if _RANKED_AS_INTERMEDIATE.search(court) else "basic"
+
+
+def court_above(name: str, region: str | None) -> str | None:
+    """The next higher court, where the name tells it."""
+    level = court_level(name)
+    if level == "high":
+        return "最高人民法院"
+    if level == "intermediate":
+        suffix = "市" if region in _MUNICIPALITIES else "省"
+        suffix = f"{_AUTONOMOUS[region]}自治区" if region in _AUTONOMOUS else suffix
+        return region and f"{region}{suffix}高级人民法院"
+    city = _CITY.fullmatch(name)
+    return f"{city[1]}中级人民法院" if city and region not in _MUNICIPALITIES else None
+
+
+def is_same_court(one: str, other: str, region: str | None) -> bool:
+    """Either name may lack its province."""
+    province = f"^{region}(?:省|.{{0,3}}自治区|(?!市))|人民"
+    one, other = (re.sub(province, "", court) for court in (one, other))
+    # A name that is left without any place must not match every court of its level.
+    is_tail = one.endswith(other) or other.endswith(one)
+    return one == other or (is_tail and not _BARE & {one, other})
 
 
 def find_court_level(name: str) -> str | None:
