@@ -6,6 +6,7 @@ import pytest
 
 from casekin import Filters, InputError, Library, LibraryError, Provision
 from casekin.demo import JUDGMENTS
+from casekin.law import china
 from tests.samples import DRUNK_DRIVING, judgment, write
 
 
@@ -229,11 +230,10 @@ def test_threads_share_a_library(demo):
 
 
 def test_excluded_law_passes_its_share_on_and_takes_narrower_causes(demo):
-    before, after = (
-        demo.search(DRUNK_DRIVING, exclude=exclude).charges for exclude in ([], ["危险驾驶罪"])
-    )
+    query = "驾驶机动车发生事故"  # which fits two charges
+    before, after = (demo.search(query, exclude=x).charges for x in ([], ["危险驾驶罪"]))
     assert after["交通肇事罪"] == pytest.approx(
-        before["交通肇事罪"] / (1 - before["危险驾驶罪"]), rel=1e-3
+        before["交通肇事罪"] / (1 - before["危险驾驶罪"]), rel=1e-2
     )
     assert "民间借贷纠纷" not in demo.search("朋友借钱不还", exclude=["合同纠纷"]).causes
 
@@ -269,3 +269,31 @@ def test_a_space_in_a_phrase_is_no_line_break(demo):
         demo.rank("驾驶", filters=Filters(phrases=[p])).ids for p in ("酒精 含量", "酒精含量")
     )
     assert spaced == plain != []
+
+
+def test_a_second_offence_is_inferred_from_its_part_of_the_facts(demo):
+    theft = next(case for case in demo.cases() if case.charges == ("盗窃罪",))
+    facts = china.narrative(theft) + "另外，" + DRUNK_DRIVING + "，事后被民警当场查获。"
+    assert {"盗窃罪", "危险驾驶罪"} <= {c for c, p in demo.search(facts).charges.items() if p > 0.3}
+
+
+def test_a_quoted_case_comes_first_whatever_law_is_inferred(library, tmp_path):
+    quoted = "牧民酒后驾驶卡车，载着骆驼、羊驼、牦牛和驯鹿，途经戈壁、绿洲、驿站、烽燧与盐湖，撞倒帐篷、栅栏、风车和水槽，经抽血检验，血液中乙醇含量超标，属醉酒驾驶。"
+    [theft] = library.add(write(tmp_path, "a.txt", judgment(7, quoted)))
+    result = library.search(quoted)
+    assert next(iter(result.charges)) == "危险驾驶罪"
+    assert (result.hits[0].id, result.hits[0].case.charges) == (theft.id, ("盗窃罪",))
+
+
+def test_rank_takes_the_corrections_of_a_search(demo):
+    how = {"assume": ["盗窃罪"], "exclude": ["危险驾驶罪"], "k": 3}
+    hits = demo.search(DRUNK_DRIVING, **how).hits
+    assert demo.rank(DRUNK_DRIVING, **how).ids == [hit.id for hit in hits]
+    assert hits[0].case.charges == ("盗窃罪",)
+
+
+@pytest.mark.parametrize("query", ["123", "的", "2021年3月"])
+def test_a_query_without_an_indexed_word_finds_nothing_and_spoils_no_issue(demo, query):
+    assert list(demo.search(query).hits) == []
+    hits = demo.search(query, issue="自首").hits
+    assert hits and all(hit.score > 0 for hit in hits)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -20,6 +21,9 @@ UNKNOWN_WORD_WEIGHT = 0.5
 # How much of a label's frequency in the library counts. With none, rare offences do best; with
 # all, common ones. Tuned on same-offence@10, by its plain and its per-article mean.
 PRIOR_WEIGHT = 0.3
+# A few words are thin evidence, though their vector is as long as any. So they count at this power
+# of their share of whole facts, and a law's frequency at up to this weight. Tuned on keywords.
+WHOLE_FACTS_WORDS, _THIN_POWER, _THIN_PRIOR_WEIGHT = 25, 0.15, 0.8
 # The say of the inferred charge or cause in the provisions. Tuned on held-out civil cases.
 _USUAL_WEIGHT = 0.3
 # Of the square of a law's chance in one part of the facts. Tuned on cases with several charges.
@@ -62,7 +66,7 @@ class LawModel:
         rows = self.words.tfidf([text.terms, *parts], UNKNOWN_WORD_WEIGHT)
         if not rows.nnz:
             return {}
-        heads = self.shares(rows)
+        heads = self.shares(rows, min(1, len(text.terms) / WHOLE_FACTS_WORDS))
         is_criminal = nodes.kind_of(self.heads[1][heads[1][0].argmax()]) == nodes.CHARGE
         inferred: dict[str, float] = {}
         for labels, shares, line in zip(self.heads, heads, self.calibration, strict=True):
@@ -73,14 +77,22 @@ class LawModel:
             inferred |= zip((labels[i] for i in best), chances[best].tolist(), strict=True)
         return inferred
 
-    def shares(self, rows: sparse.csr_array) -> tuple[Floats, Floats]:
-        """For each head, (texts, labels) that sum to one."""
-        logits = project(rows, self.weights) + PRIOR_WEIGHT * self.log_priors
+    def shares(self, rows: sparse.csr_array, told: float = 1) -> tuple[Floats, Floats]:
+        """For each head, (texts, labels) that sum to one. `told` is 1 for whole facts."""
+        priors = PRIOR_WEIGHT * self.log_priors
+        weight = _THIN_PRIOR_WEIGHT + told * (PRIOR_WEIGHT - _THIN_PRIOR_WEIGHT)
+        for kind in (nodes.PROVISION, nodes.CHARGE) if told < 1 else ():
+            priors = sharpened(priors, self._kinds == kind, weight / PRIOR_WEIGHT)
+        logits = told**_THIN_POWER * project(rows, self.weights) + priors
         provisions, subjects = map(_softmax, np.split(logits, [len(self.heads[0])], axis=1))
         if self.heads[1] == [NO_LAW]:  # the usual provisions would be just the commonest
             return provisions, subjects
         usual = np.einsum("ts,sp->tp", subjects, self.usual_provisions)
         return provisions + _USUAL_WEIGHT * (usual - provisions), subjects
+
+    @cached_property
+    def _kinds(self) -> NDArray[np.str_]:
+        return np.array([nodes.kind_of(label) for head in self.heads for label in head])
 
     def knows_any(self, labels: Collection[str]) -> bool:
         return any(label in head for head in self.heads for label in labels)
@@ -101,6 +113,14 @@ class LawModel:
             bundle.arrays[f"law-{name}"] for name in ("weights", "priors", "usual", "calibration")
         )
         return cls(Vocabulary.restore(bundle, "law-words"), bundle.values["law-heads"], *arrays)
+
+
+def sharpened(logits: Floats, among: NDArray[np.bool_], factor: float) -> Floats:
+    """Widen the gaps between some labels. Together they gain nothing on the others."""
+    own, result = logits[among], logits.copy()
+    if own.size:
+        result[among] = factor * own - np.logaddexp.reduce(factor * own) + np.logaddexp.reduce(own)
+    return result
 
 
 def platt(shares: Floats, line: Floats) -> Floats:

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from casekin.bags import BagProjection
 from casekin.graph import nodes
-from casekin.graph.inference import NO_LAW, PRIOR_WEIGHT, UNKNOWN_WORD_WEIGHT, LawModel
+from casekin.graph.inference import NO_LAW, PRIOR_WEIGHT, UNKNOWN_WORD_WEIGHT, LawModel, sharpened
 from casekin.records import Floats, Progress
 from casekin.vocabulary import Bag, Vocabulary, unit_rows
 
@@ -112,13 +112,10 @@ def _descend(
 
 
 def _priors(log_priors: Floats, labels: Sequence[str]) -> Floats:
-    """Among causes, how common one is counts for more. Together they gain nothing on charges."""
-    priors = torch.tensor(log_priors)
-    is_cause = torch.tensor([nodes.kind_of(label) == nodes.CAUSE for label in labels])
-    usual = PRIOR_WEIGHT * priors[is_cause]
-    sharper = _CAUSE_PRIOR_WEIGHT * priors[is_cause]
-    priors[is_cause] = (sharper - sharper.logsumexp(0) + usual.logsumexp(0)) / PRIOR_WEIGHT
-    return priors.numpy()
+    """Among causes, how common one is counts for more."""
+    is_cause = np.array([nodes.kind_of(label) == nodes.CAUSE for label in labels])
+    factor = _CAUSE_PRIOR_WEIGHT / PRIOR_WEIGHT
+    return sharpened(PRIOR_WEIGHT * log_priors, is_cause, factor) / np.float32(PRIOR_WEIGHT)
 
 
 def _described(descriptions: Mapping[str, Bag], labels: Sequence[str], words: Vocabulary) -> Floats:

@@ -7,6 +7,7 @@ and `within` change no score, and a library of one case needs no special treatme
 from collections.abc import Collection, Mapping
 
 from casekin.errors import InputError
+from casekin.graph.inference import WHOLE_FACTS_WORDS
 from casekin.law import LegalSystem
 from casekin.retriever.graph import QueryLaw
 
@@ -23,7 +24,7 @@ _CORRECTED_GRAPH_WEIGHT = 2.0
 _ISSUE_WEIGHT = 1.0
 # The law that is inferred from whole facts deserves more trust than that of a few words, and gains
 # this much. A cause of action has its own extra weight in the graph. Tuned on same-offence@10.
-_TOLD_OFFENCE_WEIGHT, _WHOLE_FACTS_WORDS = 0.75, 25
+_TOLD_OFFENCE_WEIGHT = 0.75
 # The law then weighs so much that a case which a query quotes would be lost, were the law inferred
 # wrongly. A few words are hardly a quotation. Tuned on known-item.
 _VERBATIM_WEIGHT = 20.0
@@ -50,9 +51,9 @@ def signal_weights(
     if query_law.assumed or query_law.excluded:
         weights["graph"] = _CORRECTED_GRAPH_WEIGHT
     elif not law.PRECEDENT_BINDS:
-        told = min(1, words / _WHOLE_FACTS_WORDS) ** 2
+        told = min(1, words / WHOLE_FACTS_WORDS) ** 2
         weights["graph"] += 0 if query_law.is_civil else _TOLD_OFFENCE_WEIGHT * told
-        weights |= {"verbatim": _VERBATIM_WEIGHT * told} if "bm25" in signals else {}
+        weights |= {"verbatim": _VERBATIM_WEIGHT * told} if words and "bm25" in signals else {}
     chosen = {*signals, "verbatim", *["cited"] * ("graph" in signals)}
     issue = {"issue": _ISSUE_WEIGHT / ceilings["issue"]} if ceilings["issue"] else {}
     used = {name: weight * (name in chosen) for name, weight in weights.items()}

@@ -85,6 +85,8 @@ def test_eval_lecard(run, lecard, tmp_path):
         rows["theirs", "pool"]["metrics"]["MAP"],
     ) == (1 / 4, 1 / 8)
     assert rows["G-DPR (published)", "judged"]["published"]
+    # The query is of drunk driving, and the dataset's charge for it is theft.
+    assert rows["oracle: true charges assumed", "judged"]["metrics"]["MAP"] < 1
     written = tmp_path / "casekin-eval"
     assert len(read_run(written / "without-DPR.pool.trec")["-7"]) == 40
     assert json.loads((written / "settings.json").read_bytes())["relevant_grade"] == 3

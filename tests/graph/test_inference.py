@@ -1,8 +1,13 @@
 import numpy as np
+import pytest
 import torch
 
+from casekin.graph.inference import sharpened
 from casekin.graph.training import train_law_model
+from casekin.law import china
+from casekin.law.tables import table_lines
 from casekin.records import Analysed, silent
+from tests.samples import CRIMINAL_LAW, write
 
 
 def train(cases, descriptions=()):
@@ -32,3 +37,46 @@ def test_a_score_is_the_chance_that_a_provision_applies():
     inferred = {node: np.mean([one[node] for one in unseen]) for node in unseen[0]}
     assert min(inferred[node] for node in always) > 0.75
     assert inferred["provision/刑法:264"] < 0.1
+
+
+def test_a_charge_that_no_case_has_is_inferred_from_everyday_words(library, tmp_path):
+    article = "第三百四十一条 违反狩猎法规，破坏野生动物资源的，处拘役。"
+    library.add(statutes=write(tmp_path, "more.md", f"{CRIMINAL_LAW}\n{article}\n"))
+    result = library.search("他在禁猎期用粘网捕鸟，捉到麻雀三十只")
+    assert next(iter(result.charges)) == "非法狩猎罪"
+    assert str(result.provisions[0].provision) == "刑法:341"
+
+
+def test_every_charge_with_everyday_words_is_an_official_one():
+    names = [line.partition(":")[0] for line in table_lines(china.__name__, "charge_words.txt")]
+    assert len(set(names)) == len(names)
+    assert [name for name in names if china.find_charge(name) != name] == []
+
+
+def test_a_few_words_are_thin_evidence_against_a_common_offence():
+    cases = [({"取走": 1, f"word{n}": 1}, ["charge/盗窃罪"]) for n in range(60)]
+    model = train(cases, {"charge/抢夺罪": {"手机": 1}, "charge/盗窃罪": {"取走": 1}})
+    row, theft = model.words.tfidf([{"手机": 1}]), model.heads[1].index("charge/盗窃罪")
+    few, whole = (model.shares(row, told)[1][0, theft] for told in (1 / 25, 1))
+    assert few > 1000 * whole > 0
+
+
+def test_sharpened_priors_leave_other_labels_their_share():
+    odds = np.exp(sharpened(np.log([3, 1, 4.0]), np.array([True, True, False]), 2))
+    assert odds == pytest.approx([3.6, 0.4, 4])
+
+
+@pytest.mark.parametrize(
+    ("query", "charge"),
+    [("张某盗窃手机", "盗窃罪"), ("入户盗窃", "盗窃罪"), ("酒后驾车", "危险驾驶罪")],
+)
+def test_statutes_do_not_draw_a_short_query_to_a_rare_offence(library, tmp_path, query, charge):
+    rare = "第一百一十四条 以其他危险方法危害公共安全的，处拘役。\n第一百二十条之六 明知是宣扬恐怖主义的物品而非法持有的，处拘役。"
+    library.add(
+        statutes=write(
+            tmp_path,
+            "more.md",
+            CRIMINAL_LAW.replace("第一百三十三条", f"{rare}\n第一百三十三条", 1),
+        )
+    )
+    assert next(iter(library.search(query).charges)) == charge

@@ -6,7 +6,9 @@ from casekin.law.tables import table_lines
 
 
 def everyday_words(subject: str) -> str:
-    return _table().get(subject, "")
+    """A query says 盗窃 (theft), which is another word than 盗窃罪 (the crime of theft)."""
+    words = _table().get(subject, "")
+    return f"{subject[:-1]} {words}" if words and subject.endswith("罪") else words
 
 
 @cache
