@@ -60,6 +60,8 @@ def stages(
     """Each has a `Library` of its own, so that none finds what another has looked up."""
     whole, *others = (stack.enter_context(Library.open(folder)) for _ in range(4))
     analyser, ranker, answerer = (stack.enter_context(other._searcher()) for other in others)
+    for library in (whole, *others):
+        library.rank(QUERY, signals=["dense"])  # loads FAISS, which only some queries need
     asked = [analyser.question(text, (), ()) for text in texts]
     return {
         "analysis": lambda q: analyser.question(texts[q], (), ()),

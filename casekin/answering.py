@@ -6,7 +6,16 @@ from collections.abc import Mapping, Sequence
 from casekin.explain import Explainer
 from casekin.graph import nodes
 from casekin.instances import histories
-from casekin.records import Filters, Hit, InferredProvision, Provision, SearchResult, Successor
+from casekin.records import (
+    Case,
+    Extraction,
+    Filters,
+    Hit,
+    InferredProvision,
+    Provision,
+    SearchResult,
+    Successor,
+)
 from casekin.rerank.fusion import SIGNALS
 from casekin.searching import Question, Searcher
 
@@ -19,10 +28,12 @@ def answer(
 ) -> SearchResult:
     """Outside a pool, the best instance of a dispute stands for the others."""
     store, law, depth = searcher.store, searcher.law, k
+    read: dict[str, tuple[Case, Extraction]] = {}
     while True:
         ranking = searcher.rank(question, depth, filters, within, SIGNALS)
-        read = [(case, store.extraction(case.id)) for case in store.cases(ranking.ids)]
-        cases = [case for case, _ in read]
+        unread = store.cases(case_id for case_id in ranking.ids if case_id not in read)
+        read |= {case.id: (case, store.extraction(case.id)) for case in unread}
+        cases = [read[case_id][0] for case_id in ranking.ids]
         found = histories(cases, store, law)
         first = {found[case.id].dispute: place for place, case in reversed([*enumerate(cases)])}
         places = sorted(first.values())[:k] if within is None else list(range(len(cases)))
@@ -32,7 +43,7 @@ def answer(
     explainer = Explainer(question.features, question.law, searcher.generation.models, law)
     hits = []
     for rank, place in enumerate(places, start=1):
-        case, extraction = read[place]
+        case, extraction = read[ranking.ids[place]]
         signals = {name: float(scores[place]) for name, scores in ranking.signals.items()}
         passage, reasons = explainer.explain(case, extraction, signals)
         score = float(ranking.scores[place])
