@@ -45,6 +45,19 @@ def test_minds_negation(text, name, stated):
     assert (name in names(text)) == stated
 
 
+@pytest.mark.parametrize(
+    ("text", "elements"),
+    [
+        ("要求退还货款", {"退还钱物"}),
+        ("上诉人借款人民币若干", {"上诉人", "借款"}),
+        ("请求返还和解除合同", {"解除合同"}),
+        ("部分包装已送给朋友", set()),
+    ],
+)
+def test_civil_facts_get_no_criminal_element(text, elements):
+    assert names(text) == elements
+
+
 def test_a_sum_is_named_by_its_size():
     assert names("窃得4200元") == names("窃得人民币4,300元") != names("窃得42万元")
     assert names("窃得420，000元") == names("窃得42万元")
