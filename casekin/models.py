@@ -86,7 +86,9 @@ def train_models(
         ([told, summary] if summary else [told], seeds)
         for told, summary, seeds in zip(narratives, summaries, laws, strict=True)
     ]
-    law_model = train_law_model(examples, descriptions, SEED, device, progress)
+    articles = nodes.of_kind(described, nodes.PROVISION)
+    bare = [node for node in articles if not law.charges_under(nodes.provision_of(node))]
+    law_model = train_law_model(examples, descriptions, SEED, device, progress, bare)
     words = Vocabulary.of(judgments, _MOST_WORDS)
     placed = graph.frequencies.counts([graph.place(seeds) for seeds in laws])
     encoder = train_static_encoder(words, narratives, judgments, placed, SEED, device, progress)

@@ -25,6 +25,7 @@ _BATCH = 512
 _LEARNING_RATE = 120.0
 # What the cosine of the facts and a label's own words adds to its logit. Tuned on recall.
 _DESCRIPTION_WEIGHT = 25.0
+_BARE_TEXT_WEIGHT = 10.0  # tuned on held-out civil and Indian cases
 _CAUSE_PRIOR_WEIGHT = 0.7  # tuned on same-cause@10
 # Every twentieth case is kept for calibration, if that gives enough of them.
 _CALIBRATE_EVERY = 20
@@ -40,8 +41,12 @@ def train_law_model(
     seed: int,
     device: torch.device,
     progress: Progress,
+    bare: Collection[str] = (),
 ) -> LawModel:
-    """`descriptions` are articles' texts and charges' names: one more example of each label."""
+    """`descriptions` are articles' texts and charges' names: one more example of each label.
+
+    The `bare` labels have a statute's wording alone, which facts echo less.
+    """
     heads = _heads([*(law for _, law in cases), descriptions])
     labels = [*heads[0], *heads[1]]
     described = {label: descriptions[label] for label in labels if label in descriptions}
@@ -64,7 +69,8 @@ def train_law_model(
     learnt = [own[: len(cases)].any(axis=0) | (np.arange(own.shape[1]) == 0) for own in targets]
     lessons = [own[:, kept][owners[taught]] for own, kept in zip(targets, learnt, strict=True)]
     columns = np.hstack(learnt)
-    weights = _DESCRIPTION_WEIGHT * _described(described, labels, words)
+    weights = _described(described, labels, words)
+    weights *= np.where(np.isin(labels, [*bare]), _BARE_TEXT_WEIGHT, _DESCRIPTION_WEIGHT)
     weights[:, columns] += _descend(
         inputs[taught],
         [torch.from_numpy(lesson).to(device) for lesson in lessons],

@@ -10,9 +10,9 @@ from casekin.records import Analysed, silent
 from tests.samples import CRIMINAL_LAW, write
 
 
-def train(cases, descriptions=()):
+def train(cases, descriptions=(), bare=()):
     told = [([facts], law) for facts, law in cases]
-    return train_law_model(told, dict(descriptions), 0, torch.device("cpu"), silent)
+    return train_law_model(told, dict(descriptions), 0, torch.device("cpu"), silent, bare)
 
 
 def test_an_article_that_no_case_cites_is_inferred_from_its_text():
@@ -59,6 +59,14 @@ def test_a_few_words_are_thin_evidence_against_a_common_offence():
     row, theft = model.words.tfidf([{"手机": 1}]), model.heads[1].index("charge/盗窃罪")
     few, whole = (model.shares(row, told)[1][0, theft] for told in (1 / 25, 1))
     assert few > 1000 * whole > 0
+
+
+def test_a_statutes_bare_wording_counts_for_less_than_an_offences_description():
+    offence, claim = "provision/刑法:264", "provision/民法典:675"
+    cases = [({f"word{n}": 1}, [offence, claim]) for n in range(10)]
+    model = train(cases, {offence: {"财物": 1}, claim: {"借款": 1}}, bare=[claim])
+    inferred = model.infer(Analysed("", {"财物": 1, "借款": 1}), 2)
+    assert inferred[offence] > 10 * inferred[claim]
 
 
 def test_sharpened_priors_leave_other_labels_their_share():
