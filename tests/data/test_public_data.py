@@ -62,7 +62,8 @@ def test_the_default_beats_bm25_and_the_published_map(data, lecard, tmp_path):
         "eval", "lecard", data / "lecard/data", "--library", lecard, "--out", tmp_path, "--json"
     )
     rows = {row["system"]: row for row in lines(result.stdout) if row["protocol"] == "judged"}
-    assert rows["default"]["metrics"]["MAP"] > 0.5831 > rows["bm25"]["metrics"]["MAP"]
+    assert rows["default"]["metrics"]["MAP"] > 0.6025 > rows["bm25"]["metrics"]["MAP"]
+    assert rows["oracle: true charges assumed"]["metrics"]["MAP"] > 0.65
     assert rows["bm25"]["p_against_default"]["MAP"] < 0.01
 
 
@@ -70,8 +71,9 @@ def test_the_label_free_tasks(lecard):
     same_offence, _, known_item, _ = lines(
         casekin("eval", "selfcheck", "--library", lecard, "--json").stdout
     )
-    assert same_offence["metrics"]["same-offence@10"] > 0.83
-    assert known_item["metrics"]["known-item@3"] > 0.95
+    assert same_offence["metrics"]["same-offence@10"] > 0.855
+    assert same_offence["metrics"]["per-article mean"] > 0.49
+    assert known_item["metrics"]["known-item@3"] > 0.98
 
 
 def test_search_finds_drunk_driving_and_its_article(lecard):
@@ -116,7 +118,7 @@ def test_provisions_of_unseen_facts(data, lecard):
     facts = data / "cail/2018/sample.jsonl"
     default, _ = lines(casekin("eval", "statutes", facts, "--library", lecard, "--json").stdout)
     assert default["metrics"]["R@-1"] > 0.81
-    assert default["metrics"]["macro R@10"] > 0.70
+    assert default["metrics"]["macro R@10"] > 0.74
     assert default["metrics"]["ECE"] < 0.08
 
 
@@ -132,4 +134,4 @@ def test_indian_law(data, tmp_path):
     rows = lines(casekin("eval", "aila", india / "aila2019", *where).stdout)
     found = {(row["protocol"], row["system"]): row["metrics"]["MAP"] for row in rows}
     assert found["precedents", "default"] > found["precedents", "bm25"]
-    assert found["statutes", "default"] > 0.4
+    assert found["statutes", "default"] > 0.45
