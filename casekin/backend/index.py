@@ -24,6 +24,7 @@ Rows = NDArray[np.intp]
 SPARSE_ROW = np.dtype([("id", "<i4"), ("value", "<f4")])
 
 _LEAST_DEPTH = 100
+_WIDENING = 2  # leaves room for copies of a text, and again while they crowd the others out
 _FEW = 0.2  # of the cases: scoring these by row takes about as long as a scan of all
 _ROUNDING = 1e-5  # FAISS and numpy add in different orders
 
@@ -79,10 +80,6 @@ class ArrayIndex:
     @cached_property
     def rows(self) -> dict[str, int]:
         return {case_id: row for row, case_id in enumerate(self.ids)}
-
-    @cached_property
-    def copies(self) -> int:
-        return len(self.ids) - len(np.unique(self.twins))
 
     def rank(self, request: Request, store: Store) -> Ranking:
         tables = cast("EmbeddedStore", store)
@@ -153,12 +150,16 @@ class Scorer:
 
     def candidates(self, allowed: NDArray[np.bool_], n: int) -> Ranking:
         """Exactly the best `n` allowed cases, one of each text, less those matching nothing."""
-        rows = self._contenders(allowed, n + self.index.copies)
-        fused = self._exact(rows)[1]
-        order = np.argsort(-fused, kind="stable")
-        rows = rows[order[fused[order] != 0]]
-        first_of_text = np.sort(np.unique(self.index.twins[rows], return_index=True)[1])
-        return self.score(np.sort(rows[first_of_text[:n]]))
+        depth = n
+        while True:
+            depth *= _WIDENING
+            rows = self._contenders(allowed, depth)
+            fused = self._exact(rows)[1]
+            order = np.argsort(-fused, kind="stable")
+            rows = rows[order[fused[order] != 0][:depth]]
+            first_of_text = np.sort(np.unique(self.index.twins[rows], return_index=True)[1])
+            if len(first_of_text) >= n or len(rows) < depth:
+                return self.score(np.sort(rows[first_of_text[:n]]))
 
     def _exact(self, rows: Rows) -> tuple[Floats, Floats]:
         # Not a matrix product, whose rounding depends on which other rows are there.
