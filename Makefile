@@ -3,13 +3,17 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet -c constraints.txt
 
-.PHONY: demo test test-data test-install test-llm test-cluster test-web lint bench
+.PHONY: demo test test-slow test-data test-install test-llm test-cluster test-web lint bench
 
 demo: $(VENV)/.installed
 	$(BIN)/casekin demo --library casekin-demo
 
+# One thread for each worker: torch's threads wait on one another when the cores are shared.
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n 2 --dist worksteal
+
+test-slow: $(VENV)/.installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -m slow
 
 test-data: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -q -m data

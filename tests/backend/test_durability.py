@@ -66,6 +66,7 @@ def generations(folder):
         ("_sweep 43", 3, True),
     ],
 )
+@pytest.mark.slow
 def test_a_kill_loses_nothing_and_a_rerun_finishes(folder, demo, tmp_path, stop, count, committed):
     files = new_files(tmp_path, count)
     with paused_ingest(folder, files, stop) as process:

@@ -114,6 +114,7 @@ def test_the_llm_writes_the_glosses_that_a_file_lacks(run, folder, server, tiny_
     assert ("暴力行为" in server.texts, "殴打" in server.texts) == (True, False)
 
 
+@pytest.mark.slow
 def test_the_papers_whole_system_on_the_demo(run, server, tiny_bert, place, tmp_path, monkeypatch):
     """Scripted, since a real model small enough for a test takes minutes over each Chinese case."""
     monkeypatch.setenv("CASEKIN_LIBRARY", str(place(tmp_path / "library")))

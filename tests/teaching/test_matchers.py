@@ -209,6 +209,7 @@ def test_compare_takes_ids_files_and_text(run, demo):
         assert status == 1 and message in err
 
 
+@pytest.mark.slow
 def test_the_paper_preset_resumes_at_the_stage_that_broke(run, folder, tiny_bert, monkeypatch):
     sizes = ("--tokens", 16, "--max-windows", 1, "--steps", 1, "--step-size", 2)
     ingest = ("ingest", "--preset", "paper", "--encoder", tiny_bert, *sizes, "--library", folder)
