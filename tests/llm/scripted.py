@@ -48,7 +48,11 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(200, {"data": [{"id": name} for name in self.server.models]})
 
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        length = int(self.headers["Content-Length"])
+        body = self.rfile.read(length)
+        if len(body) < length:  # some tests leave while a request is on its way
+            return
+        request = json.loads(body)
         text = request["messages"][-1]["content"].removeprefix("<text>\n").removesuffix("\n</text>")
         self.server.requests.append(request)
         self.server.texts.append(text)
