@@ -3,10 +3,12 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet -c constraints.txt
 
-.PHONY: demo test test-slow test-data test-install test-llm test-cluster test-web lint bench
+.PHONY: demo dev test test-slow test-data test-install test-llm test-cluster test-web lint bench
 
 demo: $(VENV)/.installed
 	$(BIN)/casekin demo --library casekin-demo
+
+dev: $(VENV)/.installed-dev
 
 # One thread for each worker: torch's threads wait on one another when the cores are shared.
 test: $(VENV)/.installed-dev

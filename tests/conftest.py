@@ -28,7 +28,7 @@ def server_url():
     if url := os.environ.get("CASEKIN_TEST_SERVER"):
         yield url
     else:
-        with opensearch.cluster() as [node]:
+        with opensearch.cluster(brief=True) as [node]:
             yield node.url
 
 

@@ -41,13 +41,13 @@ def free_ports(count):
 
 
 class Node:
-    def __init__(self, folder, name, port, settings, heap):
+    def __init__(self, folder, name, port, settings, java):
         program = shutil.which(os.environ.get("OPENSEARCH") or "opensearch")
         if not program:
             raise SystemExit(
                 "opensearch is neither on PATH nor at $OPENSEARCH; see docs/cluster.md"
             )
-        self.program, self.folder, self.heap = Path(program), folder / name, heap
+        self.program, self.folder, self.java = Path(program), folder / name, java
         self.url = f"http://127.0.0.1:{port}"
         home = self.program.resolve().parent.parent
         (home / "plugins").mkdir(exist_ok=True)  # conda-forge's package leaves out empty folders
@@ -66,7 +66,7 @@ class Node:
         environment = {
             "PATH": os.pathsep.join([str(self.program.parent), os.environ["PATH"]]),
             "OPENSEARCH_PATH_CONF": str(self.folder / "config"),
-            "OPENSEARCH_JAVA_OPTS": f"-Xms{self.heap} -Xmx{self.heap}",
+            "OPENSEARCH_JAVA_OPTS": self.java,
             "OPENSEARCH_TMPDIR": str(self.folder),
         }
         if (java := self.program.parent.parent / "lib/jvm").is_dir():  # conda-forge's
@@ -92,7 +92,9 @@ class Node:
 
 
 @contextmanager
-def cluster(size=1, heap="1g"):
+def cluster(size=1, heap="1g", brief=False):
+    """A `brief` cluster ends before Java's optimising compiler would repay its work."""
+    java = f"-Xms{heap} -Xmx{heap}" + (" -XX:TieredStopAtLevel=1" if brief else "")
     ports, names = free_ports(2 * size), [f"node{n}" for n in range(size)]
     shared = {
         "network.host": "127.0.0.1",
@@ -103,7 +105,7 @@ def cluster(size=1, heap="1g"):
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         os.chmod(scratch, 0o755)
         nodes = [
-            Node(Path(scratch), name, ports[n], shared | {"transport.port": ports[size + n]}, heap)
+            Node(Path(scratch), name, ports[n], shared | {"transport.port": ports[size + n]}, java)
             for n, name in enumerate(names)
         ]
         for node in nodes:
