@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet -c constraints.txt
 
-.PHONY: demo dev test test-slow test-data test-install test-llm test-cluster test-web lint bench
+.PHONY: demo dev test test-slow test-data test-figures test-install test-llm test-cluster test-web lint bench
 
 demo: $(VENV)/.installed
 	$(BIN)/casekin demo --library casekin-demo
@@ -19,6 +19,9 @@ test-slow: $(VENV)/.installed-dev
 
 test-data: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -q -m data
+
+test-figures: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest -q -m figures
 
 test-install: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -q -m install

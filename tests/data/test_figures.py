@@ -1,0 +1,79 @@
+"""The figures that the docs give, as floors, on whole libraries of the real data."""
+
+from collections import Counter
+
+import pytest
+
+from casekin import Library, Provision
+from tests.samples import DRUNK_DRIVING, casekin, lines
+
+pytestmark = pytest.mark.figures
+
+
+@pytest.fixture(scope="module")
+def lecard(data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lecard") / "library"
+    result = casekin(
+        "ingest",
+        data / "lecard/data/candidates",
+        "--statutes",
+        data / "laws-zh",
+        "--library",
+        folder,
+        "--json",
+    )
+    assert result.returncode == 0, result.stderr.decode()
+    assert Counter(line["status"] for line in lines(result.stdout)) == {
+        "added": 9088,
+        "unchanged": 1630,
+    }
+    return folder
+
+
+def test_the_default_beats_bm25_and_the_published_map(data, lecard, tmp_path):
+    result = casekin(
+        "eval", "lecard", data / "lecard/data", "--library", lecard, "--out", tmp_path, "--json"
+    )
+    rows = {row["system"]: row for row in lines(result.stdout) if row["protocol"] == "judged"}
+    assert rows["default"]["metrics"]["MAP"] > 0.6025 > rows["bm25"]["metrics"]["MAP"]
+    assert rows["oracle: true charges assumed"]["metrics"]["MAP"] > 0.65
+    assert rows["bm25"]["p_against_default"]["MAP"] < 0.01
+
+
+def test_the_label_free_tasks(lecard):
+    same_offence, _, known_item, _ = lines(
+        casekin("eval", "selfcheck", "--library", lecard, "--json").stdout
+    )
+    assert same_offence["metrics"]["same-offence@10"] > 0.855
+    assert same_offence["metrics"]["per-article mean"] > 0.49
+    assert known_item["metrics"]["known-item@3"] > 0.98
+
+
+def test_search_finds_drunk_driving_and_its_article(lecard):
+    with Library.open(lecard) as library:
+        result = library.search(DRUNK_DRIVING)
+    assert "醉酒驾驶机动车" in result.provisions[0].text
+    assert ["危险驾驶罪" in hit.case.charges for hit in result.hits] == [True] * 10
+
+
+def test_provisions_of_unseen_facts(data, lecard):
+    facts = data / "cail/2018/sample.jsonl"
+    default, _ = lines(casekin("eval", "statutes", facts, "--library", lecard, "--json").stdout)
+    assert default["metrics"]["R@-1"] > 0.81
+    assert default["metrics"]["macro R@10"] > 0.74
+    assert default["metrics"]["ECE"] < 0.08
+
+
+def test_indian_law(data, tmp_path):
+    india = data / "india"
+    with Library.open(tmp_path / "library", create=True) as library:
+        statutes = [india / "statutes", india / "constitution-text"]
+        outcomes = library.add(india / "aila2019/Object_casedocs", statutes=statutes)
+        assert Counter(outcome.status for outcome in outcomes) == {"added": 2914}
+        equality = library.article(Provision("Constitution of India", "14"), None)
+        assert equality.headings[-1] == "Right to Equality"
+    where = ("--library", tmp_path / "library", "--out", tmp_path / "out", "--json")
+    rows = lines(casekin("eval", "aila", india / "aila2019", *where).stdout)
+    found = {(row["protocol"], row["system"]): row["metrics"]["MAP"] for row in rows}
+    assert found["precedents", "default"] > found["precedents", "bm25"]
+    assert found["statutes", "default"] > 0.45
