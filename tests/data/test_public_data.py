@@ -9,6 +9,7 @@ import pytest
 from casekin import Library
 from casekin.eval.lecard import LeCaRD, evaluate_lecard, score_protocols
 from casekin.eval.trec import read_run
+from casekin.records import silent
 from tests.samples import parse
 
 pytestmark = pytest.mark.data
@@ -42,7 +43,7 @@ def test_the_default_beats_bm25_on_every_fourth_query(data, tmp_path):
     part = replace(whole, queries=queries, qrels=qrels, files=files, charges={})
     with Library.open(tmp_path / "library", create=True) as library:
         library.add(*files.values(), statutes=data / "laws-zh")
-        rows = evaluate_lecard(library, part, {}, hold_out=False, progress=lambda *_: None)
+        rows = evaluate_lecard(library, part, {}, hold_out=False, progress=silent)
     found = {row.system: row.metrics["MAP"] for row in rows if row.protocol == "judged"}
     assert found["default"] > found["bm25"] + 0.05
 

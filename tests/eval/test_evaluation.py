@@ -10,6 +10,7 @@ from casekin import DenseTraining, InputError, Library, metrics
 from casekin.eval import civil, statutes
 from casekin.eval.trec import read_qrels, read_run
 from casekin.law import china
+from casekin.records import silent
 from tests.samples import DRUNK_DRIVING, lines, write
 
 
@@ -209,7 +210,7 @@ def test_civil_tasks_hold_their_cases_out_and_mask_the_cause(demo, monkeypatch):
     held = [case for case in demo.cases() if case.cause == "民间借贷纠纷"][:1]
     trained, train = [], Library.train
     monkeypatch.setattr(Library, "train", lambda s, **how: trained.append(how) or train(s, **how))
-    same_cause, _, *_, known_item, _ = civil.civil_tasks(demo, held, "report", lambda *_: None)
+    same_cause, _, *_, known_item, _ = civil.civil_tasks(demo, held, "report", silent)
     others = sum(case.cause == "民间借贷纠纷" for case in demo.cases()) - 1
     assert trained[0]["hold_out"] == [held[0].id] and known_item.metrics == {"known-item@3": 1}
     assert (
