@@ -6,26 +6,19 @@ The names here are the public API. The submodules are private.
 from casekin.errors import CasekinError, InputError, LibraryError
 from casekin.ingest.columns import Columns
 from casekin.library import Library
-from casekin.records import (
-    Article,
-    Case,
+from casekin.records import Article, Case, Filters, Outcome, Provision, Ranking, Sentence, Span
+from casekin.results import (
     Comparison,
-    Filters,
     History,
     Hit,
     InferredProvision,
     Instance,
     Likeness,
     Links,
-    Outcome,
     Overlap,
     Passage,
-    Provision,
-    Ranking,
     Reason,
     SearchResult,
-    Sentence,
-    Span,
     Successor,
     TrainingReport,
 )

@@ -6,17 +6,9 @@ from collections.abc import Mapping, Sequence
 from casekin.explain import Explainer
 from casekin.graph import nodes
 from casekin.instances import histories
-from casekin.records import (
-    Case,
-    Extraction,
-    Filters,
-    Hit,
-    InferredProvision,
-    Provision,
-    SearchResult,
-    Successor,
-)
+from casekin.records import Case, Extraction, Filters, Provision
 from casekin.rerank.fusion import SIGNALS
+from casekin.results import Hit, InferredProvision, SearchResult, Successor
 from casekin.searching import Question, Searcher
 
 _SHOWN = 5

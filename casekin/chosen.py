@@ -14,8 +14,8 @@ from casekin.bundle import DamagedError
 from casekin.errors import LibraryError
 from casekin.graph.inference import ProvisionModel
 from casekin.law import LegalSystem
-from casekin.records import TrainingReport
 from casekin.rerank.reranker import CAPSULE, PAIRS, USUAL_WEIGHT, PairModel, Reranker
+from casekin.results import TrainingReport
 from casekin.retriever.dense import Encoder
 from casekin.retriever.vector_cache import CachedEncoder
 from casekin.settings import LINEAR, STATIC, Encoding, Hardware, MatcherTraining, RerankerTraining

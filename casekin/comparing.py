@@ -11,10 +11,11 @@ import numpy as np
 from casekin.errors import InputError
 from casekin.graph import nodes
 from casekin.ingest import limits
-from casekin.records import Case, Comparison, Likeness, Overlap, Span
+from casekin.records import Case, Span
 from casekin.rerank.groups import Group
 from casekin.rerank.reading import Reading, dot, set_cosine
 from casekin.rerank.reranker import CAPSULE
+from casekin.results import Comparison, Likeness, Overlap
 from casekin.searching import Question, Searcher
 from casekin.vocabulary import Vocabulary
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from casekin.library import Library
-from casekin.records import Case, History, Provision, Successor
+from casekin.records import Case, Provision
+from casekin.results import History, Successor
 
 
 class Dossier(NamedTuple):

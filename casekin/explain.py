@@ -9,7 +9,8 @@ from casekin.graph.describing import describe_meeting
 from casekin.law import LegalSystem
 from casekin.models import Models
 from casekin.passages import PassageFinder
-from casekin.records import Case, Extraction, Features, Passage, Reason
+from casekin.records import Case, Extraction, Features
+from casekin.results import Passage, Reason
 from casekin.retriever.graph import QueryLaw
 
 _SHOWN_WORDS = 6

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from casekin.backend.store import CITED_AS, CITES, REVIEWS, Store
 from casekin.law import LegalSystem
-from casekin.records import REVIEWED, UNVERIFIED, UPSETTING, Case, History, Instance, Links
+from casekin.records import REVIEWED, UNVERIFIED, UPSETTING, Case
+from casekin.results import History, Instance, Links
 
 _STEPS = 3  # from a first instance to a second retrial
 _MOST_LINKS = 200

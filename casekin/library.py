@@ -28,24 +28,26 @@ from casekin.pinning import Generations, jurisdiction_in, law_in
 from casekin.records import (
     Article,
     Case,
-    Comparison,
     Extraction,
     Filters,
-    History,
-    InferredProvision,
-    Links,
     Outcome,
     Progress,
     Provision,
     Ranking,
-    SearchResult,
-    Successor,
-    TrainingReport,
     day_of,
     listed,
     silent,
 )
 from casekin.rerank.fusion import SIGNALS, usual_weights
+from casekin.results import (
+    Comparison,
+    History,
+    InferredProvision,
+    Links,
+    SearchResult,
+    Successor,
+    TrainingReport,
+)
 from casekin.searching import Searcher
 from casekin.settings import Cluster, Device, Droppable, Encoding, Hardware, PathLike, Training
 from casekin.tags import conditions_of

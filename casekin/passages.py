@@ -4,7 +4,8 @@ import re
 from typing import Literal, NamedTuple
 
 from casekin.law import LegalSystem
-from casekin.records import Case, Passage, Span
+from casekin.records import Case, Span
+from casekin.results import Passage
 from casekin.vocabulary import Bag, Vocabulary
 
 _KEYWORDS = 24

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 from casekin.law import legal_system
 from casekin.library import Library
-from casekin.records import Progress, TrainingReport
+from casekin.records import Progress
+from casekin.results import TrainingReport
 from casekin.settings import FINE_TUNED, DenseTraining, RerankerTraining
 
 

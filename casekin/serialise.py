@@ -6,16 +6,14 @@ from typing import Any
 
 from casekin.dossier import Dossier
 from casekin.law import repeal_of
-from casekin.records import (
-    Case,
+from casekin.records import Case, Outcome, Provision
+from casekin.results import (
     Comparison,
     History,
     Hit,
     InferredProvision,
     Likeness,
     Links,
-    Outcome,
-    Provision,
     SearchResult,
     Successor,
 )

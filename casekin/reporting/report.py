@@ -9,11 +9,12 @@ from casekin.errors import InputError
 from casekin.ingest import limits
 from casekin.law import LegalSystem, legal_system
 from casekin.library import Library
-from casekin.records import Case, Filters, Hit, Provision, listed
+from casekin.records import Case, Filters, Provision, listed
 from casekin.reporting import tiers
 from casekin.reporting.pages import Pages
 from casekin.reporting.request import Report, Search, language_of
 from casekin.reporting.wording import Wording
+from casekin.results import Hit
 
 MOST_CASES = 200
 _QUOTED = 400  # Chinese characters; English takes three times as many

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from casekin.library import Library
-from casekin.records import Filters, SearchResult
+from casekin.records import Filters
+from casekin.results import SearchResult
 
 Language = Literal["zh", "en"]
 

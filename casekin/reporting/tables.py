@@ -5,8 +5,8 @@ import io
 from collections.abc import Sequence
 from typing import Literal
 
-from casekin.records import Hit
 from casekin.reporting.wording import Wording
+from casekin.results import Hit
 
 Form = Literal["csv", "xlsx"]
 _WIDTHS = {

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from casekin.errors import InputError
 from casekin.law.china import courts, normalise, precedent_keys
 from casekin.library import Library
-from casekin.records import UNVERIFIED, Case, Filters, Hit
+from casekin.records import UNVERIFIED, Case, Filters
+from casekin.results import Hit
 
 GUIDING, SUPREME, HIGH, LOCAL, REST = TIERS = range(1, 6)
 _RECENT_YEARS = 3

@@ -9,8 +9,9 @@ from itertools import groupby
 
 from casekin.graph import nodes
 from casekin.law import repeal_of
-from casekin.records import Case, Provision, Reason
+from casekin.records import Case, Provision
 from casekin.reporting.request import Language
+from casekin.results import Reason
 
 _INSERTED = "一二三四五六七八九"  # 133-1 is 第133条之一
 _SHOWN = 6

@@ -13,7 +13,8 @@ from casekin.graph.trees import branches, spanning_tree, terms_of
 from casekin.ingest import prompting
 from casekin.ingest.taxonomies import read_glosses
 from casekin.paths import path_of
-from casekin.records import Progress, TrainingReport
+from casekin.records import Progress
+from casekin.results import TrainingReport
 from casekin.settings import HypernymTraining
 from casekin.teaching.lesson import Lesson, Taught
 

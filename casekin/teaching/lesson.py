@@ -17,7 +17,8 @@ from casekin.law import LegalSystem
 from casekin.metrics import Scores
 from casekin.models import Models, train_models
 from casekin.neural.fitting import Run
-from casekin.records import Case, Progress, TrainingReport
+from casekin.records import Case, Progress
+from casekin.results import TrainingReport
 from casekin.sampling import SAMPLE_SIZE, Sample, shuffled_ids, take_sample
 from casekin.settings import Training
 

@@ -13,13 +13,11 @@ from rich.text import Text
 from casekin.eval.experiment import Row
 from casekin.eval.report import row_json
 from casekin.law import marked
-from casekin.records import (
-    UNVERIFIED,
-    Case,
+from casekin.records import UNVERIFIED, Case, Provision
+from casekin.results import (
     Comparison,
     History,
     InferredProvision,
-    Provision,
     SearchResult,
     Successor,
     TrainingReport,

@@ -8,10 +8,10 @@ import typer
 from casekin.errors import InputError
 from casekin.library import Library
 from casekin.paths import writing
-from casekin.records import SearchResult
 from casekin.reporting.request import Language, Report, language_of
 from casekin.reporting.tables import Form, write_table
 from casekin.reporting.wording import Wording
+from casekin.results import SearchResult
 from casekin.terminal.streams import tell
 
 

@@ -17,8 +17,9 @@ from casekin.ingest import limits
 from casekin.ingest.decoding import decode
 from casekin.ingest.reading import read_one_text, read_queries
 from casekin.library import Library
-from casekin.records import Case, Filters, Query, SearchResult
+from casekin.records import Case, Filters, Query
 from casekin.reporting.request import Report, Search
+from casekin.results import SearchResult
 from casekin.terminal import layouts, reporting
 from casekin.terminal.options import (
     DEFAULT_LIBRARY,
