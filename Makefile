@@ -35,8 +35,8 @@ test-web: $(VENV)/.installed-dev
 # The tests of what only a cluster has, and those of any library with its cases in one.
 test-cluster: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -q -m "" --cluster tests/backend/test_cluster*.py \
-		tests/backend/test_elasticsearch.py tests/test_library.py tests/test_intake.py \
-		tests/test_citing.py tests/test_cli.py tests/llm/test_commands.py \
+		tests/backend/test_elasticsearch.py tests/test_library.py \
+		tests/ingest/test_deduplication.py tests/search tests/test_cli.py tests/llm/test_commands.py \
 		tests/web/test_api.py
 
 lint: $(VENV)/.installed-dev

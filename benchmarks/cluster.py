@@ -17,9 +17,9 @@ import numpy as np
 
 from benchmarks.corpus import MASKS, write_corpus
 from casekin import Cluster, Library, LibraryError
+from casekin.core.records import silent
 from casekin.eval.experiment import DEFAULT, run_system
 from casekin.eval.lecard import LeCaRD, score_protocols
-from casekin.records import silent
 from tests.backend import opensearch
 
 FAILOVER_CASES = 1500

@@ -30,9 +30,9 @@ from casekin import (
     RerankerTraining,
 )
 from casekin.backend.nearest import Nearest
-from casekin.demo import JUDGMENTS, QUERY
+from casekin.core.settings import Device, Training
+from casekin.datasets.demo import JUDGMENTS, QUERY
 from casekin.neural.devices import find_device
-from casekin.settings import Device, Training
 
 # bfloat16 keeps about three digits.
 TOLERANCE = 0.03

@@ -14,15 +14,16 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import compare
-from casekin import Encoding, Library, metrics
-from casekin.bundle import Bundle
+from casekin import Encoding, Library
+from casekin.core.records import Analysed, Floats
+from casekin.core.settings import Hardware
 from casekin.eval.lecard import RELEVANT_GRADE, LeCaRD
+from casekin.index.models import Models
 from casekin.law import china
-from casekin.models import Models
-from casekin.records import Analysed, Floats
+from casekin.numerics import metrics
+from casekin.numerics.bundle import Bundle
 from casekin.retriever.dense import facts_first
 from casekin.retriever.transformer import TransformerEncoder
-from casekin.settings import Hardware
 
 
 def main(options: argparse.Namespace) -> None:

@@ -7,10 +7,10 @@ import sys
 from pathlib import Path
 
 from casekin import Columns
+from casekin.core.records import Document
 from casekin.ingest.files import walk
 from casekin.ingest.reading import read_documents
 from casekin.law import china
-from casekin.records import Document
 
 FIELDS = "Court | Date | Cause or charge | Citations | Criminal | With a charge"
 

@@ -16,11 +16,11 @@ import numpy as np
 from benchmarks.timing import compare
 from casekin import Library
 from casekin.backend.nearest import APPROXIMATE_FROM, Nearest, cluster
-from casekin.bundle import Bundle
+from casekin.core.records import Analysed, Floats
 from casekin.eval.selfcheck import read_cail
+from casekin.index.models import Models
 from casekin.law import china
-from casekin.models import Models
-from casekin.records import Analysed, Floats
+from casekin.numerics.bundle import Bundle
 
 PASSAGE, STRIDE = 500, 250
 SIZES = (APPROXIMATE_FROM // 10, APPROXIMATE_FROM, 2 * APPROXIMATE_FROM)

@@ -23,12 +23,13 @@ from rank_bm25 import BM25Okapi
 
 from benchmarks.corpus import MASKS, write_corpus
 from benchmarks.timing import Cost, casekin, compare, python
-from casekin import Filters, Library, answering
-from casekin.demo import JUDGMENTS, QUERY
+from casekin import Filters, Library
+from casekin.datasets.demo import JUDGMENTS, QUERY
 from casekin.eval.lecard import LeCaRD
 from casekin.law import china
-from casekin.rerank.fusion import SIGNALS
 from casekin.retriever.bm25 import K1, B
+from casekin.retriever.fusion import SIGNALS
+from casekin.search import hits
 
 K = 10
 _TURN = 10  # queries
@@ -66,7 +67,7 @@ def stages(
     return {
         "analysis": lambda q: analyser.question(texts[q], (), ()),
         "ranking": lambda q: ranker.rank(asked[q], K, Filters(), None, SIGNALS),
-        "answer": lambda q: answering.answer(answerer, asked[q], K, Filters(), None),
+        "answer": lambda q: hits.answer(answerer, asked[q], K, Filters(), None),
         "search": lambda q: whole.search(texts[q], k=K),
     }
 

@@ -3,11 +3,9 @@
 The names here are the public API. The submodules are private.
 """
 
-from casekin.errors import CasekinError, InputError, LibraryError
-from casekin.ingest.columns import Columns
-from casekin.library import Library
-from casekin.records import Article, Case, Filters, Outcome, Provision, Ranking, Sentence, Span
-from casekin.results import (
+from casekin.core.errors import CasekinError, InputError, LibraryError
+from casekin.core.records import Article, Case, Filters, Outcome, Provision, Ranking, Sentence, Span
+from casekin.core.results import (
     Comparison,
     History,
     Hit,
@@ -22,7 +20,7 @@ from casekin.results import (
     Successor,
     TrainingReport,
 )
-from casekin.settings import (
+from casekin.core.settings import (
     Cluster,
     DenseTraining,
     Encoding,
@@ -31,6 +29,8 @@ from casekin.settings import (
     KBertTraining,
     RerankerTraining,
 )
+from casekin.ingest.columns import Columns
+from casekin.library import Library
 
 __all__ = [
     "Article",

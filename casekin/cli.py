@@ -9,20 +9,20 @@ from typing import Annotated
 
 import typer
 
-from casekin import demo as demo_data
-from casekin import serialise
-from casekin.arrivals import COLLECT_EVERY
-from casekin.dossier import gather
-from casekin.errors import CasekinError
-from casekin.library import Library
-from casekin.terminal import evaluation, graph, ingesting, layouts, searching, training
-from casekin.terminal.options import (
+from casekin.commands import evaluation, graph, ingesting, layouts, searching, training
+from casekin.commands.options import (
     DEFAULT_LIBRARY,
     DeviceOption,
     JsonOption,
     LibraryOption,
 )
-from casekin.terminal.streams import inert, print_json, shown_progress, tell
+from casekin.commands.streams import inert, print_json, shown_progress, tell
+from casekin.core.errors import CasekinError
+from casekin.datasets import demo as demo_data
+from casekin.ingest.parser import COLLECT_EVERY
+from casekin.library import Library
+from casekin.output import serialise
+from casekin.output.dossier import gather
 
 app = typer.Typer(
     help="Find the judgments most like a case, the provisions that apply, and the reasons.",
@@ -177,7 +177,7 @@ def fetch(
     url: Annotated[str | None, typer.Option(help="A mirror of the publisher's zip.")] = None,
 ) -> None:
     """Download a public data set from its publisher."""
-    from casekin.fetch import fetch as download  # urllib is slow to import
+    from casekin.datasets.fetch import fetch as download  # urllib is slow to import
 
     folder = to or Path(name)
     with shown_progress() as progress:

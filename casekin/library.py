@@ -9,23 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar, get_args
 
-from casekin import answering
-from casekin.adding import Addition, law_for_writing
 from casekin.backend.folder import FORMAT, Folder
 from casekin.backend.store import HYPERNYMS, Store, SupersededError
-from casekin.chosen import SIGNAL_OF, Chosen
-from casekin.comparing import compare
-from casekin.consulting import QueryReader, connect
-from casekin.errors import InputError, LibraryError, NoRerankerError
-from casekin.generation import Refresh
-from casekin.graph import edges, nodes
-from casekin.graph.knowledge import knowledge_graph
-from casekin.ingest.columns import Columns
-from casekin.instances import histories, links
-from casekin.ledger import Ledger
-from casekin.paths import path_of
-from casekin.pinning import Generations, jurisdiction_in, law_in
-from casekin.records import (
+from casekin.core.errors import InputError, LibraryError, NoRerankerError
+from casekin.core.paths import path_of
+from casekin.core.records import (
     Article,
     Case,
     Extraction,
@@ -38,8 +26,7 @@ from casekin.records import (
     listed,
     silent,
 )
-from casekin.rerank.fusion import SIGNALS, usual_weights
-from casekin.results import (
+from casekin.core.results import (
     Comparison,
     History,
     InferredProvision,
@@ -48,10 +35,23 @@ from casekin.results import (
     Successor,
     TrainingReport,
 )
-from casekin.searching import Searcher
-from casekin.settings import Cluster, Device, Droppable, Encoding, Hardware, PathLike, Training
-from casekin.tags import conditions_of
-from casekin.upgrading import parse_again
+from casekin.core.settings import Cluster, Device, Droppable, Encoding, Hardware, PathLike, Training
+from casekin.graph import edges, nodes
+from casekin.graph.knowledge import knowledge_graph
+from casekin.index.builder import Refresh
+from casekin.index.fields import conditions_of
+from casekin.index.migration import parse_again
+from casekin.index.model_store import SIGNAL_OF, Chosen
+from casekin.index.snapshot import Generations, jurisdiction_in, law_in
+from casekin.ingest.columns import Columns
+from casekin.ingest.llm_pass import QueryReader, connect
+from casekin.ingest.log import Ledger
+from casekin.ingest.pipeline import Addition, law_for_writing
+from casekin.retriever.fusion import SIGNALS, usual_weights
+from casekin.search import hits
+from casekin.search.comparison import compare
+from casekin.search.history import histories, links
+from casekin.search.searcher import Searcher
 
 DEFAULT_K = 10
 _LOG = logging.getLogger("casekin")
@@ -193,7 +193,7 @@ class Library:
         self, training: Training, *, hold_out: Collection[str] = (), progress: Progress = silent
     ) -> TrainingReport:
         """Train a transformer or a reranker, from any checkpoint. The library stays free."""
-        from casekin.teaching.course import prepare  # takes seconds to import
+        from casekin.training.preparation import prepare  # takes seconds to import
 
         with self._searcher() as searcher:
             teach = prepare(training, searcher, self._chosen, set(listed(hold_out)), progress)
@@ -290,7 +290,7 @@ class Library:
         def work(searcher: Searcher) -> SearchResult:
             asked = (issue or "") if query is None else query
             question = searcher.question(asked, listed(assume), listed(exclude), issue)
-            return answering.answer(searcher, question, *_scope(k, filters, within))
+            return hits.answer(searcher, question, *_scope(k, filters, within))
 
         return self._ask(work, rerank)
 
@@ -344,14 +344,14 @@ class Library:
         """The substantive provisions that probably apply, best first."""
         with self._searcher() as searcher:
             inferred = searcher.infer(facts, _positive(k)).of_kind(nodes.PROVISION)
-            return answering.with_texts(searcher, inferred)
+            return hits.with_texts(searcher, inferred)
 
     def successors(self, provision: Provision | str) -> tuple[Successor, ...]:
         """Today's provisions in the place of a repealed or renumbered one."""
         provision = Provision.parse(str(provision))
         with self._generations.pinned(with_chosen=False) as (store, generation):
             searcher = generation and Searcher(store, generation, law_in(store))
-            return answering.successors(searcher, provision) if searcher else ()
+            return hits.successors(searcher, provision) if searcher else ()
 
     def history(self, case: str | Case) -> History:
         """The other instances of a case's dispute, and whether one of them has upset it."""

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 
 from casekin import Library, cli
-from casekin.demo import JUDGMENTS
+from casekin.datasets.demo import JUDGMENTS
 from tests.backend import opensearch
 from tests.samples import CIVIL_PROCEDURE_2023, CRIMINAL_LAW, write
 

@@ -5,10 +5,9 @@ import os
 import subprocess
 import sys
 
+from casekin.core.records import Extraction
 from casekin.graph.knowledge import knowledge_graph
-from casekin.ingest import rules
-from casekin.law import china
-from casekin.records import Extraction
+from casekin.law import china, rules
 
 FACTS = "2021年3月2日夜，被告人王某翻墙进入青禾仓库，撬开铁柜窃得铜线三捆，价值4200元。"
 GROUNDS = "依照《中华人民共和国刑法》第二百六十四条、第六十七条第三款之规定"

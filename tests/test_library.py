@@ -5,7 +5,7 @@ from datetime import date, datetime
 import pytest
 
 from casekin import Filters, InputError, Library, LibraryError, Provision
-from casekin.demo import JUDGMENTS
+from casekin.datasets.demo import JUDGMENTS
 from casekin.law import china
 from tests.samples import DRUNK_DRIVING, judgment, write
 

@@ -5,7 +5,7 @@ import json
 import zlib
 from typing import Any
 
-from casekin.records import (
+from casekin.core.records import (
     Case,
     Citation,
     Document,

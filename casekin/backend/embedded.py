@@ -36,9 +36,9 @@ from casekin.backend.store import (
     shuffle_key,
     unknown_case,
 )
-from casekin.bundle import Bundle
-from casekin.records import Analysed, Case, Document, Extraction, Features, listed
-from casekin.settings import Device
+from casekin.core.records import Analysed, Case, Document, Extraction, Features, listed
+from casekin.core.settings import Device
+from casekin.numerics.bundle import Bundle
 
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 

@@ -21,10 +21,10 @@ from casekin.backend.elastic.server import Servers
 from casekin.backend.elastic.store import CLUSTER, IDENTITY, ClusterStore, settle
 from casekin.backend.embedded import EmbeddedStore
 from casekin.backend.store import Store
-from casekin.bundle import Bundle
-from casekin.errors import InputError, LibraryError
-from casekin.records import Progress
-from casekin.settings import Cluster
+from casekin.core.errors import InputError, LibraryError
+from casekin.core.records import Progress
+from casekin.core.settings import Cluster
+from casekin.numerics.bundle import Bundle
 
 FORMAT = 2
 ENCODER, KBERT, RERANKER, FUSION = "encoder", "kbert", "reranker", "fusion"

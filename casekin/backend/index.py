@@ -11,11 +11,11 @@ from scipy import sparse
 
 from casekin.backend import nearest
 from casekin.backend.store import Request, Store, unknown_case
-from casekin.bundle import Bundle
-from casekin.records import Floats, Ranking
+from casekin.core.records import Floats, Ranking
+from casekin.core.settings import Device
+from casekin.numerics.bundle import Bundle
 from casekin.retriever.bm25 import lucene_postings, verbatim
 from casekin.retriever.cited import cited_by_best
-from casekin.settings import Device
 
 if TYPE_CHECKING:
     from casekin.backend.embedded import EmbeddedStore

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from casekin.records import Floats
-from casekin.settings import Device
+from casekin.core.records import Floats
+from casekin.core.settings import Device
 
 # Below this size an exact scan is quick, and recall falls: see benchmarks/nearest.py.
 APPROXIMATE_FROM = 100_000

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
 from casekin.backend.codec import decode_extraction, encode_extraction
-from casekin.errors import InputError, LibraryError, UnknownCaseError
-from casekin.records import (
+from casekin.core.errors import InputError, LibraryError, UnknownCaseError
+from casekin.core.records import (
     Analysed,
     Article,
     Case,
@@ -24,7 +24,7 @@ from casekin.records import (
     Provision,
     Ranking,
 )
-from casekin.settings import Device
+from casekin.core.settings import Device
 
 CITES, CITED_AS, REVIEWS = "cites/", "cited as/", "reviews/"  # these tags end in a case's key
 HYPERNYMS = "hypernyms"  # the state that holds their tree

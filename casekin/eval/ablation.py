@@ -3,12 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
+from casekin.core.records import Progress
 from casekin.eval.experiment import DEFAULT, Row, run_system, scratch_copy
 from casekin.eval.lecard import LeCaRD, check_ingested, score_protocols
 from casekin.eval.selfcheck import Half, same_offence
 from casekin.graph.edges import LAYERS, WHOLE
 from casekin.library import Library
-from casekin.records import Progress
 
 _SYSTEMS = ("graph", DEFAULT)
 

@@ -8,17 +8,17 @@ from typing import Literal
 
 import numpy as np
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Progress, Query
 from casekin.eval.experiment import DEFAULT, SYSTEMS, Row, run_system, score_runs
 from casekin.eval.trec import read_qrels
 from casekin.graph import nodes
 from casekin.ingest.reading import read_plain
 from casekin.law import LegalSystem, legal_system
 from casekin.library import Library
-from casekin.metrics import Qrels, Run
-from casekin.records import Progress, Query
+from casekin.numerics.metrics import Qrels, Run
+from casekin.numerics.vocabulary import Vocabulary
 from casekin.retriever.bm25 import lucene_postings
-from casekin.vocabulary import Vocabulary
 
 # Settings are chosen on queries 1 to 10. The official test is 11 to 50.
 Split = Literal["tune", "test"]

@@ -7,12 +7,12 @@ from heapq import nlargest
 
 import numpy as np
 
+from casekin.core.records import Case, Progress
 from casekin.eval.experiment import SYSTEMS, Row, scratch_copy, summarise
 from casekin.eval.selfcheck import COMPARED, Half, known_item, with_label_mean
 from casekin.law import LegalSystem, legal_system
 from casekin.library import Library
-from casekin.records import Case, Progress
-from casekin.vocabulary import Vocabulary
+from casekin.numerics.vocabulary import Vocabulary
 
 LEAST_CASES = 10
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from casekin import metrics
 from casekin.backend.folder import ENCODER, KBERT, RERANKER
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Progress, Query
+from casekin.core.settings import FINE_TUNED
 from casekin.eval.trec import read_run
 from casekin.library import Library
-from casekin.metrics import Qrels, Run, Scores
-from casekin.records import Progress, Query
-from casekin.rerank.fusion import SIGNALS
+from casekin.numerics import metrics
+from casekin.numerics.metrics import Qrels, Run, Scores
 from casekin.rerank.reranker import DEPTH
-from casekin.settings import FINE_TUNED
+from casekin.retriever.fusion import SIGNALS
 
 DEFAULT = "default"
 RERANKED, UNRERANKED = "reranked", "before reranking"

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from casekin.backend.folder import ENCODER
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Progress
+from casekin.core.settings import DenseTraining, MatcherTraining, Training
 from casekin.eval.experiment import (
     DEFAULT,
     RERANKED,
@@ -15,9 +17,7 @@ from casekin.eval.experiment import (
 )
 from casekin.eval.lecard import RELEVANT_GRADE, LeCaRD, check_ingested
 from casekin.library import Library
-from casekin.metrics import Run
-from casekin.records import Progress
-from casekin.settings import DenseTraining, MatcherTraining, Training
+from casekin.numerics.metrics import Run
 
 
 def out_of_fold(

@@ -8,17 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Progress
+from casekin.core.settings import Hardware, HypernymTraining
 from casekin.eval.experiment import Row, summarise
 from casekin.graph.hypernyms import PairClassifier
 from casekin.graph.trees import Tree, ancestors, branches, spanning_tree, terms_of
 from casekin.ingest.taxonomies import read_glosses, read_trees
 from casekin.law import LegalSystem, legal_system
-from casekin.metrics import Scores
 from casekin.neural.fitting import Run
-from casekin.records import Progress
-from casekin.settings import Hardware, HypernymTraining
-from casekin.teaching.hypernyms import find_glosses
+from casekin.numerics.metrics import Scores
+from casekin.training.hypernyms import find_glosses
 
 _HELD_OUT_EVERY = 3
 

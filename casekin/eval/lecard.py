@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Progress, Query
 from casekin.eval.experiment import (
     DEFAULT,
     Row,
@@ -19,8 +20,7 @@ from casekin.eval.experiment import (
 from casekin.ingest.reading import read_plain
 from casekin.law import legal_system
 from casekin.library import Library
-from casekin.metrics import MEASURES, Qrels, Run
-from casekin.records import Progress, Query
+from casekin.numerics.metrics import MEASURES, Qrels, Run
 
 RELEVANT_GRADE = 3
 ORACLE = "oracle: true charges assumed"

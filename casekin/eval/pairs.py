@@ -11,21 +11,21 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from casekin import metrics
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Floats, Progress
+from casekin.core.settings import FusionTraining, Hardware, RerankerTraining
 from casekin.eval.experiment import DEFAULT, Row, summarise
-from casekin.ingest.examples import read_pairs
 from casekin.law import LegalSystem, legal_system
-from casekin.metrics import Scores
 from casekin.neural.fitting import Run
-from casekin.records import Floats, Progress
+from casekin.numerics import metrics
+from casekin.numerics.metrics import Scores
 from casekin.rerank import nonlinear
 from casekin.rerank.capsule import CapsuleNetwork
 from casekin.rerank.groups import Group, readings_of
 from casekin.rerank.nonlinear import NonlinearFusion
 from casekin.rerank.reading import Reading
 from casekin.rerank.word_vectors import WordTable, word2vec
-from casekin.settings import FusionTraining, Hardware, RerankerTraining
+from casekin.training.examples import read_pairs
 
 Verdicts = NDArray[np.bool_]
 

@@ -8,11 +8,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from casekin import metrics
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.paths import check_replaceable, writing
 from casekin.eval.experiment import DEFAULT, SYSTEMS, Row
 from casekin.eval.trec import run_lines
-from casekin.paths import check_replaceable, writing
+from casekin.numerics import metrics
 from casekin.retriever import bm25
 
 _CHARTED = ("MAP", "P@5", "NDCG@10")

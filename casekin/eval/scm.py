@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Floats, Progress, silent
+from casekin.core.settings import FusionTraining, Hardware, RerankerTraining, Training
 from casekin.eval.experiment import DEFAULT, Row, summarise
-from casekin.ingest.examples import Triplet, read_triplets
 from casekin.law import legal_system
 from casekin.neural.fitting import Run
-from casekin.records import Floats, Progress, silent
 from casekin.rerank import nonlinear
 from casekin.rerank.articles import Articles
 from casekin.rerank.capsule import CapsuleNetwork
@@ -26,8 +26,8 @@ from casekin.rerank.pair_signals import bigram_jaccard, tfidf_cosines
 from casekin.rerank.reading import Reading, set_cosine
 from casekin.rerank.word_vectors import WordTable, word2vec
 from casekin.retriever.dense import StaticEncoder
-from casekin.settings import FusionTraining, Hardware, RerankerTraining, Training
-from casekin.teaching.lesson import checkpoint_name
+from casekin.training.examples import Triplet, read_triplets
+from casekin.training.training_set import checkpoint_name
 
 # Every case is one of private lending, which the paper matches with the articles of civil law.
 ACTS = ("民法典", "关于审理民间借贷案件适用法律若干问题的规定")

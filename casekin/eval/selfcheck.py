@@ -11,13 +11,13 @@ from typing import Literal
 
 import numpy as np
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Progress, Provision
 from casekin.eval.experiment import DEFAULT, SYSTEMS, Row, summarise
 from casekin.ingest.reading import read_plain
 from casekin.ingest.tables import parse_lines
 from casekin.library import Library
-from casekin.metrics import Scores
-from casekin.records import Progress, Provision
+from casekin.numerics.metrics import Scores
 
 # Settings are chosen on one half, and figures reported on the other.
 Half = Literal["choose", "report"]

@@ -9,17 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
-from casekin import metrics
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Progress
 from casekin.eval.experiment import DEFAULT, Row, scratch_copy
 from casekin.graph import citations, embedding, nodes
 from casekin.graph.edges import Graph
 from casekin.ingest.reading import read_plain
 from casekin.law import legal_system
 from casekin.library import Library
-from casekin.metrics import Scores
-from casekin.records import Progress
-from casekin.vocabulary import Vocabulary
+from casekin.numerics import metrics
+from casekin.numerics.metrics import Scores
+from casekin.numerics.vocabulary import Vocabulary
 
 PCNET, HIER_SPCNET, COMBINED = "PCNet", "Hier-SPCNet", "text and network"
 

@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 
 from casekin.backend.folder import KBERT
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Progress, Provision
+from casekin.core.settings import LINEAR, KBertTraining
 from casekin.eval.civil import fifth_of
 from casekin.eval.experiment import DEFAULT, Row, scratch_copy, summarise, trained_transformers
 from casekin.eval.selfcheck import Half, offence_of, read_cail
 from casekin.law import legal_system
 from casekin.library import Library
-from casekin.metrics import Scores
-from casekin.records import Progress, Provision
-from casekin.settings import LINEAR, KBertTraining
+from casekin.numerics.metrics import Scores
 
 _DEPTH = 100
 _LIKELY = 0.5  # for F1, a label is predicted if it is the first, or at least this likely

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
 from casekin.ingest.reading import read_plain
-from casekin.metrics import Qrels, Run
+from casekin.numerics.metrics import Qrels, Run
 
 
 def read_run(path: Path) -> Run:

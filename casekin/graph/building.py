@@ -6,12 +6,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Protocol
 
+from casekin.core.records import Article, Case, Extraction, Provision, Span
 from casekin.graph import edges, nodes
 from casekin.graph.edges import Graph, link
 from casekin.graph.succession import Matcher, find_links
-from casekin.ingest import rules
-from casekin.law import LegalSystem
-from casekin.records import Article, Case, Extraction, Provision, Span
+from casekin.law import LegalSystem, rules
 
 
 class Statutes(Protocol):

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Floats
 from casekin.graph import nodes
 from casekin.graph.edges import Graph
 from casekin.graph.exploring import Edge, label
-from casekin.records import Floats
 
 FORMATS = (".png", ".svg", ".pdf")
 

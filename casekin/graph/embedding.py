@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from casekin.core.records import Floats
 from casekin.graph.citations import DOCUMENT
 from casekin.graph.edges import Graph
-from casekin.records import Floats
 
 Vectors = dict[str, Floats]
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
 from casekin.graph import nodes
 from casekin.graph.edges import Graph
 from casekin.law import LegalSystem

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import torch
 
+from casekin.core.records import Floats
 from casekin.graph.trees import Tree, terms_of
 from casekin.neural.devices import find_device, memory_advice, mixed_precision
 from casekin.neural.fitting import Run
 from casekin.neural.pretrained import load_transformer
-from casekin.records import Floats
 
 _TOKENS = 96
 # A pair is short, so this many take the memory of one window of a judgment.

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from casekin.bundle import Bundle
+from casekin.core.records import Analysed, Floats
 from casekin.graph import nodes
-from casekin.records import Analysed, Floats
-from casekin.vocabulary import Bag, Vocabulary, project
+from casekin.numerics.bundle import Bundle
+from casekin.numerics.vocabulary import Bag, Vocabulary, project
 
 # The label of a case that has none of a head's others. It keeps such a case from getting one.
 NO_LAW = ""

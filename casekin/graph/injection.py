@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from casekin.core.records import Span
 from casekin.graph import edges, nodes
 from casekin.graph.edges import Graph
-from casekin.ingest.taxonomies import MOST_BRANCHES
 from casekin.law import LegalSystem
-from casekin.records import Span
+
+MOST_BRANCHES = 3  # of one term in the sentence tree
 
 # From a term to its branches: each a relation and its object, in words.
 Knowledge = Mapping[str, Sequence[str]]

@@ -13,16 +13,16 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch.nn import functional
 
-from casekin.bundle import DamagedError
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Analysed
+from casekin.core.settings import Hardware, Loss
 from casekin.graph.inference import SUREST, likeliest
 from casekin.graph.injection import Knowledge, SentenceTree, inject, query
 from casekin.law import LegalSystem
 from casekin.neural.devices import find_device, memory_advice, mixed_precision
 from casekin.neural.fitting import Run
 from casekin.neural.pretrained import check_tokens, first_position, load_transformer
-from casekin.records import Analysed
-from casekin.settings import Hardware, Loss
+from casekin.numerics.bundle import DamagedError
 
 _SETTINGS, _HEAD = "casekin.json", "head.safetensors"
 _MOST_LABELS = 1600

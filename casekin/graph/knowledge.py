@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from casekin.core.records import Case, Extraction
 from casekin.graph import edges
 from casekin.graph.building import Statutes, build_graph
 from casekin.graph.cleaning import merge_aliases, remove_redundancy
@@ -9,7 +10,6 @@ from casekin.graph.describing import Reworder, describe_paths
 from casekin.graph.edges import Graph
 from casekin.graph.enriching import add_hypernyms, add_reasoned_paths, complete_links
 from casekin.law import LegalSystem
-from casekin.records import Case, Extraction
 
 
 def knowledge_graph(

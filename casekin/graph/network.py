@@ -9,12 +9,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from casekin.bundle import Bundle
+from casekin.core.records import Case, Extraction, Provision
 from casekin.graph import edges, nodes
 from casekin.graph.edges import Graph
 from casekin.law import LegalSystem
-from casekin.records import Case, Extraction, Provision
-from casekin.vocabulary import Vocabulary
+from casekin.numerics.bundle import Bundle
+from casekin.numerics.vocabulary import Vocabulary
 
 # What a node passes to the one above it, and how many levels it climbs.
 _PASSED_UP = 0.4

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Case, Entity, Precedent, Provision, Span
 from casekin.law import LegalSystem, marked, repeal_of
-from casekin.records import Case, Entity, Precedent, Provision, Span
 
 CASE = "case"
 PRECEDENT = "precedent"  # a judgment that is cited, and is not in the library

@@ -6,9 +6,9 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from casekin.core.records import Article, Provision
 from casekin.graph import edges
 from casekin.law import LegalSystem
-from casekin.records import Article, Provision
 
 # Of a text's pairs of characters: the share that its successor has, and its lead over the next.
 _LEAST_SHARE, _LEAST_LEAD = 0.7, 0.1

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 from torch.nn import functional
 
-from casekin.bags import BagProjection
+from casekin.core.records import Floats, Progress
 from casekin.graph import nodes
 from casekin.graph.inference import NO_LAW, PRIOR_WEIGHT, UNKNOWN_WORD_WEIGHT, LawModel, sharpened
-from casekin.records import Floats, Progress
-from casekin.vocabulary import Bag, Vocabulary, unit_rows
+from casekin.neural.bags import BagProjection
+from casekin.numerics.vocabulary import Bag, Vocabulary, unit_rows
 
 _MOST_WORDS = 30_000
 _MOST_LABELS_A_HEAD = 800

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from casekin.records import Floats
+from casekin.core.records import Floats
 
 Tree = Mapping[str, str]
 

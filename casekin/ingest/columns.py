@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Document
 from casekin.ingest.formats import plain
-from casekin.records import Document
 
 Record = Mapping[str, object]
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from casekin.errors import InputError
-from casekin.ingest import limits
+from casekin.core import limits
+from casekin.core.errors import InputError
 
 _WESTERN = ["cp1252", "latin_1"]
 _ENCODINGS = ["utf_8", "gb18030", "utf_16", "utf_16_le", *_WESTERN]

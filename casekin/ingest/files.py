@@ -12,8 +12,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NoReturn
 
-from casekin.errors import InputError
-from casekin.ingest import limits
+from casekin.core import limits
+from casekin.core.errors import InputError
 
 HAS_PASSWORD = "it has a password; save a copy without one"
 # `zipfile` lets its decompressors' errors through, and those of a wrong offset, name or flag.

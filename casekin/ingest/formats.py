@@ -6,8 +6,8 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from casekin.errors import InputError
-from casekin.ingest import limits
+from casekin.core import limits
+from casekin.core.errors import InputError
 from casekin.ingest.decoding import decode
 from casekin.ingest.files import HAS_PASSWORD, ZIP_ERRORS, File
 from casekin.ingest.pdf import pdf_text

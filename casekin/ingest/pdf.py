@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from casekin.errors import InputError
-from casekin.ingest import limits
+from casekin.core import limits
+from casekin.core.errors import InputError
 from casekin.ingest.files import HAS_PASSWORD
 
 _EDGE_LINES = 3

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from casekin.errors import InputError
-from casekin.ingest import limits
+from casekin.core import limits
+from casekin.core.errors import InputError
+from casekin.core.records import Document, Outcome, Query
 from casekin.ingest.columns import Columns, cell_text, document
 from casekin.ingest.decoding import decode
 from casekin.ingest.files import File, file_at
 from casekin.ingest.formats import read_text
 from casekin.ingest.tables import TABLE_READERS, parse_lines
-from casekin.records import Document, Outcome, Query
 
 # Texts from the Supreme People's Court's site open with category:, title:, publictime:, content:.
 _LABELLED = re.compile(

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Document
 from casekin.ingest.columns import Columns
 from casekin.ingest.files import File
 from casekin.ingest.formats import read_statute
 from casekin.ingest.reading import read_documents
 from casekin.law import jurisdiction_of
-from casekin.records import Document
 
 _VOTERS = 15  # one stray file must not decide
 _MOST_READ = 200

@@ -8,8 +8,8 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from casekin.errors import InputError
-from casekin.ingest import limits
+from casekin.core import limits
+from casekin.core.errors import InputError
 from casekin.ingest.columns import Columns, Record, check_columns, column_key, holds_text
 from casekin.ingest.decoding import decode, decode_lines
 from casekin.ingest.files import HAS_PASSWORD, File

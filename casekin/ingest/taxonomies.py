@@ -6,10 +6,9 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.graph.injection import MOST_BRANCHES
 from casekin.ingest.reading import read_lines, read_plain
-
-MOST_BRANCHES = 3  # of one term in K-BERT's sentence tree
 
 
 def read_trees(file: Path) -> list[dict[str, str]]:

@@ -7,8 +7,8 @@ from functools import cache
 from importlib import import_module
 from typing import Literal, Protocol, cast
 
-from casekin.errors import InputError, LibraryError
-from casekin.records import Article, Case, Component, Entity, Provision, Role, Span, Word
+from casekin.core.errors import InputError, LibraryError
+from casekin.core.records import Article, Case, Component, Entity, Provision, Role, Span, Word
 
 # Each is the name of a package here. The first is taken where no text tells.
 JURISDICTIONS = ("china", "india")

@@ -6,7 +6,7 @@ from typing import cast
 
 import ahocorasick
 
-from casekin.records import Entity, EntityKind, Span
+from casekin.core.records import Entity, EntityKind, Span
 
 _NOTHING = "-"
 

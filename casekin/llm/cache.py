@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from casekin.errors import LibraryError
+from casekin.core.errors import LibraryError
 
 _TABLE = """CREATE TABLE IF NOT EXISTS replies (
     request TEXT PRIMARY KEY, outcome TEXT NOT NULL, content TEXT NOT NULL

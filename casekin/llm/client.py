@@ -14,7 +14,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
 from casekin.llm.cache import Cache
 from casekin.llm.server import Failed, Server
 from casekin.llm.workers import Workers, result_of

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
 
 if TYPE_CHECKING:
     import openai

@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager, contextmanager
 
 import torch
 
-from casekin.errors import InputError, NoMemoryError
-from casekin.settings import Device
+from casekin.core.errors import InputError, NoMemoryError
+from casekin.core.settings import Device
 
 
 def find_device(name: Device) -> torch.device:

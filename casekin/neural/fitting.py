@@ -11,10 +11,10 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
-from casekin.errors import InputError, LibraryError
+from casekin.core.errors import InputError, LibraryError
+from casekin.core.records import Progress
+from casekin.core.settings import FRESH_RATE, PRETRAINED_RATE, Hardware, Training
 from casekin.neural.devices import memory_advice
-from casekin.records import Progress
-from casekin.settings import FRESH_RATE, PRETRAINED_RATE, Hardware, Training
 
 CHECKPOINT_SECONDS = 120
 _WARM_UP = 0.1

@@ -8,7 +8,7 @@ from typing import Any
 import transformers
 from safetensors import SafetensorError
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
 
 # These read a `[CLS]`, and take absolute positions and any attention mask.
 _BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "distilbert", "electra", "ernie", "mpnet")

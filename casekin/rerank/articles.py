@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import nn
 
-from casekin.bundle import Bundle
-from casekin.records import Floats
+from casekin.core.records import Floats
+from casekin.numerics.bundle import Bundle
+from casekin.numerics.vocabulary import Vocabulary, project
 from casekin.rerank.reading import Reading
-from casekin.vocabulary import Vocabulary, project
 
 CHOSEN = 3
 DIMENSIONS = 100

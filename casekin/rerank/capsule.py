@@ -11,10 +11,12 @@ import numpy as np
 import torch
 from torch import nn
 
-from casekin.bundle import Bundle, DamagedError
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Floats
+from casekin.core.settings import Hardware, RerankerTraining
 from casekin.neural.devices import find_device
-from casekin.records import Floats
+from casekin.numerics.bundle import Bundle, DamagedError
+from casekin.numerics.vocabulary import Vocabulary
 from casekin.rerank import articles as law_branch
 from casekin.rerank.articles import ArticleAttention, Articles
 from casekin.rerank.fact_encoder import DROPOUT, CrossAttention, FactEncoder
@@ -25,8 +27,6 @@ from casekin.rerank.routing import PositionCorrelation, Routing, Side, document_
 from casekin.rerank.tokens import BertTokens, StaticTokens, Tokens
 from casekin.rerank.word_vectors import WordTable, padded
 from casekin.retriever.dense import StaticEncoder
-from casekin.settings import Hardware, RerankerTraining
-from casekin.vocabulary import Vocabulary
 
 _BERT = "bert"
 _MOST_PARTICULARS = 400

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from casekin.metrics import Scores
-from casekin.records import Floats
+from casekin.core.records import Floats
+from casekin.numerics.metrics import Scores
 from casekin.rerank.reading import Reading
 
 

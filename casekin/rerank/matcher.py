@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from casekin.bundle import Bundle
+from casekin.core.records import Floats
 from casekin.neural.devices import memory_advice
 from casekin.neural.fitting import Run
-from casekin.records import Floats
+from casekin.numerics.bundle import Bundle
 from casekin.rerank.groups import Group
 
 _DRAWN = 4  # of a group's others in one step: six triplets for the cost of five texts

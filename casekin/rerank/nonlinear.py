@@ -7,16 +7,16 @@ import numpy as np
 import torch
 from torch import nn
 
-from casekin.bundle import Bundle
+from casekin.core.records import Floats
+from casekin.core.settings import Hardware
 from casekin.neural.devices import find_device
 from casekin.neural.fitting import Run
-from casekin.records import Floats
+from casekin.numerics.bundle import Bundle
 from casekin.rerank.groups import Group, accuracies, pairs_of
 from casekin.rerank.matcher import group_loss, logit_scale, restore_weights, store_weights
 from casekin.rerank.pair_signals import component_jaccard, tfidf_cosines
 from casekin.rerank.word_cnn import WordCnn
 from casekin.rerank.word_vectors import WordTable
-from casekin.settings import Hardware
 
 SIGNALS = ("component Jaccard", "word2vec-CNN", "TF-IDF")
 

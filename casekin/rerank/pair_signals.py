@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from casekin.records import Floats
+from casekin.core.records import Floats
+from casekin.numerics.vocabulary import Vocabulary
 from casekin.rerank.groups import Group, pairs_of
 from casekin.rerank.reading import Reading, dot
-from casekin.vocabulary import Vocabulary
 
 _REMEMBERED = 500
 _LEAST_SHARED = 3  # Algorithm 2; its prose says more than three

@@ -7,10 +7,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from casekin.core.records import Case, Component, Extraction, Span, Word
 from casekin.graph import nodes
-from casekin.ingest import rules
-from casekin.law import LegalSystem
-from casekin.records import Case, Component, Extraction, Span, Word
+from casekin.law import LegalSystem, rules
 
 LONGEST = 8000  # characters: several times what any of the models takes in
 

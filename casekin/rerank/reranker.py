@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from casekin.records import Floats, Ranking
+from casekin.core.records import Floats, Ranking
 from casekin.rerank.groups import Group
 
 CAPSULE, PAIRS = "capsule", "fusion"  # the signals that the two models give

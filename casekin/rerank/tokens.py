@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from casekin.core.records import Floats
 from casekin.neural.devices import mixed_precision
 from casekin.neural.pretrained import check_tokens, load_transformer
-from casekin.records import Floats
 from casekin.rerank.reading import Reading
 from casekin.rerank.word_vectors import WordTable
 

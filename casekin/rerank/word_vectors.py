@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from casekin.bundle import Bundle
+from casekin.numerics.bundle import Bundle
+from casekin.numerics.vocabulary import Vocabulary
 from casekin.rerank.reading import Reading
 from casekin.retriever.dense import StaticEncoder
-from casekin.vocabulary import Vocabulary
 
 _DIMENSIONS = 128
 _WORDS_READ = 8_000_000  # in all epochs together, so that few texts are read more often

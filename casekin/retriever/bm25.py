@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from casekin.records import Floats
-from casekin.vocabulary import Bag, Vocabulary, lucene_idf
+from casekin.core.records import Floats
+from casekin.numerics.vocabulary import Bag, Vocabulary, lucene_idf
 
 K1 = 1.2
 B = 0.75

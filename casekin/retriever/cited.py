@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from casekin.records import Floats
+from casekin.core.records import Floats
 
 CLOSEST = 100
 

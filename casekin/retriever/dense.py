@@ -7,8 +7,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from casekin.records import Analysed, Case, Floats, Span
-from casekin.vocabulary import Vocabulary, project
+from casekin.core.records import Analysed, Case, Floats, Span
+from casekin.numerics.vocabulary import Vocabulary, project
 
 
 class Encoder(Protocol):

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from sentence_transformers.util import batch_to_device
 
+from casekin.core.settings import DenseTraining
 from casekin.neural.devices import mixed_precision
 from casekin.neural.fitting import Run
 from casekin.retriever.mining import Pairs
 from casekin.retriever.training import info_nce
 from casekin.retriever.transformer import TransformerEncoder
-from casekin.settings import DenseTraining
 
 Chunk = Callable[[], torch.Tensor]
 

@@ -12,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 from scipy import sparse
 
-from casekin.records import Floats
+from casekin.core.records import Floats
 
 # Graph similarities: above the first a case may be a positive, and above the second no negative.
 SAME_LAW = 0.5

@@ -7,12 +7,12 @@ import torch
 from scipy import sparse
 from torch.nn import functional
 
-from casekin.bags import BagProjection, product
-from casekin.records import Floats, Progress
+from casekin.core.records import Floats, Progress
+from casekin.neural.bags import BagProjection, product
+from casekin.numerics.vocabulary import Bag, Vocabulary, unit_rows
 from casekin.retriever.bm25 import lucene_postings
 from casekin.retriever.dense import StaticEncoder
 from casekin.retriever.mining import mine_pairs
-from casekin.vocabulary import Bag, Vocabulary, unit_rows
 
 _DIMENSIONS = 256
 # Tuned on same-offence@10 and known-item. Two passes over LeCaRD are enough.

@@ -15,12 +15,12 @@ import torch
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling
 
-from casekin.bundle import DamagedError
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Analysed, Floats
+from casekin.core.settings import Encoding, Hardware
 from casekin.neural.devices import fast_dtype, find_device, memory_advice
 from casekin.neural.pretrained import check_tokenizer, check_tokens, first_layers, loading
-from casekin.records import Analysed, Floats
-from casekin.settings import Encoding, Hardware
+from casekin.numerics.bundle import DamagedError
 
 _SETTINGS = "casekin.json"
 _MOST_TOKENS = 512

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from casekin.errors import LibraryError
-from casekin.records import Analysed, Floats
+from casekin.core.errors import LibraryError
+from casekin.core.records import Analysed, Floats
 from casekin.retriever.dense import Encoder
 
 _TABLE = "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL)"

@@ -10,20 +10,21 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, File, Query, Request, Response, UploadFile
 
-from casekin import demo, serialise
-from casekin.dossier import gather
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.datasets import demo
 from casekin.graph import nodes
 from casekin.ingest.reading import read_one_text
 from casekin.law import legal_system
 from casekin.library import Library
-from casekin.reporting.report import write_report
-from casekin.reporting.request import language_of
-from casekin.reporting.tables import write_table
-from casekin.reporting.wording import Wording
-from casekin.serialise import Json
+from casekin.output import serialise
+from casekin.output.dossier import gather
+from casekin.output.report import write_report
+from casekin.output.request import language_of
+from casekin.output.serialise import Json
+from casekin.output.tables import write_table
+from casekin.output.wording import Wording
 from casekin.web import bodies
-from casekin.web.shelf import Shelf
+from casekin.web.state import Shelf
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 _TYPES = {

@@ -5,11 +5,11 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from casekin.ingest import limits
-from casekin.records import Filters
-from casekin.reporting.report import MOST_CASES
-from casekin.reporting.request import Language, Report, Search
-from casekin.reporting.tables import Form
+from casekin.core import limits
+from casekin.core.records import Filters
+from casekin.output.report import MOST_CASES
+from casekin.output.request import Language, Report, Search
+from casekin.output.tables import Form
 
 _FACTS = "被告人酒后驾车追尾前车"
 Text = Annotated[str, Field(max_length=limits.QUERY_CHARACTERS, examples=[_FACTS])]

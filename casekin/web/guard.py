@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from casekin.ingest import limits
+from casekin.core import limits
 
 _JSON_BYTES = 4 * limits.MB
 _UPLOAD_BYTES = {"/api/ingest": limits.FILE_BYTES, "/api/text": limits.TEXT_FILE_BYTES}

@@ -14,13 +14,13 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from casekin.errors import CasekinError, InputError, NoRerankerError, UnknownCaseError
-from casekin.reporting.request import Language
-from casekin.reporting.wording import words
-from casekin.settings import Device
+from casekin.core.errors import CasekinError, InputError, NoRerankerError, UnknownCaseError
+from casekin.core.settings import Device
+from casekin.output.request import Language
+from casekin.output.wording import words
 from casekin.web.api import router
 from casekin.web.guard import Guard, is_loopback, refusal
-from casekin.web.shelf import NotNowError, Shelf
+from casekin.web.state import NotNowError, Shelf
 
 _SHORTEST_TOKEN = 16
 

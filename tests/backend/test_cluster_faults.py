@@ -7,7 +7,7 @@ import pytest
 from casekin import Cluster, InputError, Library, LibraryError
 from tests.backend.opensearch import free_ports
 from tests.backend.proxy import proxy
-from tests.law.india import test_commands as india
+from tests.commands import test_india as india
 from tests.samples import DRUNK_DRIVING, judgment, write
 
 cluster = pytest.mark.cluster

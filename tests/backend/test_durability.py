@@ -211,7 +211,7 @@ def test_a_broken_upgrade_changes_nothing_and_a_finished_one_is_not_repeated(
 ):
     with zipfile.ZipFile(Path(__file__).with_name("format-1.zip")) as archive:
         archive.extractall(tmp_path / "old")
-    for step in ("casekin.generation.Refresh.run", "casekin.backend.folder._write_manifest"):
+    for step in ("casekin.index.builder.Refresh.run", "casekin.backend.folder._write_manifest"):
         with monkeypatch.context() as patch, pytest.raises(TypeError):
             patch.setattr(step, None)
             Library.open(tmp_path / "old")
@@ -223,9 +223,11 @@ def test_a_broken_upgrade_changes_nothing_and_a_finished_one_is_not_repeated(
 # An ingest that stops once its workers have parsed a batch, and tells their process ids.
 WITH_WORKERS = """
 import multiprocessing, sys
-from casekin import Library, LibraryError, arrivals, intake
+from casekin import Library, LibraryError
+from casekin.ingest import parser
+from casekin.ingest import deduplication
 
-arrivals._WORTH_WORKERS, arrivals._IDLE_SECONDS, intake._BATCH = 1, 600, 2
+parser._WORTH_WORKERS, parser._IDLE_SECONDS, deduplication._BATCH = 1, 600, 2
 
 def pause(step, done, _):
     if step == "Reading judgments" and done == 1:

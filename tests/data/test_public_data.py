@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from casekin import Library
+from casekin.core.records import silent
 from casekin.eval.lecard import LeCaRD, evaluate_lecard, score_protocols
 from casekin.eval.trec import read_run
-from casekin.records import silent
 from tests.samples import parse
 
 pytestmark = pytest.mark.data

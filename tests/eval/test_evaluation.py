@@ -6,11 +6,12 @@ from math import log2
 import numpy as np
 import pytest
 
-from casekin import DenseTraining, InputError, Library, metrics
+from casekin import DenseTraining, InputError, Library
+from casekin.core.records import silent
 from casekin.eval import civil, statutes
 from casekin.eval.trec import read_qrels, read_run
 from casekin.law import china
-from casekin.records import silent
+from casekin.numerics import metrics
 from tests.samples import DRUNK_DRIVING, lines, write
 
 

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from casekin.eval import scm
-from casekin.ingest.examples import Triplet
+from casekin.training.examples import Triplet
 from tests.samples import lines, write
 
 TOPICS = [

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 import torch
 
+from casekin.core.records import Analysed, silent
 from casekin.graph.inference import sharpened
 from casekin.graph.training import train_law_model
 from casekin.law import china
 from casekin.law.tables import table_lines
-from casekin.records import Analysed, silent
 from tests.samples import CRIMINAL_LAW, write
 
 

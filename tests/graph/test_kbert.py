@@ -4,11 +4,11 @@ import pytest
 import torch
 
 from casekin import KBertTraining, Library
+from casekin.core.records import Span
+from casekin.core.settings import Hardware
 from casekin.graph.injection import graph_knowledge, query
 from casekin.graph.kbert import KBert, Task
 from casekin.law import china
-from casekin.records import Span
-from casekin.settings import Hardware
 from tests.samples import DRUNK_DRIVING, lines, write
 
 TEXT = "他殴打店主后逃逸"

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
+from casekin.core.records import Entity, Extraction, Span
 from casekin.graph import edges
 from casekin.graph.building import build_graph
 from casekin.graph.cleaning import merge_aliases, remove_redundancy
 from casekin.graph.describing import describe_paths
 from casekin.graph.enriching import add_hypernyms, add_reasoned_paths, complete_links
 from casekin.law import china
-from casekin.records import Entity, Extraction, Span
 from tests.samples import Statutes, extracted, judgment, knowledge_of, parse
 
 DRUNK = {

@@ -10,11 +10,11 @@ import openpyxl
 import pytest
 
 from casekin import Columns, InputError
-from casekin.ingest import limits
+from casekin.core import limits
+from casekin.core.records import Query
 from casekin.ingest.files import walk
 from casekin.ingest.reading import read_documents, read_one_text, read_queries
 from casekin.law import china
-from casekin.records import Query
 from tests.ingest.files import as_csv, as_docx, as_html, as_pdf, as_xls, as_xlsx, as_zip, zeroed
 from tests.samples import DIGEST, judgment, lines, parse, write
 

@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 from pydantic import BaseModel
 
-from casekin.errors import InputError, LibraryError
+from casekin.core.errors import InputError, LibraryError
 from casekin.llm import LLM, Task, Unreachable
 from casekin.llm.client import FAILURES_AT_FIRST, FAILURES_LATER, LOOK_AHEAD
 from casekin.llm.server import RETRIES

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from casekin import Library
-from casekin.demo import JUDGMENTS
+from casekin.datasets.demo import JUDGMENTS
 from tests.llm.scripted import completion, error, findings
 from tests.samples import CRIMINAL_LAW, write
 

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from casekin.ingest.prompting import PASSAGES_IN_A_PART, describe, extract
+from casekin.core.records import Entity, Extraction, Relation, Span
 from casekin.law import legal_system
 from casekin.llm import LLM
-from casekin.records import Entity, Extraction, Relation, Span
+from casekin.llm.prompting import PASSAGES_IN_A_PART, describe, extract
 from tests.llm.scripted import completion, error, findings
 
 CHINA = legal_system("china")

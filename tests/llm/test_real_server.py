@@ -5,10 +5,10 @@ import json
 import pytest
 
 from casekin import Library
-from casekin.ingest.prompting import define, extract
+from casekin.core.records import Span
 from casekin.law import legal_system
 from casekin.llm import LLM, Unreachable
-from casekin.records import Span
+from casekin.llm.prompting import define, extract
 from tests.samples import write
 
 pytestmark = pytest.mark.llm

@@ -3,9 +3,11 @@ import pytest
 import torch
 
 from casekin import FusionTraining, RerankerTraining
+from casekin.core.records import silent
+from casekin.core.settings import Hardware
 from casekin.law import legal_system
 from casekin.neural.fitting import Run
-from casekin.records import silent
+from casekin.numerics.vocabulary import Vocabulary
 from casekin.rerank.articles import Articles
 from casekin.rerank.capsule import CapsuleNetwork
 from casekin.rerank.groups import Group, accuracies
@@ -16,8 +18,6 @@ from casekin.rerank.reading import Reading
 from casekin.rerank.tokens import StaticTokens
 from casekin.rerank.word_cnn import position_terms
 from casekin.rerank.word_vectors import WordTable, word2vec
-from casekin.settings import Hardware
-from casekin.vocabulary import Vocabulary
 from tests.rerank import algorithm_one
 
 CHINA, INDIA = legal_system("china"), legal_system("india")

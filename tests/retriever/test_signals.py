@@ -4,14 +4,14 @@ import pytest
 import torch
 from scipy import sparse
 
-from casekin.bags import BagProjection
+from casekin.core.records import Analysed
 from casekin.law import china
-from casekin.records import Analysed
+from casekin.neural.bags import BagProjection
+from casekin.numerics.vocabulary import Vocabulary
 from casekin.retriever.bm25 import K1, B
 from casekin.retriever.dense import StaticEncoder
 from casekin.retriever.mining import mine_pairs
 from casekin.retriever.training import info_nce
-from casekin.vocabulary import Vocabulary
 from tests.samples import DRUNK_DRIVING, judgment, write
 
 

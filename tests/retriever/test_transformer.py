@@ -8,12 +8,12 @@ import torch
 from sentence_transformers import SentenceTransformer
 
 from casekin import CasekinError, Encoding, Library, LibraryError
-from casekin.demo import JUDGMENTS
+from casekin.core.records import Analysed
+from casekin.core.settings import Hardware
+from casekin.datasets.demo import JUDGMENTS
 from casekin.neural.devices import fast_dtype, memory_advice
-from casekin.records import Analysed
 from casekin.retriever.finetuning import cached_backward
 from casekin.retriever.transformer import TransformerEncoder
-from casekin.settings import Hardware
 from tests.samples import DRUNK_DRIVING, judgment, lines, write
 
 

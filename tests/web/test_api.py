@@ -7,9 +7,9 @@ import pytest
 from fastapi.testclient import TestClient
 
 from casekin import Library
-from casekin.demo import QUERY
+from casekin.datasets.demo import QUERY
 from casekin.web.server import create_app
-from casekin.web.shelf import Shelf
+from casekin.web.state import Shelf
 from tests.samples import CRIMINAL_LAW, civil, lines, write
 
 TOKEN = "a-token-of-some-length"

@@ -4,8 +4,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from casekin.demo import QUERY
-from tests.reporting.reading import text_of
+from casekin.datasets.demo import QUERY
+from tests.output.reading import text_of
 from tests.samples import civil, write
 from tests.web.serving import served
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from casekin.errors import LibraryError
+from casekin.core.errors import LibraryError
 from casekin.retriever.bm25 import K1
 
 Json = dict[str, Any]

@@ -11,7 +11,7 @@ from casekin.backend import codec
 from casekin.backend.elastic.dialects import Json
 from casekin.backend.elastic.server import Action
 from casekin.backend.store import CITED_AS, CITES, Entry, Source, Stored, shuffle_key
-from casekin.records import Analysed, Case, Extraction, Features, Floats
+from casekin.core.records import Analysed, Case, Extraction, Features, Floats
 from casekin.retriever.bm25 import K1, B
 
 _LONGEST_ID = 512  # bytes

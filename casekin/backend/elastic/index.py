@@ -15,8 +15,8 @@ from casekin.backend.elastic.documents import unpack
 from casekin.backend.elastic.queries import MOST_HITS, any_of, values_only
 from casekin.backend.elastic.server import MissingIndexError, Server
 from casekin.backend.store import Request, Store, SupersededError, unknown_case
-from casekin.errors import InputError
-from casekin.records import Ranking
+from casekin.core.errors import InputError
+from casekin.core.records import Ranking
 from casekin.retriever.bm25 import verbatim
 from casekin.retriever.cited import CLOSEST
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from casekin.backend.elastic.dialects import Json
 from casekin.backend.elastic.server import MissingIndexError, Server
-from casekin.errors import InputError, LibraryError
+from casekin.core.errors import InputError, LibraryError
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,199}")
 

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from casekin.backend.elastic import dialects
 from casekin.backend.elastic.dialects import Dialect, Json
-from casekin.errors import InputError, LibraryError
+from casekin.core.errors import InputError, LibraryError
 
 Answer = TypeVar("Answer")
 Action = tuple[Json, Json | None]  # a line of a bulk request, and its document

@@ -16,13 +16,13 @@ from typing import Any
 
 from casekin.backend import codec
 from casekin.backend.elastic import documents, queries
+from casekin.backend.elastic.case_index import PAGE, Truth
 from casekin.backend.elastic.dialects import Json
 from casekin.backend.elastic.documents import action
 from casekin.backend.elastic.index import ClusterIndex
 from casekin.backend.elastic.indices import Indices, check_name
 from casekin.backend.elastic.queries import EVERY_CASE, MOST_HITS
 from casekin.backend.elastic.server import MissingIndexError, Server, Servers, nodes_of
-from casekin.backend.elastic.truth import PAGE, Truth
 from casekin.backend.store import (
     FACETS,
     Conditions,
@@ -36,9 +36,9 @@ from casekin.backend.store import (
     SupersededError,
     unknown_case,
 )
-from casekin.errors import InputError, LibraryError
-from casekin.records import Analysed, Case, Extraction
-from casekin.settings import Cluster, Device
+from casekin.core.errors import InputError, LibraryError
+from casekin.core.records import Analysed, Case, Extraction
+from casekin.core.settings import Cluster, Device
 
 CLUSTER, IDENTITY = "cluster", "identity"  # states: where the cases are, and whose they are
 

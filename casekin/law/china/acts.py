@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from casekin.records import Article, Case, Provision, Role
+from casekin.core.records import Article, Case, Provision, Role
 
 UNKNOWN_VERSION = "unknown"
 

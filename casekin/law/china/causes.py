@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
+from casekin.core.records import Mention, Span
 from casekin.law.tables import table_lines
-from casekin.records import Mention, Span
 
 # The tree's roots and their first divisions only group the causes.
 _GROUPS = ("民事案由", "行政案由", "赔偿案由", "行政管理范围", "行政行为种类")

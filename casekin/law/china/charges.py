@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 
+from casekin.core.records import Mention, Provision, Span
 from casekin.law.tables import table_lines
-from casekin.records import Mention, Provision, Span
 
 _CUE = re.compile(r"犯有?(?!罪)|构成了?|以|涉嫌|(?<=罪)[、和及与]")
 _NAME_ENDS = re.compile(r"[一-鿿、（）]{2,45}罪")

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from casekin.core.records import Article, Citation, Provision, Span
 from casekin.law.china import acts
 from casekin.law.china.numerals import NUMBER, YEAR, read_number
-from casekin.records import Article, Citation, Provision, Span
 
 _BRACKETED = rf"[（〈﹤]{NUMBER}[）〉﹥]"
 _SUBDIVISION = (

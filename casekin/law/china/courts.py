@@ -2,7 +2,7 @@
 
 import re
 
-from casekin.records import FORMS, KINDS, OUTCOMES, PENALTIES
+from casekin.core.records import FORMS, KINDS, OUTCOMES, PENALTIES
 
 _LEVELS = {"supreme": "最高", "high": "高级", "intermediate": "中级", "basic": "基层"}
 _RANKED_AS_INTERMEDIATE = re.compile("中级|海事法院|知识产权法院|金融法院")

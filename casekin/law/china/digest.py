@@ -2,9 +2,9 @@
 
 import re
 
+from casekin.core.records import Span
 from casekin.law.china.layout import CASE_NUMBER, COURT, Parts, spans
 from casekin.law.china.numerals import DATE
-from casekin.records import Span
 
 _SECTIONS = {
     "关键词": "keywords",

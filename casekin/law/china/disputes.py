@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from casekin.records import Span
+from casekin.core.records import Span
 
 _ORDINAL = "[一二三四五六七八九]"
 _FRAMED = re.compile(

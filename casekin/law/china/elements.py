@@ -5,9 +5,9 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
+from casekin.core.records import Entity, Span
 from casekin.law.china.figures import find_quantities, find_sums
 from casekin.law.lexicon import Lexicon, amount
-from casekin.records import Entity, Span
 
 # Near the thresholds of a large, huge and especially huge amount (数额较大, 巨大, 特别巨大).
 _FLOORS = (3e3, 3e4, 3e5, 3e6)

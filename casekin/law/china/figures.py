@@ -5,9 +5,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from casekin.core.records import Entity, Span
 from casekin.law.china.numerals import read_number
 from casekin.law.lexicon import amount
-from casekin.records import Entity, Span
 
 # Typists part thousands with either comma.
 _QUANTITY = r"(?<![0-9.,])(?:[0-9]{1,3}(?:[,，][0-9]{3}){1,4}|[0-9]{1,12})(?:\.[0-9]+)?"

@@ -1,6 +1,6 @@
 """Tell each word's part in its clause, from its part of speech and its place. Nothing is parsed."""
 
-from casekin.records import Component
+from casekin.core.records import Component
 
 _NOUNS, _VERBS = ("n", "r", "s", "eng", "vn", "j", "l"), ("v",)
 _ADVERBS, _MODIFIERS = ("d", "p", "t", "ad"), ("a", "b", "m", "q")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from casekin.core.records import Case, Citation, Mention, Provision, Span
 from casekin.law.china import acts, causes, charges, courts, disputes, layout, outcomes
 from casekin.law.china.citations import find_citations
 from casekin.law.china.digest import digest_parts
@@ -11,7 +12,6 @@ from casekin.law.china.precedents import find_precedents
 from casekin.law.china.reviews import reviews
 from casekin.law.china.sentences import sentence
 from casekin.law.china.typography import normalise
-from casekin.records import Case, Citation, Mention, Provision, Span
 
 _NOT_A_NAME = re.compile(
     "一案|到庭|[诉辩]称|不服|纠纷|请求|[原被]告|[上申]诉|申请|第三人|本院|^[因的]"

@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from casekin.core.records import Span
 from casekin.law.china.numerals import DATE
-from casekin.records import Span
 
 FORM = r"(?:判决|裁定|调解|决定|通知)书"
 CASE_NUMBER = (

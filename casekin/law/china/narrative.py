@@ -2,8 +2,8 @@
 
 import re
 
+from casekin.core.records import Case, Span
 from casekin.law.china.charges import named_charges
-from casekin.records import Case, Span
 
 _LONGEST = 1500
 _SHORTEST = 40

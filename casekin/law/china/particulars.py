@@ -5,9 +5,9 @@ Most of it concerns private loans (民间借贷), the commonest suit. The patter
 
 import re
 
+from casekin.core.records import Span
 from casekin.law.china.elements import is_denied
 from casekin.law.china.figures import bands
-from casekin.records import Span
 
 _FIRM = r"[^，。；\n]{0,30}?(?:公司|厂|合作社|银行|商行|委员会|中心)[，。（\n]"
 _PARTY = r"(?:^|[。\n])"

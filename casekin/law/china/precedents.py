@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from casekin.core.records import Case, Precedent, Span
 from casekin.law.china.layout import CASE_NUMBER
 from casekin.law.china.typography import is_case_number, name_key
-from casekin.records import Case, Precedent, Span
 
 _NUMBER = re.compile(CASE_NUMBER)
 _GUIDING = re.compile("指导性?案例第?([0-9]{1,4})号")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
+from casekin.core.records import REVIEWED, Precedent, Review, Span
 from casekin.law.china.outcomes import CLAUSE, IN_PART, REVIEWING
-from casekin.records import REVIEWED, Precedent, Review, Span
 
 _REACH = 400  # characters on either side of a case number that may speak of it
 _APPEALED = re.compile("不服|提[出起][上抗]诉|申请再审|申诉|宣判后|复核|报请")

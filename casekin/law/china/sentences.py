@@ -2,8 +2,8 @@
 
 import re
 
+from casekin.core.records import PENALTIES, Sentence
 from casekin.law.china.numerals import NUMBER, read_number
-from casekin.records import PENALTIES, Sentence
 
 ITEM = "[一二三四五六七八九十]{1,3}、"
 

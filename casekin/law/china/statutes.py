@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import pairwise, takewhile
 from typing import Literal
 
+from casekin.core.records import Article
 from casekin.law.china.acts import act_name
 from casekin.law.china.numerals import DATE, NUMBER, read_date, read_number
 from casekin.law.china.typography import plain_characters
-from casekin.records import Article
 
 _ARTICLE = re.compile(
     rf"[# ]*第\s?({NUMBER})\s?条(?:之([一二三四五六七八九]))?(?P<gap>[：:]\s*|\s+|(?=【)|$)?"

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+from casekin.core.records import Case, Provision, Span
 from casekin.law.china import acts
 from casekin.law.china.numerals import NUMBER, read_number
 from casekin.law.tables import table_lines
-from casekin.records import Case, Provision, Span
 
 CIVIL_CODE = "民法典"
 

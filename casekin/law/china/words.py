@@ -7,7 +7,7 @@ from itertools import filterfalse
 
 import numpy as np
 
-from casekin.records import Span, Word
+from casekin.core.records import Span, Word
 
 PASSAGE_CHARACTERS = 140
 SENTENCE_END = re.compile(r"[。；！？\n]")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from casekin.core.records import Span
 from casekin.law.india import acts
-from casekin.records import Span
 
 _PROCEDURE = r"(?i:[ ]of[ ](?:the[ ])?(?:criminal|civil)[ ]procedure)"
 _LAST_WORD = re.compile(

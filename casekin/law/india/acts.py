@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from casekin.core.records import Article, Case, Provision, Role
 from casekin.law.india.names import STATES
 from casekin.law.tables import table_lines
-from casekin.records import Article, Case, Provision, Role
 
 CONSTITUTION = "Constitution of India"
 PENAL_CODE = "Indian Penal Code"

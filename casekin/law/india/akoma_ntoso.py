@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Article
 from casekin.law.india import acts
 from casekin.law.india.references import rule_name
 from casekin.law.india.typography import plain_lines
-from casekin.records import Article
 
 _DIVISIONS = ("part", "chapter", "title", "subpart", "subchapter", "division")
 _NUMBER = re.compile(r"(?:(?:Section|Article) )?(\d{1,3})[ -]?([A-Z]{0,4})\.?")  # 1959. is a year

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from casekin.records import Provision
+from casekin.core.records import Provision
 
 
 def find_charge(name: str) -> str | None:

@@ -7,12 +7,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from casekin.core.records import Article, Citation, Mention, Provision, Span
 from casekin.law.india import acts
 from casekin.law.india.act_names import ActName, find_act_names
 from casekin.law.india.acts import Act
 from casekin.law.india.glossary import Glossary, is_bare
 from casekin.law.india.references import Number, Reference, find_references, reference_at
-from casekin.records import Article, Citation, Mention, Provision, Span
 
 _LINK = re.compile(
     r"""(?:[ ](?:respectively|etc\.?))?[ ,.]{0,3}\(?(?:(?i:of|under|in)'?[ ]?)?

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 
+from casekin.core.records import Entity, Span
 from casekin.law.india.typography import SENTENCE_END
 from casekin.law.lexicon import Lexicon, amount
-from casekin.records import Entity, Span
 
 _FIGURE = r"\d(?:,?\d){0,14}(?:\.\d{1,2})?"
 _SCALE = r"lakhs?|lacs?|crores?"

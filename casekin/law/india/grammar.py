@@ -2,8 +2,8 @@
 
 import re
 
+from casekin.core.records import Component
 from casekin.law.india.words import split_words
-from casekin.records import Component
 
 _CLAUSE_END = re.compile(r"[.;:!?]")
 _VERB = re.compile(r".{2,}(?:ed|ing)")  # not red, nor king

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Mapping
 
+from casekin.core.records import Case, Mention, Span
 from casekin.law.india import courts, layout, names
 from casekin.law.india.citations import find_citations
 from casekin.law.india.dates import read_date
 from casekin.law.india.outcomes import outcome
 from casekin.law.india.precedents import find_precedents
 from casekin.law.india.typography import normalise
-from casekin.records import Case, Mention, Span
 
 _OPENING = 4000
 _LONGEST_TITLE = 80

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from casekin.core.records import Span
 from casekin.law.india import names
 from casekin.law.india.dates import DATE
 from casekin.law.india.typography import SENTENCE_END
-from casekin.records import Span
 
 _LONGEST_HEADING = 8000
 _DELIVERED = re.compile(

@@ -2,10 +2,10 @@
 
 import re
 
+from casekin.core.records import Case, Span
 from casekin.law.india.act_names import find_act_names
 from casekin.law.india.references import find_references
 from casekin.law.india.typography import SENTENCE_END
-from casekin.records import Case, Span
 
 # About 300 and 1,000 words: the lengths of AILA's first ten queries.
 _SHORTEST, _LONGEST = 1800, 6000

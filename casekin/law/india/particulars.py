@@ -2,8 +2,8 @@
 
 import re
 
+from casekin.core.records import Span
 from casekin.law.india.entities import find_sums
-from casekin.records import Span
 
 _RATE = re.compile(
     r"""(?<![\d.])(\d{1,2}(?:\.\d{1,2})?)[ ]?(?:%|per[ ]?cent\.?)[ ](?:interest[ ])?

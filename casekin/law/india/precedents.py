@@ -6,10 +6,10 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from casekin.core.records import Case, Precedent, Span
 from casekin.law.india import names
 from casekin.law.india.reporters import Report, find_reports
 from casekin.law.india.typography import ABBREVIATIONS
-from casekin.records import Case, Precedent, Span
 
 _VERSUS = re.compile(
     r"[vV](?<=[ .,)].)(?:[sS](?: ?\.)?|/[sS]\.?|ersus|ERSUS|\.|(?<=v))(?:[ ]|(?<=\.)(?=[A-Z]))"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from casekin.records import Span
+from casekin.core.records import Span
 
 Unit = Literal["section", "article", "order"]
 

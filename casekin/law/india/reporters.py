@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from casekin.records import Span
+from casekin.core.records import Span
 
 _REPORTERS = (
     "SCC SCR SCALE Scale Supreme JT SCJ FCR CriLJ CrLJ CrlLJ LLJ ITR STC ELT MLJ SLR ILR "

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Literal
 
+from casekin.core.records import Article
 from casekin.law.india import acts
 from casekin.law.india.akoma_ntoso import parse_akoma_ntoso
 from casekin.law.india.typography import plain_lines
-from casekin.records import Article
 
 _SECTION = re.compile(r"(?:\d?\[|\*)?(?:Section )?(\d{1,3})-?([A-Z]{0,3})\. ?(?=[A-Z\[\"])")
 # A dash that has lost some of its bytes comes back as a quotation mark or a replacement character.

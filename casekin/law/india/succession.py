@@ -2,8 +2,8 @@
 
 import datetime
 
+from casekin.core.records import Case, Provision
 from casekin.law.india.acts import CRIMINAL_PROCEDURE, PENAL_CODE
-from casekin.records import Case, Provision
 
 _REPLACED = (PENAL_CODE, CRIMINAL_PROCEDURE, "Indian Evidence Act")
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from casekin.records import Span, Word
+from casekin.core.records import Span, Word
 
 _STOP_WORDS = frozenset(
     "about above after again against all also am an and any are as at be because been before being "

@@ -6,7 +6,7 @@ from datetime import date
 
 import pytest
 
-from casekin.demo import JUDGMENTS
+from casekin.datasets.demo import JUDGMENTS
 from casekin.law import china
 from tests.samples import DIGEST, FACTS, judgment, parse
 

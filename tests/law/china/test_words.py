@@ -3,8 +3,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
+from casekin.core.records import Span
 from casekin.law import china
-from casekin.records import Span
 
 LETTERS = "甲乙丙𠮷"
 

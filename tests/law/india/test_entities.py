@@ -1,7 +1,7 @@
 import pytest
 
+from casekin.core.records import Span
 from casekin.law import india
-from casekin.records import Span
 
 
 def entities(text):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from casekin.core.records import Span
 from casekin.law import india, jurisdiction_of, marked
 from casekin.law.india.dates import read_date
-from casekin.records import Span
 from tests.samples import judgment
 
 BODY = """1. The appellant stabbed a boatman at the ferry and was convicted under s. 302 IPC. The High Court upheld the conviction, and he has come here by special leave.

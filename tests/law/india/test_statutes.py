@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from casekin.errors import InputError
+from casekin.core.errors import InputError
+from casekin.core.records import Article, Provision
 from casekin.law import india
-from casekin.records import Article, Provision
 
 
 def section(number, text="Words."):

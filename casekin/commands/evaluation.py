@@ -1,0 +1,311 @@
+"""The `casekin eval` commands."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from casekin.commands import layouts, pair_evaluation, training
+from casekin.commands.options import (
+    DEFAULT_LIBRARY,
+    AskLlmOption,
+    BatchSizeOption,
+    DeviceOption,
+    JsonOption,
+    LibraryOption,
+    LlmModelOption,
+)
+from casekin.commands.streams import shown_progress, tell
+from casekin.core.settings import (
+    DenseTraining,
+    FusionTraining,
+    Hardware,
+    HypernymTraining,
+    KBertTraining,
+    MatcherTraining,
+    RerankerTraining,
+)
+from casekin.eval.ablation import evaluate_layers
+from casekin.eval.aila import AILA, Split, evaluate_aila
+from casekin.eval.civil import LEAST_CASES, civil_cases, civil_tasks
+from casekin.eval.experiment import Row, evaluate_queries, read_runs
+from casekin.eval.folds import out_of_fold
+from casekin.eval.lecard import RELEVANT_GRADE, LeCaRD, evaluate_lecard
+from casekin.eval.report import check_folder, write_report
+from casekin.eval.selfcheck import Half, known_item, same_offence
+from casekin.eval.similarity import Pairs, evaluate_similarity
+from casekin.eval.statutes import Facts, evaluate_statutes
+from casekin.eval.trec import read_qrels
+from casekin.ingest.reading import read_queries
+from casekin.library import Library
+
+app = typer.Typer(help="Measure the library's search.", no_args_is_help=True)
+app.add_typer(pair_evaluation.app)
+
+RunsOption = Annotated[
+    list[Path] | None, typer.Option("--run", help="Also score this TREC run. May be repeated.")
+]
+OutOption = Annotated[
+    Path,
+    typer.Option(
+        "--out",
+        metavar="DIR",
+        help="Where runs, scores, settings and the chart go.",
+        callback=check_folder,
+    ),
+]
+FactsArgument = Annotated[
+    Path | None,
+    typer.Argument(help="CAIL2018 facts; by default $CASEKIN_DATA/cail/2018/sample.jsonl."),
+]
+HalfOption = Annotated[Half, typer.Option(help="Tune on `choose`; publish `report`.")]
+_DEFAULT_OUT = Path("casekin-eval")
+_TRAINED: dict[str, type[DenseTraining | MatcherTraining]] = {
+    kind.MODEL: kind for kind in (DenseTraining, RerankerTraining, FusionTraining)
+}
+
+
+@app.command()
+def lecard(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(help="LeCaRD's data folder.")],
+    runs: RunsOption = None,
+    hold_out_sources: Annotated[
+        bool,
+        typer.Option(
+            "--hold-out-sources", help="Add a row trained without the queries' own judgments."
+        ),
+    ] = False,
+    train: Annotated[
+        Literal["dense", "reranker", "fusion"] | None,
+        typer.Option(help="Add rows trained on the labels, out of fold."),
+    ] = None,
+    folds: Annotated[int, typer.Option(min=2, help="How many, by query.")] = 5,
+    base: training.Base = None,
+    layers: training.Layers = None,
+    tokens: training.Tokens = None,
+    max_windows: training.MaxWindows = None,
+    from_current: training.FromCurrent = None,
+    negatives: training.Negatives = None,
+    temperature: training.Temperature = None,
+    steps: training.Steps = None,
+    step_size: training.StepSize = None,
+    learning_rate: training.Rate = None,
+    seed: training.Seed = None,
+    device: DeviceOption = "auto",
+    batch_size: BatchSizeOption = 8,
+    results: OutOption = _DEFAULT_OUT,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """MAP, P@k and NDCG@k on LeCaRD, under both protocols."""
+    kind = _TRAINED[train or "dense"]
+    if not train:
+        training.refuse(context, ["folds"], "needs --train")
+    if from_current:
+        training.refuse(context, RerankerTraining.SHAPE, "does not go with --from-current")
+    for other in _TRAINED.values():
+        training.refuse_settings(other, context, f"--train {other.MODEL}", kind if train else None)
+    supervised = training.settings_of(kind, context)
+    with (
+        Library.open(library, device=device, batch_size=batch_size) as opened,
+        shown_progress() as progress,
+    ):
+        data = LeCaRD.load(folder)
+        saved = read_runs(runs or [], data.qrels)
+        saved |= out_of_fold(opened, data, folds, supervised, progress) if train else {}
+        rows = evaluate_lecard(opened, data, saved, hold_out=hold_out_sources, progress=progress)
+        settings = {"library": opened.info(), "data": str(folder), "relevant_grade": RELEVANT_GRADE}
+    if train:
+        settings |= {"folds": folds, "training": asdict(supervised)}
+    _finish(rows, as_json, results, settings)
+
+
+@app.command()
+def run(
+    queries: Annotated[
+        Path, typer.Argument(help='JSON Lines of {"id", "text"} and optional "within".')
+    ],
+    qrels: Annotated[Path, typer.Argument(help="TREC relevance judgments.")],
+    relevant: Annotated[
+        int, typer.Option(min=1, help="The least grade that MAP and P@k count.")
+    ] = 1,
+    runs: RunsOption = None,
+    out: OutOption = _DEFAULT_OUT,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """Score the library on your own queries and judgments."""
+    asked, grades = read_queries(queries), read_qrels(qrels)
+    if unmatched := grades.keys() ^ {query.id for query in asked}:
+        tell(f"note: {len(unmatched):,} queries are in only one of the two files, and are left out")
+    with Library.open(library) as opened, shown_progress() as progress:
+        rows = evaluate_queries(
+            opened, asked, grades, read_runs(runs or [], grades), relevant, progress
+        )
+        settings = {
+            "library": opened.info(),
+            "data": [str(queries), str(qrels)],
+            "relevant_grade": relevant,
+        }
+    _finish(rows, as_json, out, settings)
+
+
+@app.command()
+def selfcheck(
+    facts: FactsArgument = None,
+    half: HalfOption = "report",
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """Same-offence@10, same-cause@10 and known-item, which need no relevance labels."""
+    facts = _cail_facts(facts)
+    with Library.open(library) as opened, shown_progress() as progress:
+        rows = same_offence(opened, facts, half, progress) if facts else []
+        rows += known_item(opened, half, progress)
+        if len(held := civil_cases(opened, half)) >= LEAST_CASES:
+            rows += civil_tasks(opened, held, half, progress)
+    layouts.print_rows(rows, as_json)
+
+
+@app.command()
+def graph(
+    folder: Annotated[Path, typer.Argument(help="LeCaRD's data folder.")],
+    facts: FactsArgument = None,
+    half: HalfOption = "report",
+    ask_llm: AskLlmOption = False,
+    out: OutOption = _DEFAULT_OUT,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """What each layer of the graph adds, on LeCaRD and on same-offence@10."""
+    with Library.open(library) as opened, shown_progress() as progress:
+        rows = evaluate_layers(
+            opened,
+            LeCaRD.load(folder),
+            _cail_facts(facts),
+            half,
+            ask_llm=ask_llm,
+            progress=progress,
+        )
+        settings = {"library": opened.info(), "data": str(folder), "ask_llm": ask_llm}
+    _finish(rows, as_json, out, settings)
+
+
+@app.command()
+def aila(
+    folder: Annotated[Path, typer.Argument(help="AILA 2019's folder.")],
+    split: Annotated[
+        Split, typer.Option(help="Queries 1 to 10 are `tune`, and 11 to 50 `test`.")
+    ] = "test",
+    out: OutOption = _DEFAULT_OUT,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """Precedent and statute retrieval on AILA 2019."""
+    with Library.open(library) as opened, shown_progress() as progress:
+        rows = evaluate_aila(opened, AILA.load(folder, split), split, progress)
+        settings = {"library": opened.info(), "data": str(folder), "split": split}
+    _finish(rows, as_json, out, settings)
+
+
+@app.command()
+def similarity(
+    folder: Annotated[Path, typer.Argument(help="Holds similarity_scores.csv and documents/.")],
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """Hier-SPCNet's measures against experts' scores for pairs of judgments."""
+    with Library.open(library) as opened, shown_progress() as progress:
+        rows = evaluate_similarity(opened, Pairs.load(folder), progress)
+    layouts.print_rows(rows, as_json)
+
+
+@app.command()
+def statutes(
+    context: typer.Context,
+    facts: Annotated[
+        Path | None,
+        typer.Argument(help="CAIL2018 facts. Without them, the library's civil cases are used."),
+    ] = None,
+    half: HalfOption = "report",
+    limit: Annotated[int | None, typer.Option(min=1, help="Score only so many facts.")] = None,
+    model: Annotated[
+        Literal["kbert"] | None, typer.Option(help="Also train and score this model.")
+    ] = None,
+    base: training.Base = None,
+    layers: training.Layers = None,
+    tokens: training.Tokens = None,
+    loss: training.LossOption = None,
+    knowledge: training.Knowledge = None,
+    steps: training.Steps = None,
+    step_size: training.StepSize = None,
+    learning_rate: training.Rate = None,
+    seed: training.Seed = None,
+    device: DeviceOption = "auto",
+    batch_size: BatchSizeOption = 8,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """Recall, F1 and precision of the provisions that are inferred from unseen facts."""
+    kbert = training.settings_of(KBertTraining, context) if model else None
+    if not model:
+        training.refuse_settings(KBertTraining, context, "--model kbert")
+    with (
+        Library.open(library, device=device, batch_size=batch_size) as opened,
+        shown_progress() as progress,
+    ):
+        data = Facts.cail(facts, half, limit) if facts else Facts.civil(opened, half, limit)
+        rows = evaluate_statutes(opened, data, kbert, progress)
+    layouts.print_rows(rows, as_json)
+
+
+@app.command()
+def hypernyms(
+    context: typer.Context,
+    folder: Annotated[
+        Path | None,
+        typer.Argument(help="WordNet subtrees. Without them, the courts' tree of causes is used."),
+    ] = None,
+    glosses: training.Glosses = None,
+    llm: training.GlossLlm = None,
+    llm_model: LlmModelOption = None,
+    base: training.Base = None,
+    layers: training.Layers = None,
+    steps: training.Steps = None,
+    step_size: training.StepSize = None,
+    learning_rate: training.Rate = None,
+    seed: training.Seed = None,
+    device: DeviceOption = "auto",
+    batch_size: BatchSizeOption = 8,
+    as_json: JsonOption = False,
+) -> None:
+    """Ancestor and edge F1 of trees that are rebuilt from their terms."""
+    from casekin.eval.hypernyms import Taxonomies, evaluate_hypernyms  # imports torch
+
+    settings = training.settings_of(HypernymTraining, context)
+    data = Taxonomies.wordnet(folder) if folder else Taxonomies.causes()
+    with shown_progress() as progress:
+        rows = evaluate_hypernyms(data, settings, Hardware(device, batch_size), progress)
+    layouts.print_rows(rows, as_json)
+
+
+def _cail_facts(given: Path | None) -> Path | None:
+    usual = Path(os.environ.get("CASEKIN_DATA", "."), "cail", "2018", "sample.jsonl")
+    if given or usual.is_file():
+        return given or usual
+    tell("note: same-offence@10 was skipped; give a file of CAIL2018 facts")
+    return None
+
+
+def _finish(rows: Sequence[Row], as_json: bool, out: Path, settings: Mapping[str, object]) -> None:
+    layouts.print_rows(rows, as_json)
+    if any("not out of fold" in row.system for row in rows):
+        tell(
+            "note: if the reranker has learnt from these labels, every row that uses it is inflated"
+        )
+    write_report(out, rows, settings)
+    tell(f"Runs, per-query scores, settings and a chart are in {out}")

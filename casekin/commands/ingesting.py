@@ -1,0 +1,171 @@
+"""The commands that bring cases into a library, and move them to a cluster."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+import typer
+
+from casekin.commands import layouts, training
+from casekin.commands.options import (
+    DEFAULT_LIBRARY,
+    SERVER,
+    BatchSizeOption,
+    CaOption,
+    DeviceOption,
+    IndexOption,
+    JsonOption,
+    LibraryOption,
+    LlmModelOption,
+    ShardsOption,
+    transformer_option,
+)
+from casekin.commands.presets import PaperPreset
+from casekin.commands.streams import print_json, shown_progress, tell
+from casekin.core.records import Outcome, Status
+from casekin.core.settings import STATIC, Cluster, DenseTraining, Encoding, RerankerTraining
+from casekin.ingest.columns import Columns
+from casekin.library import Library
+from casekin.output import serialise
+
+
+def _column(holds: str) -> Any:
+    return typer.Option(
+        metavar="NAME", help=f"The column with {holds}.", rich_help_panel="Other tables"
+    )
+
+
+def ingest(
+    context: typer.Context,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(help="Files, folders or zips of judgments.")
+    ] = None,
+    statutes: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="Laws as text, Word or Akoma Ntoso. May be repeated."),
+    ] = None,
+    retrain: Annotated[
+        bool, typer.Option("--retrain", help="Train the models afresh in any case.")
+    ] = False,
+    llm: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Also extract with this OpenAI-compatible server."),
+    ] = None,
+    llm_model: LlmModelOption = None,
+    preset: Annotated[
+        Literal["paper"] | None,
+        transformer_option("Also fine-tune a legal BERT, and train the capsule reranker."),
+    ] = None,
+    encoder: Annotated[
+        str | None,
+        transformer_option("A model on Hugging Face or in a folder, or `static`.", metavar="NAME"),
+    ] = None,
+    pooling: training.PoolingOption = None,
+    layers: training.Layers = None,
+    tokens: training.Tokens = None,
+    max_windows: training.MaxWindows = None,
+    steps: training.Steps = None,
+    step_size: training.StepSize = None,
+    device: DeviceOption = "auto",
+    batch_size: BatchSizeOption = 8,
+    server: Annotated[str | None, SERVER] = None,
+    index: IndexOption = None,
+    shards: ShardsOption = None,
+    ca: CaOption = None,
+    text_column: Annotated[str | None, _column("the judgment's text")] = None,
+    id_column: Annotated[str | None, _column("your own id")] = None,
+    title_column: Annotated[str | None, _column("the title")] = None,
+    case_number_column: Annotated[str | None, _column("the case number")] = None,
+    court_column: Annotated[str | None, _column("the court")] = None,
+    date_column: Annotated[str | None, _column("the judgment's date")] = None,
+    cause_column: Annotated[str | None, _column("the cause of action")] = None,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """Add judgments to a library, or make one. Run it again whenever the files change."""
+    if not (paths or statutes or retrain or llm or encoder or preset or server):
+        raise typer.BadParameter("give the files or folders to read")
+    if not server and (index or shards or ca):
+        raise typer.BadParameter("--index, --shards and --ca need --server")
+    paper = encoding = None
+    if preset:
+        if encoder == STATIC:
+            raise typer.BadParameter("--preset paper needs a transformer as its --encoder")
+        paper = PaperPreset(
+            training.settings_of(DenseTraining, context, base=encoder),
+            training.settings_of(RerankerTraining, context, base=encoder),
+        )
+    elif (steps, step_size) != (None, None):
+        raise typer.BadParameter("--steps and --step-size need --preset paper")
+    elif encoder in (None, STATIC) and (pooling, layers, tokens, max_windows) != (None,) * 4:
+        raise typer.BadParameter("--pooling, --layers, --tokens and --max-windows need --encoder")
+    elif encoder:
+        encoding = Encoding(
+            encoder, pooling=pooling, layers=layers, tokens=tokens, max_windows=max_windows
+        )
+    columns = Columns(
+        text=text_column,
+        id=id_column,
+        title=title_column,
+        case_number=case_number_column,
+        court=court_column,
+        date=date_column,
+        cause=cause_column,
+    )
+    counts = Counter[str]()
+
+    def report_outcome(outcome: Outcome) -> None:
+        counts[outcome.status] += 1
+        if as_json:
+            print_json(serialise.outcome_json(outcome))
+        if remark := outcome.error or outcome.note:
+            tell(f"{'refused' if outcome.error else 'note'}: {outcome.source}: {remark}")
+
+    with Library.open(
+        library, create=bool(paths or statutes), device=device, batch_size=batch_size
+    ) as opened:
+        with shown_progress() as progress:
+            if server:
+                opened.push(Cluster(server, index=index, shards=shards, ca=ca), progress=progress)
+            opened.add(
+                *paths or [],
+                statutes=statutes or [],
+                columns=columns,
+                retrain=retrain,
+                encoder=encoding,
+                llm=llm,
+                llm_model=llm_model,
+                on_outcome=report_outcome,
+                progress=progress,
+            )
+        tell(", ".join(f"{counts[status]:,} {status}" for status in get_args(Status)))
+        size = opened.info()
+        if llm:
+            tell(f"LLM: {layouts.llm_counts(size['llm'])}")
+        elif paper and not size["llm"]:
+            tell("note: without --llm, the rules alone have built the graph")
+        with shown_progress() as progress:
+            reports = paper.train(opened, again=retrain, progress=progress) if paper else []
+    for report in reports:
+        tell(f"{report.model}: loss {layouts.loss_course(report)}")
+    tell(f"{library} holds {size['cases']:,} cases and {size['articles']:,} articles of law")
+    raise typer.Exit(bool(counts["refused"]))
+
+
+def push(
+    server: Annotated[str, SERVER],
+    index: IndexOption = None,
+    shards: ShardsOption = None,
+    ca: CaOption = None,
+    device: DeviceOption = "auto",
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """Move a library's cases to a cluster. Its folder keeps the models, statutes and settings."""
+    with Library.open(library, device=device) as opened:
+        with shown_progress() as progress:
+            opened.push(Cluster(server, index=index, shards=shards, ca=ca), progress=progress)
+        info = opened.info()
+    if as_json:
+        print_json({"cases": info["cases"], **info["storage"]})
+    tell(f"{info['cases']:,} cases are in {layouts.cluster_name(info['storage'])}")

@@ -1,0 +1,307 @@
+"""Lay results out for a terminal. A cell is always `Text`, so nothing is read as markup."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from statistics import fmean
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from casekin.commands.streams import inert, print_json, tell
+from casekin.core.records import UNVERIFIED, Case, Provision
+from casekin.core.results import (
+    Comparison,
+    History,
+    InferredProvision,
+    SearchResult,
+    Successor,
+    TrainingReport,
+)
+from casekin.eval.experiment import Row
+from casekin.eval.report import row_json
+from casekin.law import marked
+
+_FINALITY = {
+    UNVERIFIED: "finality unverified (生效情况未核实)",
+    "reversed": "REVERSED later (已被撤销)",
+    "changed": "CHANGED later (已被改判)",
+    "remanded": "REMANDED later (已被发回重审)",
+    "retrial ordered": "RETRIAL ORDERED later (已裁定再审)",
+}
+
+
+def show_result(result: SearchResult, heading: str | None = None) -> None:
+    console = _console(heading)
+    subjects = sorted({**result.charges, **result.causes}.items(), key=lambda item: -item[1])
+    provisions = [
+        (_with_successors(inferred.provision, inferred.successors), inferred.score)
+        for inferred in result.provisions
+    ]
+    console.print(
+        _fields([("Likely about", _scored(subjects[:4])), ("Likely law", _scored(provisions))])
+    )
+    for hit in result.hits:
+        case = hit.case
+        grid = _grid(Column(justify="right", min_width=3))
+        grid.add_row(f"{hit.rank}.", _text(case.title, "bold"))
+        grid.add_row("", _text(_details(case), "cyan"))
+        grid.add_row(
+            "", _text(f"{_subject(case)}  id {case.id}  score {hit.score:.3f}".strip(), "cyan")
+        )
+        for line in _standing(case, hit.history):
+            grid.add_row(
+                "", _text(line, "cyan" if hit.history.finality == UNVERIFIED else "bold red")
+            )
+        said = "As a party claims: " if hit.passage.voice == "claims" else ""
+        grid.add_row("", _text(said + hit.passage.text))
+        for reason in hit.reasons:
+            grid.add_row("", _text(f"- {reason.text}", "dim"))
+        console.print()
+        console.print(grid)
+    for note in result.notes:
+        tell(f"note: {note}")
+    if not result.hits:
+        tell("No case matches. Describe the facts in more words, or loosen the filters.")
+
+
+def show_statutes(provisions: Sequence[InferredProvision], heading: str | None = None) -> None:
+    grid = _grid(Column())
+    for inferred in provisions:
+        grid.add_row(f"{inferred.score:.2f}", _text(marked(inferred.provision), "bold"))
+        if inferred.text:
+            grid.add_row("", _text(inferred.text))
+        for successor in inferred.successors:
+            grid.add_row("", _text(_successor(successor), "bold"))
+            if successor.text:
+                grid.add_row("", _text(successor.text))
+    _console(heading).print(grid)
+    if not provisions:
+        tell("No provision can be inferred: the cases cite none, or share no word with the query.")
+
+
+def show_comparison(comparison: Comparison) -> None:
+    for name, likeness in (("B", comparison.b), ("C", comparison.c)):
+        if likeness:
+            fields = [("Similarity", f"{likeness.similarity:.3f}")]
+            fields.append(("Signals", _scored(likeness.signals.items())))
+            for kind, overlap in (("Law", likeness.provisions), ("Elements", likeness.elements)):
+                labels = (f"{kind} of both", f"{kind} of A only", f"{kind} of {name} only")
+                shown = (lambda name: marked(Provision.parse(name))) if kind == "Law" else str
+                fields += zip(labels, ("  ".join(map(shown, own)) for own in overlap), strict=True)
+            fields += zip(("In A", f"In {name}"), likeness.passages, strict=True)
+            _console(f"A and {name}").print(_fields(fields), "")
+    if comparison.c:
+        print(f"{comparison.closer} is closer to A." if comparison.closer else "B and C are level.")
+
+
+def show_list(cases: Iterable[Case]) -> None:
+    for case in cases:
+        cells = (
+            case.id,
+            str(case.date or "-"),
+            case.case_number or "-",
+            case.title,
+            _subject(case),
+        )
+        print(inert("\t".join(cells)))
+
+
+def show_case(
+    case: Case,
+    history: History,
+    article_texts: Mapping[Provision, str],
+    successors: Mapping[Provision, Sequence[Successor]],
+) -> None:
+    console = _console(case.title)
+    fields = {
+        "Id": case.id,
+        "Court": _details(case),
+        "Kind": ", ".join(
+            filter(None, [case.kind, case.procedure, case.authority, case.database_number])
+        ),
+        "About": _subject(case),
+        "Issues": "\n".join(span.of(case.text) for span in case.issues),
+        "Standing": "\n".join(_standing(case, history)),
+        "Cites": "  ".join(map(marked, case.provisions)),
+        "From": "\n".join(case.sources),
+    }
+    console.print(_fields(fields.items()))
+    print(inert(f"\n{case.text}"))
+    for provision in case.provisions:
+        texts = [(marked(provision), article_texts.get(provision))]
+        texts += [(_successor(today), today.text) for today in successors.get(provision, ())]
+        for place, (heading, text) in enumerate(texts if texts[0][1] or texts[1:] else ()):
+            console.print(_text(heading if place else f"\n{heading}", "bold"))
+            if text:
+                print(inert(text))
+
+
+def show_info(info: Mapping[str, Any]) -> None:
+    fields = {
+        "Library": f"{info['library']} (format {info['format']}, {info['jurisdiction']})",
+        "Cases": f"{info['cases']:,}",
+        "Statutes": f"{info['articles']:,} articles of {info['acts']:,} acts",
+    }
+    if (storage := info["storage"])["backend"] == "elastic":
+        fields["Cluster"] = cluster_name(storage)
+        if storage["vector_search"] is False:
+            fields["Vectors"] = "this server has no vector search, so they only rescore candidates"
+    if models := info["models"]:
+        sample = models["trained_on"]
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in sample["kinds"].items())
+        fields["Models"] = (
+            f"trained {sample['date']} on {sample['cases']:,} cases "
+            f"({kinds}); {models['cases_since_training']:,} added or replaced since"
+        )
+        fields["Encoder"] = " in ".join(filter(None, [models["encoder"], models["encoder_folder"]]))
+        fields["Provision model"] = models["provision_model"]
+        if reranking := models["reranking"]:
+            when = "in every search" if reranking["unasked"] else "with --rerank"
+            fields["Reranker"] = f"{_scored(reranking['weights'].items())}, {when}"
+    if llm := info["llm"]:
+        fields["LLM"] = f"{llm['model']} at {llm['url']} has read {llm['cases']:,} cases"
+    _console().print(_fields(fields.items()))
+
+
+def loss_course(report: TrainingReport) -> str:
+    tenth = max(len(report.losses) // 10, 1)
+    first, last = fmean(report.losses[:tenth]), fmean(report.losses[-tenth:])
+    return f"from {first:.3f} to {last:.3f}, in {len(report.losses):,} steps"
+
+
+def show_training(report: TrainingReport) -> None:
+    fields = {"Loss": loss_course(report)}
+    if report.validation:
+        fields["Held out"] = f"{report.held_out:,} cases"
+    for system, scores in report.validation.items():
+        fields[f"{system.title()} model"] = ", ".join(f"{n} {s:.1%}" for n, s in scores.items())
+    fields["Weights"] = ", ".join(f"{name} {weight:g}" for name, weight in report.weights.items())
+    fields["Hypernyms"] = "\n".join(f"{term} → {above}" for term, above in report.tree.items())
+    _console().print(_fields(fields.items()))
+
+
+def llm_counts(llm: Mapping[str, Any]) -> str:
+    return ", ".join(f"{count:,} {what}" for what, count in llm["counts"].items()) or "no calls"
+
+
+def cluster_name(storage: Mapping[str, Any]) -> str:
+    return f"{storage['index']} on {storage['server']} at {storage['url']}"
+
+
+def show_requests(requests: Iterable[Mapping[str, Any]]) -> None:
+    """As Kibana's console takes them."""
+    for request in requests:
+        # Elasticsearch refuses the parameter beside a kNN search.
+        options = "" if "knn" in request["body"] else "?search_type=dfs_query_then_fetch"
+        print(f"GET /{request['index']}/_search{options}")
+        print_json(request["body"])
+
+
+def show_counts(title: str, counts: Iterable[tuple[str, int]]) -> None:
+    grid = _grid(Column(justify="right", min_width=9))
+    for name, count in counts:
+        grid.add_row(f"{count:,}", _text(name))
+    _console(title).print(grid)
+
+
+def print_rows(rows: Sequence[Row], as_json: bool) -> None:
+    if as_json:
+        for row in rows:
+            print_json(row_json(row))
+    else:
+        _show_rows(rows)
+
+
+def _show_rows(rows: Sequence[Row]) -> None:
+    """In percent, but for a correlation. The interval and the test are the first measure's."""
+    for protocol, group in groupby(rows, key=lambda row: row.protocol):
+        same = list(group)
+        names = list(same[0].metrics)
+        figure = "{:.3f}".format if "pearson" in names else lambda share: f"{100 * share:.2f}"
+        tested = any(row.p_against_default for row in same)
+        headers = [*names, f"{names[0]}, 95%", *["p vs default"] * tested]
+        columns = (Column(header, justify="right") for header in headers)
+        table = Table(
+            "System", *columns, title=protocol, box=box.SIMPLE_HEAD, collapse_padding=True
+        )
+        for row in same:
+            bounds, p = row.intervals.get(names[0], ()), row.p_against_default.get(names[0])
+            table.add_row(
+                _text(row.system),
+                *(figure(row.metrics[name]) if name in row.metrics else "" for name in names),
+                " to ".join(map(figure, bounds)),
+                *["" if p is None else f"{p:.4f}"] * tested,
+            )
+        Console(width=170).print(table)  # better wrapped by a narrow terminal than cut
+        detailed = [row for row in same if row.details]
+        for row in detailed:
+            show_counts(row.system if len(detailed) > 1 else protocol, row.details.items())
+
+
+def _console(heading: str | None = None) -> Console:
+    console = Console(highlight=False)
+    if heading:
+        console.print(_text(heading, "bold underline"))
+    return console
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(inert(text), style)
+
+
+def _grid(first: Column) -> Table:
+    """Chinese has no spaces to break at, so the second column folds by character width."""
+    return Table.grid(first, Column(overflow="fold"), padding=(0, 1))
+
+
+def _fields(fields: Iterable[tuple[str, str]]) -> Table:
+    grid = _grid(Column(style="bold", no_wrap=True))
+    for name, value in fields:
+        if value:
+            grid.add_row(name, _text(value))
+    return grid
+
+
+def _scored(items: Iterable[tuple[str, float]]) -> str:
+    return "  ".join(f"{name} {score:.2f}" for name, score in items)
+
+
+def _details(case: Case) -> str:
+    return "  ".join(str(part) for part in (case.court, case.case_number, case.date) if part)
+
+
+def _subject(case: Case) -> str:
+    return "；".join(case.charges) or case.cause or ""
+
+
+def _standing(case: Case, history: History) -> list[str]:
+    """The outcome and the finality, and then each other instance."""
+    lines = ["; ".join(filter(None, [_outcome(case), _FINALITY[history.finality]]))]
+    for instance in history.instances:
+        other, finality = instance.case, instance.finality
+        told = [_details(other), _outcome(other), finality != UNVERIFIED and _FINALITY[finality]]
+        lines.append(f"Same dispute: {'; '.join(part for part in told if part)}  id {other.id}")
+    return lines
+
+
+def _outcome(case: Case) -> str:
+    parts = [case.outcome]
+    if sentence := case.sentence:
+        length = (
+            f" for {sentence.months} month{'s' * (sentence.months > 1)}" if sentence.months else ""
+        )
+        parts += [sentence.kind + length, "suspended" * sentence.is_suspended]
+    return ", ".join(filter(None, parts))
+
+
+def _with_successors(provision: Provision, successors: Sequence[Successor]) -> str:
+    today = ", ".join(str(successor.provision) for successor in successors)
+    return marked(provision) + f" → {today}" * bool(today)
+
+
+def _successor(successor: Successor) -> str:
+    quoted = f" in {successor.case_id}" if successor.case_id else ""
+    return f"Now {successor.provision}, by {successor.origin}{quoted}"

@@ -1,0 +1,1 @@
+"""The types, errors and limits that every part shares."""

@@ -1,0 +1,314 @@
+"""The records that pass between the parts of casekin."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casekin.core.errors import InputError
+
+Floats = NDArray[np.float32]
+Role = Literal["substantive", "general", "procedural"]
+EntityKind = Literal["role", "behaviour", "object", "result", "circumstance", "charge", "provision"]
+RelationKind = Literal["performs", "acts on", "causes", "accompanies", "constitutes", "falls under"]
+Component = Literal["subject", "predicate", "object", "attribute", "adverbial", "complement"]
+Status = Literal["added", "replaced", "unchanged", "refused"]
+
+KINDS = ("criminal", "civil", "administrative")
+FORMS = ("judgment", "ruling", "decision", "mediation", "notice")  # 判决, 裁定, 决定, 调解, 通知
+PROCEDURES = ("first instance", "second instance", "retrial", "death-penalty review", "enforcement")
+# After these, the judgment under review no longer stands as it was given.
+UPSETTING = ("remanded", "reversed", "changed", "retrial ordered")
+OUTCOMES = (
+    *("upheld", "partly upheld", "dismissed", "withdrawn", "convicted", "acquitted"),
+    *("affirmed", "retrial refused", *UPSETTING),
+)
+REVIEWED = "reviewed"  # of an earlier instance on which a verdict is silent
+UNVERIFIED = "unverified"  # 生效情况未核实: the library holds nothing that upsets the judgment
+PENALTIES = ("death", "life", "imprisonment", "detention", "surveillance", "fine", "exempted")
+
+# Called as work goes on, with the step's name, the units done, and their total where it is known.
+Progress = Callable[[str, int, int | None], None]
+
+
+def silent(step: str, done: int, total: int | None) -> None:
+    """The `Progress` that reports nothing."""
+
+
+def listed(names: Names) -> list[str]:
+    """One string where several are expected is one name, not a name for each character."""
+    given = [*names] if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    for name in given:
+        if not isinstance(name, str | Provision):
+            raise InputError(f"a name or an id must be a string, not {type(name).__name__}")
+    return [*map(str, given)]
+
+
+def day_of(given: datetime.date | str) -> datetime.date:
+    """Of a date, a datetime or an ISO string."""
+    try:
+        return datetime.datetime.fromisoformat(str(given)).date()
+    except ValueError:
+        raise InputError(f"{given!r} is no date; write it like 2021-03-25") from None
+
+
+class Span(NamedTuple):
+    """A stretch of a case's normalised text."""
+
+    start: int
+    end: int
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+
+class Word(NamedTuple):
+    """One use of a word. Its term is the one that an index has, if it has any."""
+
+    term: str
+    span: Span
+    is_stop: bool
+
+
+@dataclass(frozen=True)
+class Provision:
+    """An article of an act. `version` names the numbering, where the act has had several."""
+
+    act: str
+    article: str
+    version: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.act}{'@' + self.version if self.version else ''}:{self.article}"
+
+    @staticmethod
+    @lru_cache(maxsize=10_000)
+    def parse(name: str) -> Provision:
+        """The inverse of `str`: `刑法:133-1`, or `民事诉讼法@2012:200`."""
+        edition, _, article = name.rpartition(":")
+        act, _, version = edition.partition("@")
+        return Provision(act, article, version or None)
+
+
+Names = Provision | Iterable[str | Provision]
+
+
+@dataclass(frozen=True)
+class Citation:
+    """One place where a judgment cites a provision, with the paragraphs and items that it names."""
+
+    provision: Provision
+    span: Span
+    paragraphs: tuple[int, ...] = ()
+    items: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Mention:
+    """Where the value of one of a case's fields was found, or an `act` that it cites whole."""
+
+    field: str
+    value: str
+    span: Span
+
+
+@dataclass(frozen=True)
+class Precedent:
+    """One place where a judgment cites another. `keys` identify that one, the surest first."""
+
+    name: str
+    keys: tuple[str, ...]
+    span: Span
+
+
+class Entity(NamedTuple):
+    """Something that a text states. The rules give it a standard name, an LLM the text's words."""
+
+    kind: EntityKind
+    name: str
+    span: Span
+    origin: Literal["rules", "llm"] = "rules"
+
+
+class Relation(NamedTuple):
+    head: Entity
+    kind: RelationKind
+    tail: Entity
+
+
+class Extraction(NamedTuple):
+    """What was found in a case or an article (G-DPR, algorithm 1, step 1)."""
+
+    entities: tuple[Entity, ...] = ()
+    relations: tuple[Relation, ...] = ()
+
+    def joined(self, other: Extraction) -> Extraction:
+        return Extraction(self.entities + other.entities, self.relations + other.relations)
+
+
+@dataclass(frozen=True)
+class Article:
+    """The text of a provision in one edition of an act, under its part, chapter and section."""
+
+    act: str
+    article: str
+    text: str
+    headings: tuple[str, ...] = ()
+    edition: datetime.date | None = None
+    in_force: datetime.date | None = None
+
+
+class Sentence(NamedTuple):
+    """`kind` is one of `PENALTIES`."""
+
+    kind: str
+    months: int | None = None
+    is_suspended: bool = False
+
+
+class Review(NamedTuple):
+    """An earlier instance of a judgment's dispute, and what this judgment did to it."""
+
+    case_number: str
+    key: str
+    effect: str  # one of `OUTCOMES`, or `REVIEWED`
+    span: Span
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """A judgment. Every span points into `text`, the normalised text."""
+
+    id: str
+    text: str
+    title: str
+    case_number: str | None = None
+    court: str | None = None
+    court_level: str | None = None
+    region: str | None = None
+    date: datetime.date | None = None
+    kind: str | None = None
+    procedure: str | None = None
+    cause: str | None = None
+    authority: str | None = None
+    database_number: str | None = None
+    parties: tuple[str, ...] = ()
+    charges: tuple[str, ...] = ()
+    provisions: tuple[Provision, ...] = ()
+    sections: Mapping[str, Span] = field(default_factory=dict)
+    citations: tuple[Citation, ...] = ()
+    precedents: tuple[Precedent, ...] = ()
+    mentions: tuple[Mention, ...] = ()
+    sources: tuple[str, ...] = ()
+    form: str | None = None  # one of `FORMS`
+    outcome: str | None = None  # one of `OUTCOMES`
+    sentence: Sentence | None = None
+    reviews: tuple[Review, ...] = ()
+    issues: tuple[Span, ...] = ()
+    # The parts of the facts in which a party speaks, and in which a court does.
+    claims: tuple[Span, ...] = ()
+    findings: tuple[Span, ...] = ()
+
+    def section(self, name: str) -> str:
+        """The text of a section such as `facts`, `reasoning` or `verdict`; empty if absent."""
+        return self.sections.get(name, Span(0, 0)).of(self.text)
+
+
+@dataclass(frozen=True)
+class Document:
+    """A judgment as a file holds it: its text, and what the file says about it."""
+
+    source: str
+    text: str
+    id: str | None = None
+    stated: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What an ingest did with one input."""
+
+    source: str
+    id: str | None
+    status: Status
+    error: str | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filters:
+    """Conditions that every hit meets. `court` is any part of the court's name."""
+
+    court: str | None = None
+    court_level: str | None = None
+    since: datetime.date | None = None
+    until: datetime.date | None = None
+    charges: Sequence[str] = ()
+    cause: str | None = None
+    provisions: Sequence[str | Provision] = ()
+    phrases: Sequence[str] = ()
+    without_phrases: Sequence[str] = ()
+    kind: str | None = None
+    form: str | None = None
+    procedure: str | None = None
+    region: str | None = None
+    outcome: str | None = None  # one of `OUTCOMES` or `PENALTIES`, or `suspended`
+
+    def __post_init__(self) -> None:
+        for name, given in vars(self).items():
+            value: object = given
+            if name in ("charges", "provisions", "phrases", "without_phrases"):
+                value = tuple(listed(() if given is None else given))
+            elif name in ("since", "until"):
+                value = day_of(given) if given else None
+            elif not isinstance(given, str | None):
+                raise InputError(f"{name} must be one string, not {type(given).__name__}")
+            object.__setattr__(self, name, value)
+
+
+@dataclass(frozen=True)
+class Query:
+    """One line of a queries file."""
+
+    id: str
+    text: str
+    within: tuple[str, ...] | None = None
+
+
+class Analysed(NamedTuple):
+    """A normalised text with the counts of its words, and what it states."""
+
+    text: str
+    terms: Mapping[str, int]
+    extraction: Extraction = Extraction()
+
+
+@dataclass(frozen=True)
+class Features:
+    """What the models make of a case or a query: all that a backend needs in order to score it."""
+
+    terms: Mapping[str, float]
+    vector: Floats
+    nodes: Mapping[str, float]
+    name: str | None = None  # a short query's tag, in case it is a case number or a party
+    # The terms of a case's issues and reasoning, or of the point of law that a query raises.
+    points: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Cases with every signal's real score, and the fused score, best first."""
+
+    ids: Sequence[str]
+    scores: Floats
+    signals: Mapping[str, Floats]
+
+    def top(self, k: int) -> Ranking:
+        signals = {name: scores[:k] for name, scores in self.signals.items()}
+        return Ranking(self.ids[:k], self.scores[:k], signals)

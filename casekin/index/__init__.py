@@ -1,0 +1,1 @@
+"""A library's models, the building of its index, and snapshots of both."""

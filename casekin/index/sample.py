@@ -1,0 +1,44 @@
+"""The bounded sample of a library's cases from which every model learns."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from casekin.backend.store import Store
+from casekin.core.errors import InputError
+from casekin.core.records import Analysed, Case, Progress
+from casekin.graph import edges
+from casekin.graph.describing import Reworder
+from casekin.graph.edges import Graph
+from casekin.graph.knowledge import knowledge_graph
+from casekin.law import LegalSystem
+
+SAMPLE_SIZE = 12_000
+
+
+@dataclass(frozen=True)
+class Sample:
+    cases: Sequence[Case]
+    texts: Sequence[Analysed]
+    knowledge: Graph
+
+
+def shuffled_ids(store: Store, count: int, hold_out: Collection[str]) -> list[str]:
+    if not (ids := store.sample_ids(count, hold_out)):
+        raise InputError("every case is held out, so there is nothing to train on")
+    return ids
+
+
+def take_sample(
+    store: Store,
+    ids: Sequence[str],
+    law: LegalSystem,
+    progress: Progress,
+    layer: str = edges.WHOLE,
+    reword: Reworder | None = None,
+) -> Sample:
+    progress("Sampling cases", 0, None)
+    read = [(case, store.analysed(case)) for case in store.cases(ids)]
+    cases, texts = [case for case, _ in read], [text for _, text in read]
+    progress("Building the graph", 0, None)
+    extracted = zip(cases, (text.extraction for text in texts), strict=True)
+    return Sample(cases, texts, knowledge_graph(extracted, store, law, layer, reword))

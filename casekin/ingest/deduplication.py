@@ -1,0 +1,209 @@
+"""Take documents into the store: decide for each whether it is new, known, or a correction."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from casekin.backend.store import Entry, Source, Store, Stored
+from casekin.core.records import Case, Document, Outcome, Progress, Status
+from casekin.ingest.log import Ledger
+from casekin.ingest.parser import Arrival, Found, Parsers, digest_of
+from casekin.law import LegalSystem
+
+_ID_LENGTH = 12
+_HASH = re.compile(f"[0-9a-f]{{{_ID_LENGTH},}}")
+_LONGEST_SIGN_OFF = 200  # what may follow the date without being an annex
+_LEAST_SHARED_WORDS = 0.5
+_BATCH, _BATCH_CHARACTERS = 250, 5_000_000  # a cluster is asked about so many documents at once
+
+Incoming = tuple[str, Document | Outcome]  # with the name of its file
+
+Read = Arrival | Document | Outcome  # a document stays one if it was read before, to the letter
+Batch = list[tuple[str, Read]]
+
+
+class Intake:
+    """One ingest. A case that it has met is never replaced in it: two rows may share a number."""
+
+    def __init__(
+        self, store: Store, law: LegalSystem, parsers: Parsers, met: Ledger, progress: Progress
+    ) -> None:
+        self._parsers = parsers
+        self._store = store
+        self._law = law
+        self._met = met
+        self._progress = progress
+
+    def take(self, incoming: Iterable[Incoming]) -> None:
+        for outcome in self._outcomes(incoming):
+            self._met.add(outcome)
+            self._progress("Reading judgments", len(self._met), None)
+
+    def _outcomes(self, incoming: Iterable[Incoming]) -> Iterator[Outcome]:
+        for file, found in groupby(self._read(incoming), key=lambda pair: pair[0]):
+            # A correction waits for the end of its file, by when the unchanged cases are known.
+            for _, read in found:
+                yield from self._take(file, read, may_wait=True)
+            for _, read in self._read((file, document) for document in self._met.resume()):
+                yield from self._take(file, read, may_wait=False)
+
+    def _take(self, file: str, read: Read, *, may_wait: bool) -> Iterator[Outcome]:
+        if isinstance(read, Outcome):
+            yield read
+        elif isinstance(read, Document):
+            if known := self._store.entries("digest", digest := digest_of(read)):
+                yield self._record(known[0].id, file, read, digest, "unchanged")
+            else:  # its case has been replaced since the batch was read
+                for again in self._parsers.start([read])()[0]:
+                    yield from self._take(file, again, may_wait=may_wait)
+        elif known := self._store.entries("digest", read.digest):
+            yield self._record(known[0].id, file, read.document, read.digest, "unchanged")
+        elif may_wait and not self._copy_of(file, read) and self._corrected_by(file, read):
+            self._met.postpone(read.document)
+        else:
+            yield self._settle(file, read)
+
+    def _read(self, incoming: Iterable[Incoming]) -> Iterator[tuple[str, Read]]:
+        """The next batch is being parsed while one is stored."""
+        finish: Callable[[], Batch] = list
+        for following in map(self._start, _batches(incoming)):
+            yield from finish()
+            finish = following
+        yield from finish()
+
+    def _start(self, batch: Sequence[Incoming]) -> Callable[[], Batch]:
+        digests = {n: digest_of(d) for n, (_, d) in enumerate(batch) if isinstance(d, Document)}
+        self._store.expect({"digest": [*digests.values()]})
+        new = {
+            n: document
+            for n, (_, document) in enumerate(batch)
+            if isinstance(document, Document) and not self._store.entries("digest", digests[n])
+        }
+        wait = self._parsers.start([*new.values()])
+
+        def finish() -> Batch:
+            parsed = dict(zip(new, wait(), strict=True))
+            self._expect(digests.values(), parsed.values())
+            return [
+                (file, read)
+                for n, (file, document) in enumerate(batch)
+                for read in parsed.get(n, (document,))
+            ]
+
+        return finish
+
+    def _expect(self, digests: Iterable[str], parsed: Iterable[Found]) -> None:
+        new = [one for found in parsed for one in found if isinstance(one, Arrival)]
+        self._store.expect(
+            {
+                "digest": sorted({*digests, *(arrival.digest for arrival in new)}),
+                "id": [i for a in new for i in (a.document.id, a.fingerprint[:_ID_LENGTH]) if i],
+                "fingerprint": [arrival.fingerprint for arrival in new],
+                "case_number": [a.case.case_number for a in new if a.case.case_number],
+            }
+        )
+
+    def _settle(self, file: str, arrival: Arrival) -> Outcome:
+        status: Status
+        if copy := self._copy_of(file, arrival):
+            is_revised = self._revises(file, arrival, copy)
+            case_id, status = copy.id, "replaced" if is_revised else "unchanged"
+        elif corrected := self._corrected_by(file, arrival):
+            case_id, status = corrected.id, "replaced"
+        else:
+            case_id, status = self._free_id(arrival), "added"
+        case = replace(arrival.case, id=case_id)
+        if status == "unchanged":
+            case = self._store.case(case_id)
+        else:
+            stored = case, arrival.fingerprint, arrival.document, arrival.analysed, arrival.tags
+            self._store.put(Stored(*stored))
+        outcome = self._record(case_id, file, arrival.document, arrival.digest, status)
+        return replace(outcome, note=_note(file, arrival, case))
+
+    def _record(
+        self, case_id: str, file: str, document: Document, digest: str, status: Status
+    ) -> Outcome:
+        self._store.add_source(case_id, Source(file, digest, document.source))
+        return Outcome(document.source, case_id, status)
+
+    def _copy_of(self, file: str, arrival: Arrival) -> Entry | None:
+        """The case with the same words. A data set's own id is never merged with another."""
+        copies = self._store.entries("fingerprint", arrival.fingerprint)
+        wanted = arrival.document.id
+        if wanted and not self._store.entries("id", wanted):
+            return None
+        # An id that another judgment holds says nothing about this one.
+        return min(copies, key=lambda c: (c.id != wanted, file not in c.sources), default=None)
+
+    def _revises(self, file: str, arrival: Arrival, copy: Entry) -> bool:
+        """The same judgment from the same file, but with another title, annex or punctuation."""
+        if copy.id in self._met or file not in copy.sources:
+            return False
+        return replace(self._store.case(copy.id), id="", sources=()) != arrival.case
+
+    def _corrected_by(self, file: str, arrival: Arrival) -> Entry | None:
+        """The case from the same file, of the same court and number, and of the same id if any."""
+        case, wanted = arrival.case, arrival.document.id
+        holders = self._store.entries("id", wanted) if wanted else []
+        if case.case_number and (holders or not wanted):
+            # One whose own id was taken went in under a hash.
+            numbered = self._store.entries("case_number", case.case_number)
+            holders += [
+                o for o in numbered if o.id != wanted and (not wanted or _HASH.fullmatch(o.id))
+            ]
+        matching = [
+            other
+            for other in holders
+            if other.id not in self._met
+            and file in other.sources
+            and (other.court, other.case_number) == (case.court, case.case_number)
+            and self._could_correct(case, self._store.case(other.id))
+        ]
+        if len(matching) > 1:
+            matching = [m for m in matching if m.sources[file] == arrival.document.source]
+        return matching[0] if len(matching) == 1 else None
+
+    def _could_correct(self, new: Case, old: Case) -> bool:
+        """A ruling shares its number with the judgment; a running id is used again each week."""
+        if new.case_number:
+            return _form(new) == _form(old)
+        ours, theirs = (self._law.count_words(case.text).keys() for case in (new, old))
+        return len(ours & theirs) >= _LEAST_SHARED_WORDS * len(ours | theirs)
+
+    def _free_id(self, arrival: Arrival) -> str:
+        # A corrected case keeps its first hash, so the text that it had may find that id taken.
+        hashes = (arrival.fingerprint[:length] for length in range(_ID_LENGTH, 65))
+        choices = filter(None, (arrival.document.id, *hashes))
+        return next(case_id for case_id in choices if not self._store.entries("id", case_id))
+
+
+def _form(case: Case) -> str | None:
+    return next((mention.value for mention in case.mentions if mention.field == "form"), None)
+
+
+def _batches(incoming: Iterable[Incoming]) -> Iterator[list[Incoming]]:
+    batch: list[Incoming] = []
+    size = 0
+    for file, document in incoming:
+        batch.append((file, document))
+        size += len(document.text) if isinstance(document, Document) else 0
+        if len(batch) == _BATCH or size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _note(file: str, arrival: Arrival, stored: Case) -> str | None:
+    case, document = arrival.case, arrival.document
+    if document.id not in (None, stored.id):
+        return f"its id {document.id!r} belongs to another judgment, so it is {stored.id}"
+    if len(case.section("closing")) > len(stored.section("closing")) + _LONGEST_SIGN_OFF:
+        return f"the stored copy lacks its annex; to keep that, remove {stored.id} and ingest this"
+    if case.date is None and (date := document.stated.get("date")):
+        return f"its date {date!r} was not understood; write it like 2021-03-25"
+    if document.source == file and not (case.court or case.citations or case.charges):
+        return "it names no court, charge or law; if it is no judgment, remove it"
+    return None

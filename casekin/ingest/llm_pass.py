@@ -1,0 +1,70 @@
+"""Have an LLM read a library's cases, the articles that they apply, and its queries."""
+
+import threading
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from pathlib import Path
+
+from casekin.backend.store import Store
+from casekin.core.errors import InputError
+from casekin.core.records import Extraction, Progress, Provision, Span
+from casekin.law import LegalSystem
+from casekin.llm import LLM, prompting
+
+# A file of its own, since it must outlive an ingest that is rolled back.
+_CACHE = "llm-cache.sqlite"
+
+
+def connect(url: str | None, model: str | None, folder: Path) -> AbstractContextManager[LLM | None]:
+    if url is None and model is not None:
+        raise InputError(f"the model {model!r} has no server; give its URL with --llm")
+    return nullcontext() if url is None else LLM(url, model, cache=folder / _CACHE)
+
+
+def read_library(llm: LLM, store: Store, law: LegalSystem, progress: Progress) -> None:
+    """What the LLM has read before comes from its cache."""
+    total, asked = store.count(), deque[str]()
+    articles: dict[Provision, str] = {}
+
+    def texts() -> Iterator[tuple[str, Sequence[Span]]]:
+        for case in store.cases():
+            for provision in set(law.deciding_provisions(case)) - articles.keys():
+                editions = store.articles(provision.act, provision.article)
+                if article := law.article_in_force(provision, case.date, editions):
+                    articles[provision] = article.text
+            asked.append(case.id)
+            yield case.text, law.key_passages(case)
+
+    for done, found in enumerate(prompting.extract(llm, texts(), law)):
+        store.put_llm_extraction(asked.popleft(), found)
+        progress("The LLM is reading cases", done + 1, total)
+    provisions = list(articles)
+    whole = ((text, [Span(0, len(text))]) for text in articles.values())
+    for done, found in enumerate(prompting.extract(llm, whole, law)):
+        store.put_article_extraction(provisions[done], found)
+        progress("The LLM is reading articles", done + 1, len(provisions))
+
+
+class QueryReader:
+    """Keeps a connection to the library's LLM. A query is confidential, so none is cached."""
+
+    def __init__(self) -> None:
+        self._clients: dict[tuple[str, str], LLM] = {}
+        self._open = ExitStack()
+        self._lock = threading.Lock()
+
+    def read(self, server: Mapping[str, str] | None, text: str, law: LegalSystem) -> Extraction:
+        if server is None:
+            raise InputError("the library was built without an LLM; ingest with --llm first")
+        address = server["url"], server["model"]
+        with self._lock:
+            if address not in self._clients:
+                self._clients[address] = self._open.enter_context(LLM(*address, patient=False))
+            client = self._clients[address]
+        [found] = prompting.extract(client, [(text, [Span(0, len(text))])], law)
+        return found
+
+    def close(self) -> None:
+        self._clients.clear()
+        self._open.close()

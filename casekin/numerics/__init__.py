@@ -1,0 +1,1 @@
+"""Sparse matrices, stored arrays and measures."""

@@ -1,0 +1,80 @@
+"""Hits as a spreadsheet, in which no text becomes a formula, a number or a link."""
+
+import csv
+import io
+from collections.abc import Sequence
+from typing import Literal
+
+from casekin.core.results import Hit
+from casekin.output.wording import Wording
+
+Form = Literal["csv", "xlsx"]
+_WIDTHS = {
+    "number": 6,
+    "title": 40,
+    "case_number": 28,
+    "court": 28,
+    "date": 12,
+    "subject": 20,
+    "procedure": 10,
+    "outcome": 24,
+    "finality": 16,
+    "provisions": 40,
+    "passage": 60,
+    "likeness": 50,
+    "score": 8,
+    "id": 14,
+}
+_FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def write_table(hits: Sequence[Hit], form: Form, say: Wording) -> bytes:
+    rows: list[list[str | float]] = [[*map(say, _WIDTHS)], *(_row(hit, say) for hit in hits)]
+    return _csv(rows) if form == "csv" else _xlsx(rows)
+
+
+def _row(hit: Hit, say: Wording) -> list[str | float]:
+    case = hit.case
+    return [
+        hit.rank,
+        case.title,
+        case.case_number or "",
+        case.court or "",
+        str(case.date or ""),
+        say.joined([*case.charges, *filter(None, [case.cause])]),
+        say.value(case.procedure),
+        say.outcome(case),
+        say.finality(hit.history.finality),
+        say.joined([say.provision(provision) for provision in case.provisions]),
+        hit.passage.text,
+        "\n".join(reason.text for reason in say.reasons(hit.reasons) if reason.kind != "signals"),
+        round(hit.score, 4),
+        case.id,
+    ]
+
+
+def _csv(rows: Sequence[Sequence[str | float]]) -> bytes:
+    """Excel needs the byte-order mark, and reads a cell as text after an apostrophe."""
+    csv.writer(buffer := io.StringIO()).writerows(
+        [f"'{c}" if isinstance(c, str) and c.lstrip().startswith(_FORMULA) else c for c in row]
+        for row in rows
+    )
+    return buffer.getvalue().encode("utf-8-sig")
+
+
+def _xlsx(rows: Sequence[Sequence[str | float]]) -> bytes:
+    import xlsxwriter  # a search without an export should not wait for it
+
+    with xlsxwriter.Workbook(buffer := io.BytesIO(), {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        head, body = (
+            book.add_format({"bold": b, "text_wrap": True, "valign": "top"}) for b in (1, 0)
+        )
+        for place, width in enumerate(_WIDTHS.values()):
+            sheet.set_column(place, place, width)
+        for number, row in enumerate(rows):
+            for place, cell in enumerate(row):
+                write = sheet.write_string if isinstance(cell, str) else sheet.write_number
+                write(number, place, cell, body if number else head)
+        sheet.freeze_panes(1, 0)
+    return buffer.getvalue()

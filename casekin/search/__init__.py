@@ -1,0 +1,1 @@
+"""From a query to hits, with their passages and reasons."""

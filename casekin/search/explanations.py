@@ -1,0 +1,160 @@
+"""Say why a case was found: its best passage, and what it shares with the query."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from casekin.core.records import Case, Extraction, Features
+from casekin.core.results import Passage, Reason
+from casekin.graph import nodes
+from casekin.graph.describing import describe_meeting
+from casekin.index.models import Models
+from casekin.law import LegalSystem
+from casekin.retriever.graph import QueryLaw
+from casekin.search.snippets import PassageFinder
+
+_SHOWN_WORDS = 6
+_SHOWN_LAW = 5
+_SHOWN_PRECEDENTS = 3
+# Law this far below the likeliest is no reason to give.
+_PLAUSIBLE = 0.05
+_SAME_ISSUE = 0.25  # of the words' weight: any two issues may share "whether"
+_IN_HALF_THE_CASES = math.log(2)  # as an idf
+
+
+class _Path(NamedTuple):
+    rough_share: float
+    is_to_subject: bool
+    share: float
+    description: str
+    ends: tuple[str, str]
+
+
+class Explainer:
+    def __init__(
+        self, features: Features, query_law: QueryLaw, models: Models, law: LegalSystem
+    ) -> None:
+        self._nodes = features.nodes
+        self._query_law = query_law
+        self._graph = models.graph
+        self._law = law
+        least = _PLAUSIBLE * max(query_law.scores.values(), default=0.0)
+        self._plausible = [node for node, score in query_law.scores.items() if score >= least]
+        # For each node at or above the query's law, the shortest way up to it.
+        lines = self._lines(self._plausible)
+        ascents = [line[:end] for line in lines for end in range(1, len(line) + 1)]
+        self._ascents = {way[-1]: way for way in sorted(ascents, key=len)[::-1]}
+        self._passages = PassageFinder(
+            features.points or features.terms, models.words, law, in_reasoning=bool(features.points)
+        )
+        self._issue = {term: models.words.idf_of(term) for term in features.points}
+
+    def explain(
+        self, case: Case, extraction: Extraction, signals: Mapping[str, float]
+    ) -> tuple[Passage, tuple[Reason, ...]]:
+        passage, words = self._passages.find(case)
+        own = nodes.law_of(case, self._law)
+        elements = self._shared(self._graph.elements(extraction, self._law))
+        elements = [element for element in elements if not self._is_usual_role(element)]
+        precedents = nodes.precedents_of(case)
+        reasons = [Reason("name", "The query is this case's number, title or party")] * (
+            signals["name"] > 0
+        )
+        reasons += list(self._legal_reasons(case, own))[:_SHOWN_LAW]
+        if issue := self._closest_issue(case):
+            reasons.append(Reason("issue", f"Turns on: {issue}", (issue,)))
+        if path := self._key_path(elements, own) or self._meeting(own):
+            reasons.append(path)
+        if elements:
+            shown = tuple(elements[:_SHOWN_WORDS])
+            names = ", ".join(map(nodes.name_of, shown))
+            reasons.append(Reason("elements", f"Shares the elements {names}", shown))
+        if cited := self._shared(list(precedents))[:_SHOWN_PRECEDENTS]:
+            shown = tuple(precedents[node][0].name for node in cited)
+            reasons.append(Reason("precedents", f"Both cite {'; '.join(shown)}", shown))
+        if signals.get("cited"):
+            reasons.append(Reason("cited", "Is cited by cases that are close to the query"))
+        if words:
+            names = ", ".join(words[:_SHOWN_WORDS])
+            reasons.append(Reason("words", f"Shares the words {names}", tuple(words)))
+        scores = ", ".join(
+            f"{name} {score:.2f}"
+            for name, score in signals.items()
+            if name != "name" and (score or name != "verbatim")
+        )
+        return passage, (*reasons, Reason("signals", scores))
+
+    def _is_usual_role(self, element: str) -> bool:
+        """That both cases have a defendant is no reason."""
+        is_role = nodes.kind_of(element) == "role"
+        return is_role and self._graph.frequencies.idf_of(element) < _IN_HALF_THE_CASES
+
+    def _closest_issue(self, case: Case) -> str | None:
+        weights = self._issue
+
+        def shared(issue: str) -> float:
+            return sum(weights.get(term, 0.0) for term in self._law.count_words(issue))
+
+        issues = [span.of(case.text) for span in case.issues if weights]
+        least = _SAME_ISSUE * sum(weights.values())
+        return max((issue for issue in issues if shared(issue) >= least), key=shared, default=None)
+
+    def _lines(self, law: Iterable[str]) -> list[list[str]]:
+        """Each node, and what is above it, or above its successors."""
+        graph = self._graph
+        return [
+            list(dict.fromkeys([node, *graph.climb(rule)]))
+            for node in law
+            for rule in graph.rules(node)
+        ]
+
+    def _shared(self, own: Sequence[str]) -> list[str]:
+        """Rarest first."""
+        return sorted((n for n in own if n in self._nodes), key=lambda node: -self._nodes[node])
+
+    def _legal_reasons(self, case: Case, own: Mapping[str, float]) -> Iterator[Reason]:
+        cited = set(nodes.provisions_of(case, self._law))
+        # An old provision and today's are one rule.
+        stated = {rule: node for node in own for rule in self._graph.rules(node)}
+        told = set()
+        for asked in self._plausible:
+            same = (stated[rule] for rule in self._graph.rules(asked) if rule in stated)
+            if (node := asked if asked in own else next(same, None)) and node not in told:
+                told.add(node)
+                kind, score = nodes.kind_of(node), self._query_law.scores[asked]
+                verb = "Concerns"
+                if kind == nodes.PROVISION:
+                    verb = "Applies" if node in cited else "Its charge falls under"
+                is_assumed = asked in self._query_law.assumed
+                basis = "assumed" if is_assumed else f"the query's law at {score:.2f}"
+                link = f", the same rule as {nodes.shown(asked)}" * (asked != node)
+                yield Reason(kind, f"{verb} {nodes.shown(node)}{link} ({basis})", (node,), score)
+
+    def _key_path(self, elements: Sequence[str], own: Mapping[str, float]) -> Reason | None:
+        """The surest way from an element that both have to the case's law; by a charge if tied."""
+        paths = [
+            _Path(
+                round(share, 1), nodes.kind_of(law) != nodes.PROVISION, share, text, (element, law)
+            )
+            for element in elements
+            for law, (share, text) in self._graph.indications.get(element, {}).items()
+            if law in own and law in self._plausible
+        ]
+        best = max(paths, default=None)
+        return best and Reason("path", best.description, best.ends)
+
+    def _meeting(self, own: Mapping[str, float]) -> Reason | None:
+        """The shortest way from the query's law up the hierarchy, and down again to the case's."""
+        lines = self._lines(own)
+        ways = [
+            (self._ascents[top], line[: level + 1])
+            for line in lines
+            for level, top in enumerate(line)
+            if top in self._ascents
+        ]
+        scores = self._query_law.scores
+        ways.sort(key=lambda way: (len(way[0]) + len(way[1]), -scores[way[0][0]]))
+        if not ways:
+            return None
+        up, down = ways[0]
+        return Reason("path", describe_meeting(up, down), (*up, *down[-2::-1]))

@@ -1,0 +1,106 @@
+"""The library that a server answers from, which may not exist yet, and the adding of files."""
+
+import logging
+import tempfile
+import threading
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from casekin.backend.folder import is_library
+from casekin.core.errors import CasekinError
+from casekin.core.records import Outcome, silent
+from casekin.core.settings import Device
+from casekin.datasets import demo
+from casekin.library import Library
+from casekin.output import serialise
+
+_MOST_REFUSALS = 100
+
+
+class NotNowError(CasekinError):
+    """A request that is sound, and that the library's state rules out."""
+
+
+class Shelf:
+    """The demo stands in until the library has cases. It is kept apart, so the two never mix."""
+
+    def __init__(self, folder: Path, device: Device = "auto") -> None:
+        self._folder, self._device = folder.expanduser(), device
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._opening, self._adding = threading.RLock(), threading.Lock()
+        self._own: Library | None = None
+        self._demo: Library | None = None
+        self._has_cases = False
+        self.job: dict[str, Any] = {"running": False}
+
+    def close(self) -> None:
+        for library in (self._own, self._demo):
+            if library is not None:
+                library.close()
+        self._scratch.cleanup()
+
+    def find(self) -> Library | None:
+        if not self._has_cases and is_library(self._folder):
+            self._has_cases = len(self._open()) > 0
+        return self._own if self._has_cases else self._demo
+
+    def library(self) -> Library:
+        if (library := self.find()) is None:
+            raise NotNowError("the library holds no cases yet; add some files, or open the demo")
+        return library
+
+    def open_demo(self) -> None:
+        with self._opening:
+            if self.find() is None:
+                library = Library.open(Path(self._scratch.name, "demo"), create=True)
+                demo.load_demo(library, silent)
+                self._demo = library
+
+    def add(self, receive: Callable[[Path, Path], None]) -> None:
+        """`receive` fills a folder of judgments and one of statutes. A thread then reads them."""
+        if not self._adding.acquire(blocking=False):
+            raise NotNowError("other files are being added; try again when that has finished")
+        try:
+            # A file's path is part of its cases' identity, so no two uploads may share one.
+            upload = tempfile.TemporaryDirectory(prefix="upload-", dir=self._scratch.name)
+            receive(Path(upload.name, "judgments"), Path(upload.name, "statutes"))
+        except BaseException:
+            self._adding.release()
+            raise
+        self.job = {"running": True}
+        threading.Thread(target=self._ingest, args=(upload,), daemon=True).start()
+
+    def _open(self) -> Library:
+        with self._opening:
+            if self._own is None:
+                self._own = Library.open(self._folder, create=True, device=self._device)
+            return self._own
+
+    def _ingest(self, upload: tempfile.TemporaryDirectory[str]) -> None:
+        counts: Counter[str] = Counter()
+        refusals: list[dict[str, Any]] = []
+        error: str | None = "an internal error stopped it; see the server's messages"
+        judgments, statutes = ([*Path(upload.name).glob(name)] for name in ("judg*", "stat*"))
+
+        def watch(step: str, done: int, total: int | None) -> None:
+            self.job = {"running": True, "step": step, "done": done, "total": total}
+
+        def count(outcome: Outcome) -> None:
+            counts[outcome.status] += 1
+            if outcome.error and len(refusals) < _MOST_REFUSALS:
+                name = Path(outcome.source.removeprefix(upload.name)).parts[3:]
+                refusals.append(serialise.outcome_json(outcome) | {"source": "/".join(name)})
+
+        try:
+            self._open().add(*judgments, statutes=statutes, on_outcome=count, progress=watch)
+            error = None
+        except CasekinError as failure:
+            error = str(failure)
+        except Exception:
+            logging.getLogger("casekin").exception("adding files failed")
+        finally:
+            upload.cleanup()
+            self._adding.release()
+            self.job = {"running": False, "counts": counts, "refused": refusals, "error": error}

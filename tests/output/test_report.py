@@ -1,0 +1,171 @@
+import csv
+import datetime
+import re
+
+import openpyxl
+import pytest
+
+from casekin import Case, History, Hit, InputError, Passage
+from casekin.core.records import FORMS, KINDS, OUTCOMES, PENALTIES, PROCEDURES
+from casekin.datasets.demo import QUERY
+from casekin.law.china import courts
+from casekin.output import tiers
+from casekin.output.tables import write_table
+from casekin.output.wording import Wording, words
+from tests.output.reading import text_of
+from tests.samples import civil, write
+
+TODAY = datetime.date(2024, 2, 29)
+WEST_LAKE = "浙江省杭州市西湖区人民法院"
+
+
+def hit(name, court, year=2023, finality="unverified", text="", **fields):
+    day = datetime.date(year, 6, 1)
+    where = {"court_level": courts.court_level(court), "region": courts.region(court, "")}
+    case = Case(id=name, text=text, title=name, court=court, date=day, **where, **fields)
+    passage = Passage(text=text, start=0, end=len(text), section="facts")
+    history = History(dispute=name, finality=finality)
+    return Hit(
+        case=case, rank=1, score=0.5, signals={}, passage=passage, reasons=(), history=history
+    )
+
+
+def test_the_order_of_article_four(demo):
+    hits = [
+        hit("another province", "江苏省高级人民法院"),
+        hit("a namesake", "江西省南昌市西湖区人民法院"),
+        hit("the forum, old", WEST_LAKE, 2020),
+        hit("the next higher", "杭州市中级人民法院"),
+        hit("another city", "浙江省宁波市中级人民法院"),
+        hit("reversed", WEST_LAKE, finality="reversed"),
+        hit("supreme", "最高人民法院"),
+        hit("typical", "江苏省南京市中级人民法院", text="最高人民法院发布典型案例"),
+        hit("guiding, old", "江苏省南京市中级人民法院", 2012, authority="guiding"),
+        hit("guiding", "最高人民法院", authority="guiding"),
+    ]
+    groups = tiers.arrange(hits, tiers.find_forum(WEST_LAKE, None, demo), TODAY)
+    assert [[own.id for own in group] for group in groups.values()] == [
+        ["guiding, old", "guiding"],
+        ["supreme", "typical"],
+        [],
+        ["the next higher", "the forum, old"],
+        ["another province", "a namesake", "another city", "reversed"],
+    ]
+    assert tiers.tier_of(hits[0], tiers.find_forum("江苏省高级人民法院", None, demo)) == tiers.HIGH
+
+
+@pytest.mark.parametrize(
+    ("forum", "higher"),
+    [
+        (WEST_LAKE, "浙江省杭州市中级人民法院"),
+        ("浙江省杭州市中级人民法院", "浙江省高级人民法院"),
+        ("浙江省义乌市人民法院", None),  # its name lacks the city above it
+        ("北京市朝阳区人民法院", None),
+        ("北京市第三中级人民法院", "北京市高级人民法院"),
+        ("广西南宁市中级法院", "广西壮族自治区高级人民法院"),
+        ("最高人民法院", None),
+    ],
+)
+def test_the_next_higher_court(demo, forum, higher):
+    assert tiers.find_forum(forum, None, demo).higher == higher
+
+
+@pytest.mark.parametrize(
+    ("forum", "court", "tier"),
+    [
+        ("浙江杭州市西湖区法院", WEST_LAKE, tiers.LOCAL),
+        ("广西南宁市青秀区人民法院", "广西壮族自治区南宁市中级人民法院", tiers.LOCAL),
+        ("吉林市中级人民法院", "吉林省吉林市中级人民法院", tiers.LOCAL),
+        ("吉林市中级人民法院", "吉林省长春市中级人民法院", tiers.REST),
+    ],
+)
+def test_a_court_as_lawyers_spell_it(demo, forum, court, tier):
+    assert tiers.tier_of(hit("", court), tiers.find_forum(forum, None, demo)) == tier
+
+
+def test_a_withdrawn_guiding_case_does_not_bind():
+    cases = [hit(f"指导案例{n}号", "最高人民法院", authority="guiding").case for n in (9, 19)]
+    assert [*map(tiers.binds, cases)] == [False, True]
+
+
+@pytest.mark.parametrize("forum", ["杭州中院", "西湖区人民法院"])
+def test_a_forum_that_cannot_be_placed_is_refused(demo, forum):
+    with pytest.raises(InputError, match=forum):
+        tiers.find_forum(forum, None, demo)
+
+
+def test_the_report_has_what_the_opinion_asks(run, demo, tmp_path):
+    options = ("--forum", "示例省青禾市东岭区人民法院", "--author", "某\x0b律师", "--full-texts")
+    assert run("search", QUERY, "-k", 2, "--report", "报告.docx", *options)[0] == 0
+    report = text_of(tmp_path / "报告.docx")
+    for part in ("某律师", str(datetime.date.today()), "仅检索了该案例库", QUERY, "附件2"):
+        assert part in report
+    assert report.count("没有此类案例") == 3 and "应当参照" not in report
+    quoted = re.findall("裁判要点（摘录）\n“(.*?)”\n裁判结果", report, re.S)
+    cases = [own.case for own in demo.search(QUERY, k=2).hits]
+    assert len(quoted) == 2
+    for case in cases:
+        assert any(q.startswith("本院认为") and q.strip("…") in case.text for q in quoted)
+        assert case.case_number in report and case.text.splitlines()[-1] in report
+    status, _, err = run("search", QUERY, "--report", "报告.docx")
+    assert status == 1 and "exists" in err and text_of(tmp_path / "报告.docx") == report
+
+
+def test_only_a_guiding_case_is_to_be_followed(run, library, folder, tmp_path):
+    point = "骆驼患病属于隐蔽瑕疵。"
+    text = f"指导案例99号\n骆驼买卖合同纠纷案\n关键词 民事\n裁判要点\n{point}\n基本案情\n被告购买骆驼。\n裁判理由\n法院生效裁判认为：骆驼有病。\n"
+    library.add(write(tmp_path, "骆驼.txt", text))
+    assert run("search", "购买骆驼", "-k", 3, "--report", "r.docx", "--library", folder)[0] == 0
+    report = text_of(tmp_path / "r.docx")
+    assert (report.count("应当参照"), report.count("可以参考")) == (1, 2) and f"“{point}”" in report
+
+
+def test_an_issue_chooses_the_quotation(run, library, folder, tmp_path):
+    point = "骆驼患病属于隐蔽瑕疵，出卖人应当担责。"
+    reasoning = "合法的债权应受保护。" * 60 + point
+    library.add(write(tmp_path, "骆驼.txt", civil(reasoning=reasoning)))
+    options = ("-k", 1, "--report", "r.docx", "--language", "en", "--library", folder)
+    assert run("search", "--issue", "骆驼的隐蔽瑕疵", *options)[0] == 0
+    [quoted] = re.findall("Key holding, quoted\n“(.*?)”", text_of(tmp_path / "r.docx"), re.S)
+    assert quoted.startswith("……") and point in quoted
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--report", "r.pdf"),
+        ("--export", "r.docx"),
+        ("--forum", WEST_LAKE),
+        ("--language", "en"),
+        ("--report", "r.docx", "--higher-court", WEST_LAKE),
+    ],
+)
+def test_wrong_usage(run, options):
+    assert run("search", QUERY, *options)[0] == 2
+
+
+def test_a_report_that_is_refused_prints_no_hits(run):
+    assert run("search", QUERY, "--report", "r.docx", "--forum", "杭州中院")[:2] == (1, "")
+
+
+def test_every_value_of_a_filter_has_its_chinese():
+    for value in (*KINDS, *FORMS, *PROCEDURES, *OUTCOMES, *PENALTIES):
+        for spelt in (value, value.replace(" ", "-"), value.upper().replace(" ", "_")):
+            assert not Wording("zh").value(spelt).isascii()
+
+
+def test_text_stays_text_in_a_table(run, tmp_path):
+    hits = [hit("=1+1", "最高人民法院", text="0012")]
+    (tmp_path / "a.xlsx").write_bytes(write_table(hits, "xlsx", Wording("zh")))
+    row = openpyxl.load_workbook(tmp_path / "a.xlsx").active[2]
+    assert [(row[n].value, row[n].data_type) for n in (1, 10)] == [("=1+1", "s"), ("0012", "s")]
+    assert ",'=1+1," in write_table(hits, "csv", Wording("en")).decode()
+    assert run("search", QUERY, "--export", "b.csv")[0] == 0
+    rows = list(csv.DictReader((tmp_path / "b.csv").read_text("utf-8-sig").splitlines(True)))
+    assert len(rows) == 10 and rows[0]["案由"] == "危险驾驶罪"
+
+
+def test_both_languages_take_the_same_values():
+    for key, english in words("en").items():
+        places = [sorted(re.findall(r"\{\d\}", text)) for text in (english, words("zh")[key])]
+        assert places[0] == places[1] or key.startswith("reason_")
