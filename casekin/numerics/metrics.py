@@ -1,6 +1,7 @@
-"""Ranking measures, with their intervals and paired tests."""
+"""Ranking measures, with their intervals and paired tests. scipy.stats is slow to import."""
 
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ Scores = NDArray[np.float64]  # one for each query
 MEASURES = ("MAP", "P@5", "P@10", "P@20", "NDCG@5", "NDCG@10", "NDCG@20", "NDCG@30")
 RESAMPLES = 10_000
 _SEED = 0
-_CHUNK = 100
+_BATCH = 100  # resamples in memory at a time
 
 
 def measure(run: Run, qrels: Qrels, relevant: int) -> dict[str, Scores]:
@@ -40,31 +41,57 @@ def measure(run: Run, qrels: Qrels, relevant: int) -> dict[str, Scores]:
 
 def interval(scores: Scores) -> tuple[float, float]:
     """The 95% percentile bootstrap interval of the mean."""
-    random = np.random.default_rng(_SEED)
-    means = [
-        random.choice(scores, (_CHUNK, len(scores))).mean(1) for _ in range(RESAMPLES // _CHUNK)
-    ]
-    low, high = np.percentile(means, [2.5, 97.5])
-    return float(low), float(high)
+    if len(scores) == 1:
+        return float(scores[0]), float(scores[0])
+    return _bootstrap((scores,), np.mean, RESAMPLES)
 
 
 def paired_p(ours: Scores, theirs: Scores) -> float:
     """The two-sided p of a randomisation test that flips the signs of the queries' differences."""
-    random = np.random.default_rng(_SEED)
-    differences = ours - theirs
-    shape = (_CHUNK, len(differences))
-    sums = [random.choice([-1.0, 1.0], shape) @ differences for _ in range(RESAMPLES // _CHUNK)]
-    as_large = np.count_nonzero(np.abs(sums) >= abs(differences.sum()) - 1e-12)
-    return float((as_large + 1) / (RESAMPLES + 1))
+    from scipy import stats
+
+    differences, random = ours - theirs, np.random.default_rng(_SEED)
+    # permutation_test does the same, and takes twenty times as long to draw its signs.
+    test = stats.monte_carlo_test(
+        differences,
+        lambda size: random.choice([-1.0, 1.0], size) * differences,
+        lambda flipped, axis: np.abs(flipped.sum(axis)).round(10),  # so that equal sums tie
+        alternative="greater",
+        n_resamples=RESAMPLES,
+        batch=_BATCH,
+    )
+    return float(test.pvalue)
 
 
 def pearson(a: Scores, b: Scores) -> float:
     """Zero where either is constant."""
-    return float(np.corrcoef(a, b)[0, 1]) if np.ptp(a) and np.ptp(b) else 0.0
+    return float(_correlations(a, b)) if len(a) > 1 else 0.0
 
 
 def pearson_interval(a: Scores, b: Scores) -> tuple[float, float]:
     """The 95% percentile bootstrap interval, over the pairs."""
-    draws = np.random.default_rng(_SEED).integers(len(a), size=(RESAMPLES // 5, len(a)))
-    low, high = np.percentile([pearson(a[draw], b[draw]) for draw in draws], [2.5, 97.5])
+    return _bootstrap((a, b), _correlations, RESAMPLES // 5) if len(a) > 1 else (0.0, 0.0)
+
+
+def _correlations(a: Scores, b: Scores, axis: int = -1) -> Scores:
+    from scipy import stats
+
+    with warnings.catch_warnings(action="ignore", category=stats.DegenerateDataWarning):
+        return np.asarray(np.nan_to_num(stats.pearsonr(a, b, axis=axis).statistic))
+
+
+def _bootstrap(
+    samples: tuple[Scores, ...], statistic: Callable[..., object], resamples: int
+) -> tuple[float, float]:
+    from scipy import stats
+
+    low, high = stats.bootstrap(
+        samples,
+        statistic,
+        paired=len(samples) > 1,
+        method="percentile",
+        n_resamples=resamples,
+        batch=_BATCH,
+        rng=_SEED,
+    ).confidence_interval
     return float(low), float(high)
