@@ -1,10 +1,12 @@
 import base64
 import ssl
 import subprocess
+from contextlib import closing
 
 import pytest
 
 from casekin import Cluster, InputError, Library, LibraryError
+from casekin.backend.elastic.server import Server
 from tests.backend.opensearch import free_ports
 from tests.backend.proxy import proxy
 from tests.commands import test_india as india
@@ -193,3 +195,25 @@ def test_what_is_no_server_is_named_and_changes_nothing(run, copy):
         )
     assert "cannot be reached" in run("push", "--server", other.url, "--library", copy)[2]
     assert run("search", "盗窃", "--library", copy)[0] == 0
+
+
+@pytest.mark.parametrize("nodes", [1, 3])
+@pytest.mark.parametrize(("method", "seconds"), [("ask", 4), ("change", 64)])
+def test_other_nodes_are_tried_at_once_and_then_the_waits_double(
+    monkeypatch, nodes, method, seconds
+):
+    waits = []
+    monkeypatch.setattr("time.sleep", waits.append)
+    with proxy(None) as node:
+        node.script = lambda call: (
+            200,
+            {"version": {"distribution": "opensearch", "number": "3.5.0"}},
+        )
+        server = Server(",".join(f"{node.url}/{n}" for n in range(nodes)), None)
+        node.script = lambda call: (429, {"error": BUSY})
+        with closing(server), pytest.raises(LibraryError, match="the queue is full"):
+            getattr(server, method)(lambda client: client.info())
+    at_once, later = waits[: nodes - 1], waits[nodes - 1 :]
+    assert not any(at_once)
+    assert later == pytest.approx([0.25 * 2**n for n in range(len(later))], abs=0.13)
+    assert sum(later) == pytest.approx(seconds, abs=0.8)

@@ -3,9 +3,7 @@
 import base64
 import json
 import os
-import random
 import threading
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -78,23 +76,28 @@ class Server:
         self._client.close()
 
     def ask(self, call: Callable[[Any], Answer], attempts: int = _READS) -> Answer:
-        """Every request of casekin's may be repeated without harm."""
-        for attempt in range(attempts + len(self._nodes) - 1):
-            # The other nodes are tried at once.
-            if (late := attempt - len(self._nodes)) >= 0:
-                time.sleep(FIRST_WAIT_SECONDS * 2**late * random.uniform(0.8, 1.2))
-            try:
-                try:
-                    return call(self._client)
-                except Exception as error:
-                    if not (fault := dialects.fault_of(error)):
-                        raise
-                raise self._error(*fault)
-            except _PassingError as error:
-                cause = str(error)
-        raise LibraryError(
-            f"the server at {self.url} {cause}; run the command again when it is well"
+        """Every request of casekin's may be repeated without harm.
+
+        The clients' own retries never wait, and cannot see a fault inside an answer of status 200.
+        """
+        import tenacity  # an embedded library never needs it
+
+        others = len(self._nodes) - 1  # the other nodes are tried at once
+        doubling = tenacity.wait_exponential(FIRST_WAIT_SECONDS / 2**others)
+        jitter = tenacity.wait_random(0, FIRST_WAIT_SECONDS / 2)
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(_PassingError),
+            stop=tenacity.stop_after_attempt(others + attempts),
+            wait=tenacity.wait_chain(*[tenacity.wait_none()] * others, doubling + jitter),
+            reraise=True,
         )
+        try:
+            answer: Answer = retrying(self._attempt, call)
+        except _PassingError as error:
+            raise LibraryError(
+                f"the server at {self.url} {error}; run the command again when it is well"
+            ) from None
+        return answer
 
     def change(self, call: Callable[[Any], Answer]) -> Answer:
         return self.ask(call, _WRITES)
@@ -116,6 +119,14 @@ class Server:
         """Returns when the server has acknowledged every one."""
         for batch in _batches(actions):
             self.change(lambda client, left=batch: self._bulk(client, left))  # type: ignore[misc]
+
+    def _attempt(self, call: Callable[[Any], Answer]) -> Answer:
+        try:
+            return call(self._client)
+        except Exception as error:
+            if not (fault := dialects.fault_of(error)):
+                raise
+        raise self._error(*fault)  # unchained, since the client's error may repeat credentials
 
     def _bulk(self, client: Any, left: list[str]) -> None:
         items = [next(iter(item.values())) for item in client.bulk(body="".join(left))["items"]]
