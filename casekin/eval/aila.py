@@ -24,7 +24,7 @@ from casekin.retriever.bm25 import lucene_postings
 Split = Literal["tune", "test"]
 
 _TUNING_QUERIES = 10
-_WINNERS = {"precedents": 0.1492, "statutes": 0.1566}
+_WINNER, _WINNER_MAP = "best of 2019 (published)", {"precedents": 0.1492, "statutes": 0.1566}
 _SAME_TEXT = 0.6  # the TF-IDF cosine of two editions of one section
 _ALL_PROVISIONS = 1000
 
@@ -78,8 +78,9 @@ def evaluate_aila(library: Library, aila: AILA, split: Split, progress: Progress
         if task == "statutes":
             counts = {"statutes": len(aila.statutes), "aligned to a provision": len(aligned)}
             own[0] = replace(own[0], details=counts)
-        winner = Row("best of 2019 (published)", task, {"MAP": _WINNERS[task]}, published=True)
-        rows += own + [winner] * (split == "test")
+        rows += own
+        if split == "test":
+            rows.append(Row(_WINNER, task, {"MAP": _WINNER_MAP[task]}, published=True))
     return rows
 
 

@@ -58,19 +58,23 @@ def scratch_copy(library: Library) -> Iterator[Library]:
 
 
 def trained_transformers(library: Library) -> list[str]:
-    """Those that have learnt from the library's cases, or from labels, and cannot unlearn them."""
+    """Those trained on the library's cases or on labels, which no copy can hold out again."""
     models = library.info()["models"] or {}
-    tuned = models.get("encoder", "").endswith(FINE_TUNED)
-    found = [ENCODER] * tuned + [KBERT] * (models.get("provision_model") == KBERT)
-    return found + [RERANKER] * bool((models.get("reranking") or {}).get("unasked"))
+    is_trained = {
+        ENCODER: models.get("encoder", "").endswith(FINE_TUNED),
+        KBERT: models.get("provision_model") == KBERT,
+        RERANKER: (models.get("reranking") or {}).get("unasked"),
+    }
+    return [model for model in is_trained if is_trained[model]]
 
 
 def run_systems(library: Library, queries: Sequence[Query], progress: Progress) -> dict[str, Run]:
     """With the reranked and the plain ranking, where the library has a reranker."""
     runs = {system: run_system(library, queries, system, progress) for system in SYSTEMS}
     if reranking := (library.info()["models"] or {}).get("reranking"):
-        same, other = (RERANKED, UNRERANKED) if reranking["unasked"] else (None, RERANKED)
-        runs |= {same: runs[DEFAULT]} if same else {}
+        if reranking["unasked"]:
+            runs[RERANKED] = runs[DEFAULT]
+        other = UNRERANKED if reranking["unasked"] else RERANKED
         runs[other] = run_system(library, queries, other, progress)
         if reranking["labelled"]:
             runs[f"{RERANKED}, trained on labels, not out of fold"] = runs.pop(RERANKED)
@@ -123,13 +127,13 @@ def summarise(
     run: Run | None = None,
 ) -> Row:
     own = scores[system]
-    rival = scores.get(DEFAULT, {}) if system != DEFAULT else {}
+    baseline = scores.get(DEFAULT, {}) if system != DEFAULT else {}
     return Row(
         system,
         protocol,
         metrics={name: float(values.mean()) for name, values in own.items()},
         intervals={name: metrics.interval(values) for name, values in own.items()},
-        p_against_default={name: metrics.paired_p(own[name], rival[name]) for name in rival},
+        p_against_default={name: metrics.paired_p(own[name], baseline[name]) for name in baseline},
         queries=queries,
         scores=own,
         run=run or {},

@@ -120,7 +120,7 @@ def evaluate_lecard(
 
 
 def score_protocols(runs: Mapping[str, Run], lecard: LeCaRD) -> tuple[list[Row], list[Row]]:
-    """A case's score does not depend on its company, so one ranking serves both protocols."""
+    """A case's score does not depend on the other candidates, so one run serves both protocols."""
     pools = {query.id: set(query.within or ()) for query in lecard.queries}
     judged, pool = (
         score_runs(
@@ -138,7 +138,7 @@ def score_protocols(runs: Mapping[str, Run], lecard: LeCaRD) -> tuple[list[Row],
 
 
 def _run_with_true_charges(library: Library, lecard: LeCaRD) -> Run:
-    """As a lawyer would search who gave them to `--assume`."""
+    """As if a lawyer had given the true charges to `--assume`."""
     law, run = legal_system(library.jurisdiction), {}
     for query in lecard.queries:
         known = [*filter(law.find_charge, lecard.charges[query.id])]

@@ -27,10 +27,10 @@ from casekin.rerank.reading import Reading
 from casekin.rerank.word_vectors import WordTable, word2vec
 from casekin.training.examples import read_pairs
 
-Verdicts = NDArray[np.bool_]
+Classes = NDArray[np.bool_]
 
 _SUFFIXES = (".tsv", ".csv", ".jsonl")
-_LEAST = 20  # pairs
+_MIN_PAIRS = 20
 _THRESHOLDS = 200
 # The fusion paper's Table V: Pearson and Spearman.
 _PUBLISHED = {
@@ -47,8 +47,8 @@ def load_pairs(path: Path) -> dict[str, list[Group]]:
     if path.is_dir() and not files:
         raise InputError(f"{path} holds no file that ends in {', '.join(_SUFFIXES)}")
     labelled = [(file.parent.name, pair) for file in files or [path] for pair in read_pairs(file)]
-    if len(labelled) < _LEAST:
-        raise InputError(f"{path} has {len(labelled)} labelled pairs, and {_LEAST} are needed")
+    if len(labelled) < _MIN_PAIRS:
+        raise InputError(f"{path} has {len(labelled)} labelled pairs, and {_MIN_PAIRS} are needed")
     read = cache(partial(Reading.of_text, law=_language([pair.first for _, pair in labelled])))
     sets: dict[str, list[Group]] = {}
     for name, (first, second, gain) in labelled:
@@ -63,7 +63,7 @@ class Experiment:
     progress: Progress
 
     def rows(self, sets: Mapping[str, Sequence[Group]]) -> list[Row]:
-        """Each of several sets is scored by what the others taught. Of one, a fifth is held out."""
+        """Each set is scored by a model trained on the others. Of a lone set, a fifth is tested."""
         everything = [group for groups in sets.values() for group in groups]
         are_classes = {group.gains[0] for group in everything} <= {0, 1}
         splits = {name: (_others(sets, name), own) for name, own in sets.items()}
@@ -87,50 +87,50 @@ class Experiment:
             rows += [replace(own[0], details=details), *own[1:]]
         return rows
 
-    def _scores(self, taught: Sequence[Group], tested: Sequence[Group]) -> dict[str, Floats]:
-        """Word vectors are also learnt from the tested texts, whose labels stay unseen."""
-        training, texts = self.training, readings_of([*taught, *tested])
+    def _scores(self, train: Sequence[Group], tested: Sequence[Group]) -> dict[str, Floats]:
+        """Word vectors are also trained on the test texts, whose labels stay unseen."""
+        training, texts = self.training, readings_of([*train, *tested])
         with tempfile.TemporaryDirectory() as scratch:
             run = Run(training, self.hardware, Path(scratch, "checkpoint"), self.progress)
             if isinstance(training, RerankerTraining):
                 tokens = training.bert(texts[0].law.BERT) or word2vec(texts)
                 network = CapsuleNetwork.new(training, texts, tokens, None, self.hardware)
-                network.learn(taught, run)
+                network.learn(train, run)
                 return {DEFAULT: network.scores(tested)}
             fusion = NonlinearFusion(WordTable(word2vec(texts)), self.hardware, training.seed)
-            fusion.learn(taught, run)
+            fusion.learn(train, run)
         signals = zip(nonlinear.SIGNALS, fusion.signals(tested).T, strict=True)
         return {DEFAULT: fusion.scores(tested), **dict(signals)}
 
 
 def _classified(
-    protocol: str, scores: Mapping[str, Floats], truth: Verdicts, tuning: int
+    protocol: str, scores: Mapping[str, Floats], truth: Classes, tuning: int
 ) -> list[Row]:
     """A system's threshold has the best sum of accuracy and F1 on the first, `tuning`, pairs."""
-    said = {
+    predicted = {
         system: own[tuning:] >= _threshold(own[:tuning], truth[:tuning])
         for system, own in scores.items()
     }
-    said["majority class"] = np.full(len(truth) - tuning, truth[:tuning].mean() > 0.5)
+    predicted["majority class"] = np.full(len(truth) - tuning, truth[:tuning].mean() > 0.5)
     truth = truth[tuning:]
-    right = {system: {"accuracy": (own == truth).astype(float)} for system, own in said.items()}
+    correct = {name: {"accuracy": (own == truth).astype(float)} for name, own in predicted.items()}
     rows = []
-    for system, own in said.items():
-        row = summarise(system, protocol, right)
+    for system, own in predicted.items():
+        row = summarise(system, protocol, correct)
         f1 = {"F1": _f1(own, truth), "macro F1": (_f1(own, truth) + _f1(~own, ~truth)) / 2}
         rows.append(replace(row, metrics={**row.metrics, **f1}))
     return rows
 
 
-def _threshold(scores: Floats, truth: Verdicts) -> float:
-    def merit(threshold: float) -> float:
+def _threshold(scores: Floats, truth: Classes) -> float:
+    def objective(threshold: float) -> float:
         return float(((scores >= threshold) == truth).mean()) + _f1(scores >= threshold, truth)
 
-    return float(max(np.quantile(scores, np.linspace(0, 1, _THRESHOLDS)), key=merit))
+    return float(max(np.quantile(scores, np.linspace(0, 1, _THRESHOLDS)), key=objective))
 
 
-def _f1(said: Verdicts, truth: Verdicts) -> float:
-    return float(2 * (said & truth).sum() / max(said.sum() + truth.sum(), 1))
+def _f1(predicted: Classes, truth: Classes) -> float:
+    return float(2 * (predicted & truth).sum() / max(predicted.sum() + truth.sum(), 1))
 
 
 def _correlated(protocol: str, scores: Mapping[str, Floats], truth: Scores) -> list[Row]:

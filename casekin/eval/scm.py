@@ -42,7 +42,7 @@ ABLATIONS: Mapping[str, Mapping[str, bool]] = {
 _PUBLISHED = {"valid": 0.7057, "test": 0.7601}
 _NAIVE = "counting wins, with shared documents"
 _UNLABELLED_GROUPS, _UNLABELLED_OTHERS = 4000, 4
-_WORDS_SHARE = 0.25  # of the likeness that is taught without labels; the particulars have the rest
+_WORDS_SHARE = 0.25  # of the pretraining target; shared particulars give the rest
 _LAW = legal_system("china")
 
 Scorer = Callable[[Sequence[Group]], Floats]
@@ -52,7 +52,7 @@ Scorer = Callable[[Sequence[Group]], Floats]
 class Fold:
     taught: Sequence[Group]
     tested: Mapping[str, Sequence[Group]]  # by protocol
-    naive: Sequence[Group] = ()  # what would be taught if documents could be shared
+    naive: Sequence[Group] = ()  # the training set if folds could share documents
 
 
 def load_folds(path: Path, folds: int) -> list[Fold]:
@@ -62,8 +62,8 @@ def load_folds(path: Path, folds: int) -> list[Fold]:
     files = [next(iter(sorted(path.rglob(f"{name}.json*"))), None) for name in SPLITS]
     if not all(files):
         raise InputError(f"{path} lacks one of train.json, valid.json and test.json; give a file")
-    taught, valid, test = (groups_of(read_triplets(file)) for file in files if file)
-    return [Fold(taught, {"valid": valid, "test": test})]
+    train, valid, test = (groups_of(read_triplets(file)) for file in files if file)
+    return [Fold(train, {"valid": valid, "test": test})]
 
 
 def groups_of(triplets: Sequence[Triplet]) -> list[Group]:
@@ -80,7 +80,7 @@ def groups_of(triplets: Sequence[Triplet]) -> list[Group]:
 
 
 def cross_validation(groups: Sequence[Group], folds: int) -> list[Fold]:
-    """No triplet is taught whose B or C is a B or C of its fold, since a winner tends to win."""
+    """No training triplet shares a B or C with its test fold, or counting wins would score."""
     if not 2 <= folds <= len(groups):
         raise InputError(f"--folds must be from 2 to the number of triplets, not {folds}")
     shuffled = [groups[row] for row in np.random.default_rng(0).permutation(len(groups))]
@@ -88,10 +88,10 @@ def cross_validation(groups: Sequence[Group], folds: int) -> list[Fold]:
     for fold in range(folds):
         tested = shuffled[fold::folds]
         rest = [group for place, group in enumerate(shuffled) if place % folds != fold]
-        barred = {other for group in tested for other in group.others}
-        if not (taught := [group for group in rest if barred.isdisjoint(group.others)]):
+        test_documents = {other for group in tested for other in group.others}
+        if not (train := [group for group in rest if test_documents.isdisjoint(group.others)]):
             raise InputError("a fold shares its documents with all other triplets; raise --folds")
-        made.append(Fold(taught, {f"leak-free, {folds} folds": tested}, rest))
+        made.append(Fold(train, {f"leak-free, {folds} folds": tested}, rest))
     return made
 
 
@@ -182,13 +182,12 @@ class Experiment:
 
     @cached_property
     def _texts(self) -> list[Reading]:
-        """Those that may be read without their labels. The official test's are not among them."""
+        """The texts for unsupervised training, which leave out the official test set."""
         return readings_of(group for fold in self.folds for group in fold.naive or fold.taught)
 
     @cached_property
     def _labels(self) -> list[object]:
-        taught = self.folds[0].taught
-        return [[text.text for text in self._texts], [group.gains for group in taught]]
+        return [[text.text for text in self._texts], [g.gains for g in self.folds[0].taught]]
 
     @cached_property
     def _vectors(self) -> StaticEncoder:
@@ -205,9 +204,9 @@ class Experiment:
         random, texts = np.random.default_rng(self.training.seed), self._texts
         draws = random.integers(len(texts), size=(_UNLABELLED_GROUPS, 1 + _UNLABELLED_OTHERS))
         groups = [Group(texts[rows[0]], [texts[row] for row in rows[1:]]) for rows in draws]
-        likeness = (1 - _WORDS_SHARE) * _each(_shared_particulars, groups)
-        likeness += _WORDS_SHARE * tfidf_cosines(groups, self._vectors.words)
-        gains = split_by_group(likeness, groups)
+        similarity = (1 - _WORDS_SHARE) * _each(_shared_particulars, groups)
+        similarity += _WORDS_SHARE * tfidf_cosines(groups, self._vectors.words)
+        gains = split_by_group(similarity, groups)
         return [
             group._replace(gains=own.tolist()) for group, own in zip(groups, gains, strict=True)
         ]
@@ -225,10 +224,10 @@ def _shared_particulars(a: Reading, b: Reading) -> float:
     return set_cosine(a.particulars, b.particulars)
 
 
-def _wins(taught: Sequence[Group], groups: Sequence[Group]) -> Floats:
+def _wins(train: Sequence[Group], groups: Sequence[Group]) -> Floats:
     """How much more often a document won than lost. It never reads A."""
     record = Counter[str]()
-    for group in taught:
+    for group in train:
         for other, gain in zip(group.others, group.gains, strict=True):
             record[other.text] += 1 if gain else -1
     return np.array([record[other.text] for _, other in pairs_of(groups)], np.float32)

@@ -21,7 +21,7 @@ class Statutes(Protocol):
         """What an LLM has found in an article."""
 
     def hypernyms(self) -> Mapping[str, str]:
-        """The tree of behaviours that has been learnt."""
+        """The tree of behaviours that `train hypernyms` built."""
 
 
 def build_graph(

@@ -12,10 +12,8 @@ _LARGE = 1000
 
 def merge_aliases(graph: Graph, law: LegalSystem) -> None:
     """醉驾 becomes 醉酒驾驶; a cited judgment becomes one node, the library's own if it has it."""
-    worded = {tail for _, tail, origin in graph.edges(data="origin") if origin == edges.LLM}
-    spellings = {
-        node: nodes.standard(node, law) for node in sorted(worded) if not _ruled(graph, node)
-    }
+    from_llm = {tail for _, tail, origin in graph.edges(data="origin") if origin == edges.LLM}
+    spellings = {n: nodes.standard(n, law) for n in sorted(from_llm) if not _from_rules(graph, n)}
     for alias, node in (spellings | _same_judgments(graph)).items():
         if alias != node:
             graph.add_node(node)
@@ -43,7 +41,7 @@ def remove_redundancy(graph: Graph) -> None:
         graph.remove_nodes_from([node for node in entities if _texts_stating(graph, node) < 2])
 
 
-def _ruled(graph: Graph, node: str) -> bool:
+def _from_rules(graph: Graph, node: str) -> bool:
     return any(origin == edges.RULES for _, _, origin in graph.in_edges(node, "origin"))
 
 
@@ -52,7 +50,7 @@ def _texts_stating(graph: Graph, entity: str) -> int:
 
 
 def _same_judgments(graph: Graph) -> dict[str, str]:
-    """From each precedent to the node that stands for it. Its keys are used up.
+    """From each precedent to the node that it merges into. Removes the nodes' `keys`.
 
     A precedent joins one that is cited more, and never a chain of them: through one misprinted
     citation a chain would merge different judgments.

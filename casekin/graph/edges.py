@@ -21,7 +21,7 @@ CLASSIFIER = "classifier"  # the tree that `train hypernyms` built
 REASONING = "reasoning"  # counted from the library's cases
 LLM = "llm"
 
-# The rows of the graph's ablation. Each has the origins of those above it too.
+# The rows of the graph's ablation. Each row adds its origins to those of the rows before.
 LAYERS = {
     "citations": (JUDGMENT, COMPLETION),
     "hierarchy": (STATUTE, QUOTATION, WORDING, TABLE),

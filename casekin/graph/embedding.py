@@ -124,6 +124,6 @@ def _skip_gram(
 
 
 def _centred(vectors: Vectors) -> Vectors:
-    """Negative sampling leaves all vectors a common part, which says nothing of any pair."""
+    """Negative sampling gives all vectors a common component, which inflates every cosine."""
     mean = np.mean(list(vectors.values()), axis=0)
     return {name: vector - mean for name, vector in vectors.items()}

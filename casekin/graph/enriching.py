@@ -8,7 +8,7 @@ from casekin.graph import edges, nodes
 from casekin.graph.edges import Graph, link, tails
 from casekin.law import LegalSystem
 
-# An entity indicates a law when enough of its cases are under it, and more than chance would put.
+# An entity indicates a law when enough of its cases apply that law, and more than by chance.
 _LEAST_CASES = 3
 _LEAST_SHARE = 0.3
 _LEAST_LIFT = 2.0
@@ -27,7 +27,7 @@ def complete_links(graph: Graph, law: LegalSystem) -> None:
                 link(graph, case, edges.APPLIES, definition, edges.COMPLETION)
 
 
-def add_hypernyms(graph: Graph, law: LegalSystem, learnt: Mapping[str, str]) -> None:
+def add_hypernyms(graph: Graph, law: LegalSystem, predicted: Mapping[str, str]) -> None:
     """Also puts a provision whose text is not loaded under its act."""
     lines: list[list[str]] = []
     for node in list(graph):
@@ -42,8 +42,8 @@ def add_hypernyms(graph: Graph, law: LegalSystem, learnt: Mapping[str, str]) -> 
     for below, above in dict.fromkeys(pair for line in lines for pair in pairwise(line)):
         link(graph, below, edges.IS_A, above, edges.TAXONOMY)
     for node in nodes.of_kind(graph, nodes.BEHAVIOUR):
-        # The root says nothing, since it is above them all.
-        hypernym = learnt.get(nodes.name_of(node), law.BEHAVIOUR)
+        # An edge to the root is left out, since every behaviour is under it.
+        hypernym = predicted.get(nodes.name_of(node), law.BEHAVIOUR)
         if hypernym != law.BEHAVIOUR and not any(tails(graph, node, edges.IS_A)):
             link(graph, node, edges.IS_A, nodes.node(nodes.BEHAVIOUR, hypernym), edges.CLASSIFIER)
 

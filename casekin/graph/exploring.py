@@ -66,13 +66,13 @@ def find(graph: Graph, name: str, law: LegalSystem) -> str:
 
 
 def neighbours(graph: Graph, node: str) -> list[Edge]:
-    """Its own edges before those to it; among each, those that more texts state first."""
+    """Outgoing edges before incoming ones, each by falling count."""
     found = [Edge(*edge) for edge in (*graph.out_edges(node, True), *graph.in_edges(node, True))]
     return sorted(found, key=lambda edge: (edge.head != node, -edge.data["count"]))
 
 
 def sample(graph: Graph, node: str, most: int) -> list[Edge]:
-    """Up to `most` edges of each relation, the most stated and then the most telling."""
+    """Up to `most` edges of each relation, by falling count and then by rising degree."""
     seen: Counter[tuple[str, bool]] = Counter()
     kept = []
     for edge in sorted(
@@ -86,7 +86,7 @@ def sample(graph: Graph, node: str, most: int) -> list[Edge]:
 
 
 def path(graph: Graph, start: str, end: str) -> list[Edge]:
-    """The most telling way: a node costs the log of its degree, as a hub says little."""
+    """The cheapest path, where a node costs the log of its degree, so that hubs are avoided."""
     import networkx
 
     cost = {node: math.log2(2 + degree) for node, degree in graph.degree}

@@ -69,7 +69,7 @@ def inject(
     }
     ids: list[int] = []
     positions: list[int] = []
-    places, groups = [], []  # where the trunk's tokens are; who sees each branch
+    places, groups = [], []  # the trunk's indices; for each branch, the tokens that see it
     *body, closing = trunk["input_ids"]
     for position, token in enumerate(body):
         if len(ids) >= most - 1:

@@ -10,7 +10,7 @@ from casekin.core.records import Article, Provision
 from casekin.graph import edges
 from casekin.law import LegalSystem
 
-# Of a text's pairs of characters: the share that its successor has, and its lead over the next.
+# The share of a text's character bigrams that its successor must have, and its lead over the next.
 _LEAST_SHARE, _LEAST_LEAD = 0.7, 0.1
 _LEAST_PAIRS = 12
 _ENOUGH_TO_OVERRULE = 3  # judgments
@@ -37,10 +37,8 @@ class Matcher:
             return None
         shared = Counter(holder for pair in pairs for holder in self._holders.get(pair, ()))
         (best, most), (_, next_most) = [*shared.most_common(2), (None, 0), (None, 0)][:2]
-        is_clear = most >= _LEAST_SHARE * len(pairs) and most - next_most >= _LEAST_LEAD * len(
-            pairs
-        )
-        return best if is_clear else None
+        has_lead = most - next_most >= _LEAST_LEAD * len(pairs)
+        return best if most >= _LEAST_SHARE * len(pairs) and has_lead else None
 
 
 def find_links(
@@ -49,9 +47,9 @@ def find_links(
     matchers: Mapping[tuple[str, str | None], Matcher],
     law: LegalSystem,
 ) -> dict[Provision, list[Link]]:
-    """`quotations` have their case's id. The table completes what the words show.
+    """`quotations` have their case's id. The table gives the links that no text shows.
 
-    Courts miscite, so one quotation does not overrule the table. Most of several do.
+    Courts miscite, so one quotation does not overrule the table. A majority of three or more does.
     """
 
     def match(old: Provision, text: str) -> Provision | None:
@@ -68,11 +66,11 @@ def find_links(
         if new := match(old, quote):
             votes[old][new].setdefault(case_id, quote)
     for old, voted in votes.items():
-        tabled = [link.successor for link in links.get(old, ())]
+        listed = [link.successor for link in links.get(old, ())]
         total = sum(map(len, voted.values()))
         for new, quoters in voted.items():
-            leads = 2 * len(quoters) > total and (not tabled or len(quoters) >= _ENOUGH_TO_OVERRULE)
-            if new in tabled or leads:
+            leads = 2 * len(quoters) > total and (not listed or len(quoters) >= _ENOUGH_TO_OVERRULE)
+            if new in listed or leads:
                 _add(links, old, Link(new, edges.QUOTATION, min(quoters)))
     for old, text in old_texts.items():
         if new := match(old, text):
@@ -81,7 +79,7 @@ def find_links(
 
 
 def _add(links: dict[Provision, list[Link]], old: Provision, link: Link) -> None:
-    """Words that contradict the table replace its entry."""
+    """A link found in a text replaces the table's, if they disagree."""
     known: Sequence[Link] = links.get(old, ())
     if all(other.successor != link.successor for other in known):
         known = [other for other in known if other.origin != edges.TABLE]

@@ -14,7 +14,7 @@ _BRANCH_SIZES = range(4, 51)
 
 
 def terms_of(tree: Tree) -> list[str]:
-    """In an order that does not give the tree away."""
+    """Sorted, so that their order does not leak the tree."""
     return sorted({*tree, *tree.values()})
 
 
@@ -44,7 +44,7 @@ def spanning_tree(
 
     roots = [term for term in above if term not in below and term not in known]
     graph = networkx.DiGraph()
-    # A false root above all makes sure of a tree. Every true edge outweighs any sum of scores.
+    # A dummy root guarantees a tree. The bonus makes any real edge outweigh a sum of scores.
     bonus = float(np.ptp(scores) + 1) * len(above)
     graph.add_edges_from((((), term) for term in above), weight=1.0)
     graph.add_edges_from(((up, term) for term, up in known.items()), weight=3 * bonus)

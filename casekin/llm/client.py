@@ -27,7 +27,7 @@ Tag = TypeVar("Tag")
 
 CONCURRENCY = 8
 LOOK_AHEAD = 4  # questions queued for each worker, so that one slow reply idles no other
-# Failures in a row that end a run. A server that has never answered gets less benefit of doubt.
+# Failures in a row that end a run. A server that has never answered is allowed fewer.
 FAILURES_AT_FIRST = 3
 FAILURES_LATER = 20
 

@@ -161,10 +161,10 @@ def describe(llm: LLM, drafts: Sequence[tuple[str, Sequence[str]]]) -> list[str 
     sentences: list[str | None] = []
     for (draft, names), (reply,) in llm.ask(_DESCRIBE, questions):
         sentence = reply.sentence.strip() if reply else ""
-        sound = _is_rewording(sentence, draft, names)
+        is_valid = _is_rewording(sentence, draft, names)
         if reply:
-            llm.count(_DESCRIBE.label + ("accepted" if sound else "rejected"))
-        sentences.append(sentence if sound else None)
+            llm.count(_DESCRIBE.label + ("accepted" if is_valid else "rejected"))
+        sentences.append(sentence if is_valid else None)
     return sentences
 
 
@@ -202,7 +202,7 @@ def _parts(text: str, span: Span, law: LegalSystem) -> Iterator[Span]:
 
 
 def _verify(llm: LLM, reply: _Findings, text: str, part: Span, law: LegalSystem) -> Extraction:
-    """The entities that the part bears out, and the relations between them."""
+    """The entities that the part really states, and the relations between them."""
     if not reply.entities:
         llm.count("empty")
     accepted: dict[str, Entity] = {}
@@ -217,9 +217,9 @@ def _verify(llm: LLM, reply: _Findings, text: str, part: Span, law: LegalSystem)
     for head, link, tail in dict.fromkeys(
         (_fold(relation.head), relation.kind, _fold(relation.tail)) for relation in reply.relations
     ):
-        sound = head != tail and head in accepted and tail in accepted
-        llm.count("relations accepted" if sound else "relations dropped")
-        if sound:
+        is_valid = head != tail and head in accepted and tail in accepted
+        llm.count("relations accepted" if is_valid else "relations dropped")
+        if is_valid:
             relations.append(Relation(accepted[head], link, accepted[tail]))
     return Extraction(tuple(accepted.values()), tuple(relations))
 

@@ -27,7 +27,7 @@ class Unreachable(InputError):
 
 
 class Failed(Exception):
-    """One request came to nothing, though the next may succeed."""
+    """One request failed, though the next may succeed."""
 
 
 class Server:
@@ -120,17 +120,17 @@ class Server:
         except openai.APIStatusError as error:
             status = error.status_code
             detail = error.body.get("message") if isinstance(error.body, dict) else None
-            said = f"HTTP {status}: {self._quotable(str(detail or error.response.text))[:200]}"
+            reply = f"HTTP {status}: {self._quotable(str(detail or error.response.text))[:200]}"
             if status in (401, 403):
                 # Servers quote part of a wrong key, so their words are left out.
                 fault = "refuses the key" if self._key else "wants a key"
                 raise self.unreachable(f"{fault} (HTTP {status}); set CASEKIN_LLM_KEY") from None
             if status in (404, 405) or status < 400:
                 advice = "check the URL and --llm-model"
-                raise self.unreachable(f"lacks the model or the API ({said}); {advice}") from None
+                raise self.unreachable(f"lacks the model or the API ({reply}); {advice}") from None
             if not self._patient and (status == 429 or status >= 500):
-                raise self.unreachable(f"is busy or failing ({said}); try again later") from None
-            raise Failed(said) from None
+                raise self.unreachable(f"is busy or failing ({reply}); try again later") from None
+            raise Failed(reply) from None
 
     def _quotable(self, words: str) -> str:
         """A server's words on one line, without the key or a terminal's control codes."""
@@ -148,10 +148,10 @@ def _base_url(url: str) -> str:
         )
     try:
         parts = urlsplit(url)
-        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
-        sound = False
-    if not sound or " " in url or not url.isprintable():
+        is_valid = False
+    if not is_valid or " " in url or not url.isprintable():
         raise InputError("the LLM's URL is malformed; write it like http://localhost:8000/v1")
     path = parts.path.rstrip("/").removesuffix("/chat/completions")
     # Some services have a version of their own, as in /api/v3 or /v1beta/openai.

@@ -42,7 +42,7 @@ class Workers:
 
 
 def result_of(future: Future[T]) -> T:
-    """Wait in short spells, because on Windows Ctrl-C does not break an endless wait."""
+    """Poll, because on Windows Ctrl-C does not break an endless wait."""
     while not future.done():
         wait([future], timeout=0.2)
     return future.result()

@@ -1,4 +1,4 @@
-"""A trainable table with a row for each word: the torch twin of `vocabulary.project`."""
+"""A trainable table with a row for each word: the torch version of `vocabulary.project`."""
 
 from typing import Any
 

@@ -26,7 +26,7 @@ Step = Callable[[np.random.Generator], float]
 
 @dataclass(frozen=True)
 class Run:
-    """One training. The checkpoint's name stands for the settings and the data."""
+    """One training. The checkpoint is named by a hash of the settings and the data."""
 
     training: Training
     hardware: Hardware
@@ -82,8 +82,9 @@ class Run:
         losses: list[float],
     ) -> None:
         tensors = {name: parameter.detach() for name, parameter in trained.items()}
-        for name, parameter in trained.items() if len(losses) < self.training.steps else ():
-            tensors |= {f"{name}/{k}": v for k, v in optimiser.state.get(parameter, {}).items()}
+        if len(losses) < self.training.steps:  # a finished run needs no optimiser state
+            for name, parameter in trained.items():
+                tensors |= {f"{name}/{k}": v for k, v in optimiser.state.get(parameter, {}).items()}
         draft = self.checkpoint.with_suffix(".draft")
         try:
             draft.parent.mkdir(exist_ok=True)

@@ -13,7 +13,7 @@ from casekin.numerics.bundle import Bundle
 from casekin.numerics.vocabulary import Vocabulary, project
 from casekin.rerank.reading import Reading
 
-CHOSEN = 3
+_TOP_K = 3
 DIMENSIONS = 100
 _MOST_FACTS = 2000
 _MOST_WORDS = 20_000
@@ -54,11 +54,11 @@ class Articles:
         return cls(list(articles), words, table, _infer(list(articles.values()), words, table))
 
     def read(self, text: Reading, *, cited: bool) -> Floats:
-        """The text's vector, and then its articles': (1 + CHOSEN, dimensions)."""
+        """The text's vector, and then its articles': (1 + _TOP_K, dimensions)."""
         [own] = _infer([text], self.words, self.table)
         stated = [self._rows[name] for name in text.provisions if cited and name in self._rows]
         rows = stated or np.argsort(-(self.vectors @ own), kind="stable")
-        return np.vstack([own, self.vectors[np.resize(rows[:CHOSEN], CHOSEN)]])
+        return np.vstack([own, self.vectors[np.resize(rows[:_TOP_K], _TOP_K)]])
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -87,7 +87,7 @@ class ArticleAttention(nn.Module):
         self.weigh = nn.Linear(2 * DIMENSIONS, 1)
 
     def forward(self, read: torch.Tensor) -> torch.Tensor:
-        """(texts, 1 + CHOSEN, dimensions) to (texts, dimensions)."""
+        """(texts, 1 + _TOP_K, dimensions) to (texts, dimensions)."""
         own, articles = read[:, :1], read[:, 1:]
         # Beside the articles, as (40) has it, the text would cancel in the softmax of (41).
         weights = self.weigh(torch.cat([own * articles * DIMENSIONS**0.5, articles], 2)).softmax(1)

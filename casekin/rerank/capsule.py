@@ -62,7 +62,7 @@ class Input(NamedTuple):
 
 
 class Encoded(NamedTuple):
-    """All that is known of each text before it meets another."""
+    """Each text's own encoding, before the cross-attention."""
 
     states: torch.Tensor  # (texts, tokens, width)
     weights: torch.Tensor  # (texts, tokens), zero in the padding
@@ -105,7 +105,7 @@ class Head(nn.Module):
         facts = self.fuse(torch.cat([x + y, (x - y).abs(), x * y], 1))  # (38)
         # With its sign, as in (43), the first text's law would cancel in (45).
         law = self.compare_law((a.law - b.law).abs())
-        # Few labels cannot teach the layers above to compare Ψ, so it is also compared outright.
+        # The layers above need many labels to learn to compare Ψ, so its cosine is added too.
         psi_a, psi_b = (text.psi[:, _FIGURES:] * (4 * self.importance).exp() for text in (a, b))
         shared = nn.functional.cosine_similarity(psi_a, psi_b)
         return torch.as_tensor(self.output(torch.cat([facts, law], 1))[:, 0] + _SHARPNESS * shared)
@@ -200,9 +200,9 @@ class CapsuleNetwork(Matcher):
         gradients = torch.autograd.grad(self.head(*encoded).sum(), states)
         weighed: list[Mapping[int, float]] = []
         for text, state, gradient in zip((a, b), states, gradients, strict=True):
-            pull = (state * gradient)[0].sum(1).abs().detach().cpu().numpy()
+            saliency = (state * gradient)[0].sum(1).abs().detach().cpu().numpy()
             starts, words = np.unique(self._input(text).tokens.starts, return_inverse=True)
-            weighed.append(dict(zip(starts.tolist(), np.bincount(words, pull), strict=True)))
+            weighed.append(dict(zip(starts.tolist(), np.bincount(words, saliency), strict=True)))
         return weighed
 
     def save(self, folder: Path) -> None:

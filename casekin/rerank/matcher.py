@@ -13,7 +13,7 @@ from casekin.neural.fitting import Run
 from casekin.numerics.bundle import Bundle
 from casekin.rerank.groups import Group
 
-_DRAWN = 4  # of a group's others in one step: six triplets for the cost of five texts
+_DRAWN = 4  # of a group's others in one step: five encoded texts then give six triplets
 _CALIBRATED_ON = 16  # times as many groups as go through the network at once
 
 
@@ -74,9 +74,9 @@ def group_loss(logits: torch.Tensor, groups: Sequence[Group]) -> torch.Tensor:
     if len(gains) == len(groups):
         return functional.binary_cross_entropy_with_logits(logits, gains)
     owners = owners_of(groups, logits.device)
-    leads = (gains[:, None] - gains).clamp(min=0) * (owners[:, None] == owners)  # (others, others)
-    totals = leads.new_zeros(len(groups)).index_add(0, owners, leads.sum(1))
-    weights = leads / totals[owners, None].clamp(min=1e-9)
+    gaps = (gains[:, None] - gains).clamp(min=0) * (owners[:, None] == owners)  # (others, others)
+    totals = gaps.new_zeros(len(groups)).index_add(0, owners, gaps.sum(1))
+    weights = gaps / totals[owners, None].clamp(min=1e-9)
     return (weights * functional.softplus(logits - logits[:, None])).sum() / len(groups)
 
 
@@ -87,7 +87,7 @@ def owners_of(groups: Sequence[Group], device: torch.device) -> torch.Tensor:
 
 
 def logit_scale(logits: torch.Tensor, groups: Sequence[Group]) -> torch.Tensor:
-    """A pair's logit is one of a chance. Triplets fix only differences, so those are z-scored."""
+    """Pairs train log-odds. Triplets fix only differences, so their logits are z-scored."""
     if len(logits) == len(groups):
         return torch.tensor([0.0, 1.0])
     return torch.stack([logits.mean(), logits.std().clamp(min=1e-3)])

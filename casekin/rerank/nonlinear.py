@@ -20,9 +20,9 @@ from casekin.rerank.word_vectors import WordTable
 
 SIGNALS = ("component Jaccard", "word2vec-CNN", "TF-IDF")
 
-# Every fifth group is kept from the CNN, whose scores on what it has seen would look too good.
-_EVERY = 5
-_MOST_KEPT = 3000  # pairs
+# The joiner trains on groups held out from the CNN, which overfits its own training groups.
+_HELD_OUT_EVERY = 5
+_MOST_HELD_OUT = 3000  # pairs
 _HIDDEN = 8
 _STEPS, _RATE, _DECAY = 200, 0.02, 1e-3
 
@@ -46,8 +46,8 @@ class Joiner(nn.Module):
         self.centres.copy_(signals.mean(0))
         self.spreads.copy_(signals.std(0, correction=0).clamp(min=1e-3))
         # Equation 9 says sigmoid, but the weights in the paper's Table III are the softmax.
-        right = [accuracies(signal.numpy(), groups).mean() for signal in signals.T]
-        self.weights.copy_(torch.tensor(right).softmax(0))
+        accuracy = [accuracies(signal.numpy(), groups).mean() for signal in signals.T]
+        self.weights.copy_(torch.tensor(accuracy).softmax(0))
         optimiser = torch.optim.Adam(self.parameters(), _RATE, weight_decay=_DECAY)
         for _ in range(_STEPS):
             optimiser.zero_grad()
@@ -63,11 +63,11 @@ class NonlinearFusion:
         self.joiner = Joiner()
 
     def learn(self, groups: Sequence[Group], run: Run) -> list[float]:
-        most = max(_MOST_KEPT // max(len(group.others) for group in groups), 1)
-        kept = range(0, len(groups), _EVERY)[:most]
-        taught = [group for place, group in enumerate(groups) if place not in kept]
-        losses = self.cnn.learn(taught or groups, run)
-        unseen = [groups[place] for place in kept]
+        most = max(_MOST_HELD_OUT // max(len(group.others) for group in groups), 1)
+        held_out = range(0, len(groups), _HELD_OUT_EVERY)[:most]
+        train = [group for place, group in enumerate(groups) if place not in held_out]
+        losses = self.cnn.learn(train or groups, run)
+        unseen = [groups[place] for place in held_out]
         self.joiner.learn(torch.from_numpy(self.signals(unseen)), unseen)
         return losses
 

@@ -12,14 +12,14 @@ from casekin.numerics.vocabulary import Vocabulary
 from casekin.rerank.groups import Group, pairs_of
 from casekin.rerank.reading import Reading, dot
 
-_REMEMBERED = 500
+_CACHED_TEXTS = 500
 _LEAST_SHARED = 3  # Algorithm 2; its prose says more than three
 
 
 def tfidf_cosines(groups: Sequence[Group], words: Vocabulary) -> Floats:
     """Equation 1, whose divisor cancels in a cosine. The idf is Lucene's, never below zero."""
 
-    @lru_cache(maxsize=_REMEMBERED)
+    @lru_cache(maxsize=_CACHED_TEXTS)
     def unit(text: Reading) -> dict[str, float]:
         weights = {term: count * words.idf_of(term) for term, count in text.counts.items()}
         length = math.hypot(*weights.values())

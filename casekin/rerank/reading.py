@@ -30,8 +30,8 @@ class Reading:
     @classmethod
     def of_case(cls, case: Case, extraction: Extraction, law: LegalSystem) -> "Reading":
         cited = nodes.of_kind(nodes.law_of(case, law), nodes.PROVISION)
-        told = law.narrative(case) or case.text
-        return cls(told[:LONGEST], law, [*map(nodes.name_of, cited)], extraction)
+        facts = law.narrative(case) or case.text
+        return cls(facts[:LONGEST], law, [*map(nodes.name_of, cited)], extraction)
 
     def telling_words(self) -> list[Word]:
         """Without stop words, save those inside a legal term: 据为己有 (to appropriate) has two."""

@@ -40,10 +40,10 @@ class PositionCorrelation(nn.Module):
         """The updated weights (pairs, tokens), and the document vector (pairs, width)."""
         for _ in range(POSITION_ROUNDS):
             document = document_vector(states, weights)
-            likeness = (states @ (document @ self.bilinear.T)[..., None])[..., 0]
-            low = likeness.masked_fill(~mask, torch.inf).amin(1, keepdim=True)
-            high = likeness.masked_fill(~mask, -torch.inf).amax(1, keepdim=True)
-            scaled = (likeness - low) / (high - low).clamp(min=1e-3) * mask  # (23)
+            similarity = (states @ (document @ self.bilinear.T)[..., None])[..., 0]
+            low = similarity.masked_fill(~mask, torch.inf).amin(1, keepdim=True)
+            high = similarity.masked_fill(~mask, -torch.inf).amax(1, keepdim=True)
+            scaled = (similarity - low) / (high - low).clamp(min=1e-3) * mask  # (23)
             weights = weights + POSITION_STEP * (scaled - weights)  # (24)
         return weights, document
 

@@ -25,7 +25,7 @@ class Tokens(NamedTuple):
     weights: Floats
 
 
-def weightiest(reading: Reading, found: list[tuple[int, int]], most: int) -> Tokens:
+def _truncate(reading: Reading, found: list[tuple[int, int]], most: int) -> Tokens:
     """From (id, start) pairs. A long text keeps its findings first, and an empty one one token."""
     ids, starts = np.array(found or [(0, 0)], np.int64).T
     weights = PART_WEIGHTS[np.searchsorted(reading.law.parts(reading.text), starts, "right")]
@@ -40,7 +40,7 @@ class StaticTokens(torch.nn.Module):
 
     def split(self, reading: Reading) -> Tokens:
         rows = ((self.table.row_of(w.term), w.span.start) for w in reading.telling_words())
-        return weightiest(reading, [found for found in rows if found[0]], self.most)
+        return _truncate(reading, [found for found in rows if found[0]], self.most)
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         vectors: torch.Tensor = self.table(ids)
@@ -60,7 +60,7 @@ class BertTokens(torch.nn.Module):
         with _TOKENIZING:
             pieces = self.tokenizer(written, is_split_into_words=True, add_special_tokens=False)
         starts = (words[word].span.start for word in pieces.word_ids())
-        found = weightiest(reading, [*zip(pieces.input_ids, starts, strict=True)], self.most - 2)
+        found = _truncate(reading, [*zip(pieces.input_ids, starts, strict=True)], self.most - 2)
         ends = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
         return Tokens(
             np.pad(found.ids, 1, constant_values=ends),

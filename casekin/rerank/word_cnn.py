@@ -47,7 +47,7 @@ class Layers(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         # The paper's sums over a long text would leave one word with all the attention. So they
-        # are means here, and how much each of the two terms counts is learnt.
+        # are means here, and each of the two terms has a trained weight.
         self.attention = nn.Parameter(torch.tensor([0.1, 0.1]))
         self.convolutions = nn.ModuleList(nn.Conv1d(width, _FILTERS, size) for size in _KERNELS)
         self.dropout = nn.Dropout(0.1)
@@ -57,14 +57,14 @@ class Layers(nn.Module):
     def forward(self, a: Side, b: Side) -> torch.Tensor:
         x, y = self._features(a, b), self._features(b, a)
         cosine = nn.functional.cosine_similarity(x, y)[:, None] - 0.5
-        learnt = self.output(torch.cat([4 * cosine, (x - y).abs()], 1))
-        return torch.as_tensor((learnt + 4 * cosine)[:, 0])
+        correction = self.output(torch.cat([4 * cosine, (x - y).abs()], 1))
+        return torch.as_tensor((correction + 4 * cosine)[:, 0])
 
     def _features(self, own: Side, other: Side) -> torch.Tensor:
         words, positions, mask = own
         mean = nn.functional.normalize(other.words, dim=2).sum(1) / other.mask.sum(1, keepdim=True)
-        likeness = (nn.functional.normalize(words, dim=2) @ mean[..., None])[..., 0]  # (4), (5)
-        logits = 10 * (self.attention[0] * likeness + self.attention[1] * positions)
+        similarity = (nn.functional.normalize(words, dim=2) @ mean[..., None])[..., 0]  # (4), (5)
+        logits = 10 * (self.attention[0] * similarity + self.attention[1] * positions)
         weights = logits.masked_fill(~mask, -torch.inf).softmax(1) * mask.sum(1, keepdim=True)
         weighed = (self.dropout(words) * weights[..., None]).mT  # (7), (8)
         windows = [

@@ -1,4 +1,4 @@
-"""Word vectors where no library has taught any, and the frozen table that networks read them by."""
+"""Word2vec for texts outside a library, and the networks' frozen table of word vectors."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from casekin.rerank.reading import Reading
 from casekin.retriever.dense import StaticEncoder
 
 _DIMENSIONS = 128
-_WORDS_READ = 8_000_000  # in all epochs together, so that few texts are read more often
+_WORDS_READ = 8_000_000  # in all epochs together, so a small corpus gets more epochs
 _MOST_EPOCHS = 30
 
 
@@ -30,7 +30,7 @@ def word2vec(texts: Sequence[Reading]) -> StaticEncoder:
 
 
 class WordTable(torch.nn.Module):
-    """Each word's direction, as long as the word is rare. Row 0 is for padding, and is zero."""
+    """Unit vectors, scaled by the root of each word's idf. Row 0 is for padding, and is zero."""
 
     def __init__(self, vectors: StaticEncoder) -> None:
         super().__init__()

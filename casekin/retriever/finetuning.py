@@ -24,7 +24,7 @@ def fine_tune(
     training: DenseTraining,
     run: Run,
 ) -> list[float]:
-    """Queries and cases share the weights. Each text's first window is what is read of it."""
+    """Queries and cases share the weights. Only a text's first window is read."""
     model, size = encoder.model, run.hardware.batch_size
 
     def chunk(texts: list[str], is_query: bool) -> Chunk:
@@ -38,15 +38,15 @@ def fine_tune(
         return embed
 
     def step(random: np.random.Generator) -> float:
-        asked, others, masked = pairs.draw(random, training.step_size, training.negatives)
+        batch, others, masked = pairs.draw(random, training.step_size, training.negatives)
         chunks = [
             chunk([texts[row] for row in rows[start : start + size]], texts is queries)
-            for texts, rows in ((queries, asked), (cases, others))
+            for texts, rows in ((queries, batch), (cases, others))
             for start in range(0, len(rows), size)
         ]
         mask = torch.from_numpy(masked).to(model.device)
         return cached_backward(
-            chunks, lambda v: info_nce(v[: len(asked)], v[len(asked) :], mask, training.temperature)
+            chunks, lambda v: info_nce(v[: len(batch)], v[len(batch) :], mask, training.temperature)
         )
 
     return run.fit(model, step)
@@ -58,7 +58,7 @@ def cached_backward(
     """Gradient caching: the gradient of a loss over all chunks, in the memory of one.
 
     The first pass finds the gradient of each vector, and the second sends it through the model.
-    A chunk has one seed for both, so that dropout falls alike.
+    A chunk has one seed for both, so that both get the same dropout masks.
     """
     seeds = torch.randint(2**62, [len(chunks)]).tolist()
 

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from casekin.core.records import Floats
 
-# Graph similarities: above the first a case may be a positive, and above the second no negative.
+# Graph similarities: a positive must exceed the first, and a negative must not exceed the second.
 SAME_LAW = 0.5
 _RELATED_LAW = 0.3
 # Among cases under the same law, those with similar facts are preferred by this much.
@@ -23,7 +23,6 @@ _OWN_JUDGMENT_SHARE = 0.3
 _CHOICES = 10
 _QUERY_WORDS = 24
 _BLOCK = 512
-
 
 Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -74,9 +73,9 @@ def mine_pairs(
         )
         negatives.append(_top(lexical - (legal > _RELATED_LAW), least))
 
-    def false_negatives(asked: Rows, cases: Rows) -> Mask:
-        related: Mask = (law[asked] @ law[cases].T).toarray() > _RELATED_LAW
-        return related | np.equal.outer(asked, cases)
+    def false_negatives(batch: Rows, cases: Rows) -> Mask:
+        related: Mask = (law[batch] @ law[cases].T).toarray() > _RELATED_LAW
+        return related | np.equal.outer(batch, cases)
 
     found = np.concatenate(positives), np.concatenate(negatives)
     return Pairs(*found, _chances(law), false_negatives, _OWN_JUDGMENT_SHARE)
@@ -95,7 +94,7 @@ def mine_judged_pairs(
     """
     relevant = [[case for case, good in own.items() if good] for own in judged]
 
-    def doubtful(query: int) -> Mask:
+    def maybe_relevant(query: int) -> Mask:
         mask: Mask = law @ law[relevant[query] or [0]].mean(axis=0) > _RELATED_LAW
         mask[list(judged[query])] = list(judged[query].values())
         return mask
@@ -104,7 +103,7 @@ def mine_judged_pairs(
     negatives = []
     for query in range(len(judged)):
         lexical = (keywords[[query]] @ postings).toarray()
-        negatives.append(_top(np.where(doubtful(query), -1, lexical), least)[0])
+        negatives.append(_top(np.where(maybe_relevant(query), -1, lexical), least)[0])
     width = max(len(negatives[0]), *map(len, relevant))
     positives = np.array([np.resize(own or [0], width) for own in relevant])
     usable = np.array([bool(own) for own in relevant])
@@ -112,12 +111,12 @@ def mine_judged_pairs(
         positives,
         np.array(negatives),
         usable / usable.sum(),
-        lambda asked, cases: np.array([doubtful(query)[cases] for query in asked]),
+        lambda batch, cases: np.array([maybe_relevant(query)[cases] for query in batch]),
     )
 
 
 def _chances(law: sparse.csr_array) -> NDArray[np.float64]:
-    """Cases under rare law are drawn more often, by the root of how many are like them."""
+    """A case's weight is 1 / √(cases under the same law), so rare law is drawn more often."""
     alike = law @ law.sum(axis=0)
     weights = np.clip(alike.astype(np.float64), 5, None) ** -0.5
     weights[alike == 0] = weights.min()
@@ -126,7 +125,7 @@ def _chances(law: sparse.csr_array) -> NDArray[np.float64]:
 
 
 def _keywords(queries: sparse.csr_array) -> sparse.csr_array:
-    """Only each query's weightiest words: they decide BM25's order, and have short postings."""
+    """Only each query's highest TF-IDF words: they decide BM25's order, and have short postings."""
     kept = queries.copy()
     for start, end in zip(kept.indptr, kept.indptr[1:], strict=False):
         weights = kept.data[start:end]

@@ -158,7 +158,7 @@ class TransformerEncoder:
         if dtype == torch.float32:
             return self.model
         model = copy.deepcopy(self.model)
-        for weights in model.parameters():  # not the buffers: rotary angles need their digits
+        for weights in model.parameters():  # not the buffers: rotary angles need full precision
             weights.data = weights.data.to(dtype)
         return model
 
