@@ -29,7 +29,7 @@ from casekin import (
     Library,
     RerankerTraining,
 )
-from casekin.backend.nearest import Nearest
+from casekin.backend.embedded.nearest import Nearest
 from casekin.core.settings import Device, Training
 from casekin.datasets.demo import JUDGMENTS, QUERY
 from casekin.neural.devices import find_device

@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.timing import compare
 from casekin import Library
-from casekin.backend.nearest import APPROXIMATE_FROM, Nearest, cluster
+from casekin.backend.embedded.nearest import APPROXIMATE_FROM, Nearest, cluster
 from casekin.core.records import Analysed, Floats
 from casekin.eval.selfcheck import read_cail
 from casekin.index.models import Models

@@ -23,13 +23,14 @@ from rank_bm25 import BM25Okapi
 
 from benchmarks.corpus import MASKS, write_corpus
 from benchmarks.timing import Cost, casekin, compare, python
-from casekin import Filters, Library
+from casekin import Library, Query
 from casekin.datasets.demo import JUDGMENTS, QUERY
 from casekin.eval.lecard import LeCaRD
+from casekin.index.snapshot import Snapshot
 from casekin.law import china
 from casekin.retriever.bm25 import K1, B
-from casekin.retriever.fusion import SIGNALS
 from casekin.search import hits
+from casekin.search.searcher import Searcher
 
 K = 10
 _TURN = 10  # queries
@@ -60,14 +61,16 @@ def stages(
 ) -> dict[str, Callable[[int], object]]:
     """Each has a `Library` of its own, so that none finds what another has looked up."""
     whole, *others = (stack.enter_context(Library.open(folder)) for _ in range(4))
-    analyser, ranker, answerer = (stack.enter_context(other._searcher()) for other in others)
+    snapshots = (Snapshot(stack.enter_context(o._folder.reading()), o._models) for o in others)
+    analyser, ranker, answerer = map(Searcher, snapshots)
     for library in (whole, *others):
         library.rank(QUERY, signals=["dense"])  # loads FAISS, which only some queries need
-    asked = [analyser.question(text, (), ()) for text in texts]
+    queries = [Query(text=text, k=K) for text in texts]
+    asked = [*map(analyser.analyse, queries)]
     return {
-        "analysis": lambda q: analyser.question(texts[q], (), ()),
-        "ranking": lambda q: ranker.rank(asked[q], K, Filters(), None, SIGNALS),
-        "answer": lambda q: hits.answer(answerer, asked[q], K, Filters(), None),
+        "analysis": lambda q: analyser.analyse(queries[q]),
+        "ranking": lambda q: ranker.rank(queries[q], asked[q]),
+        "answer": lambda q: hits.answer(answerer, queries[q], asked[q]),
         "search": lambda q: whole.search(texts[q], k=K),
     }
 

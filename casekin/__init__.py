@@ -4,7 +4,8 @@ The names here are the public API. The submodules are private.
 """
 
 from casekin.core.errors import CasekinError, InputError, LibraryError
-from casekin.core.records import Article, Case, Filters, Outcome, Provision, Ranking, Sentence, Span
+from casekin.core.query import Filters, Query
+from casekin.core.records import Article, Case, Outcome, Provision, Ranking, Sentence, Span
 from casekin.core.results import (
     Comparison,
     History,
@@ -58,6 +59,7 @@ __all__ = [
     "Overlap",
     "Passage",
     "Provision",
+    "Query",
     "Ranking",
     "Reason",
     "RerankerTraining",

@@ -20,9 +20,9 @@ from casekin.commands.streams import inert, print_json, shown_progress, tell
 from casekin.core.errors import CasekinError
 from casekin.datasets import demo as demo_data
 from casekin.ingest.parser import COLLECT_EVERY
-from casekin.library import Library
-from casekin.output import serialise
+from casekin.library import Library, law_of
 from casekin.output.dossier import gather
+from casekin.output.serialise import Serialiser
 
 app = typer.Typer(
     help="Find the judgments most like a case, the provisions that apply, and the reasons.",
@@ -71,8 +71,8 @@ def demo(library: LibraryOption = Path("casekin-demo"), as_json: JsonOption = Fa
         with shown_progress() as progress:
             demo_data.load_demo(opened, progress)
         result = opened.search(demo_data.QUERY, k=3)
-    tell("The demo's judgments are fictional, and were written by a language model.")
-    searching.print_result(searching.ONLY_QUERY, result, as_json, demo_data.QUERY)
+        tell("The demo's judgments are fictional, and were written by a language model.")
+        searching.print_result(opened, searching.ONLY_QUERY, result, as_json, demo_data.QUERY)
     tell(f'Try your own: casekin search --library "{library}" "朋友借钱到期不还"')
 
 
@@ -88,8 +88,8 @@ def list_cases(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = F
     """List the library's cases."""
     with Library.open(library) as opened:
         if as_json:
-            for case in opened.cases():
-                print_json(serialise.case_json(case))
+            for line in map(Serialiser(law_of(opened)).case, opened.cases()):
+                print_json(line)
         else:
             layouts.show_list(opened.cases())
 
@@ -116,14 +116,16 @@ def show(
 ) -> None:
     """Show a judgment, with the articles that it applies."""
     with Library.open(library) as opened:
-        if as_json:
-            dossier = gather(opened, case_id)
-            extra = {"original": opened.original(case_id)} if original else {}
-            print_json(serialise.full_case_json(dossier, opened.links(dossier.case)) | extra)
-        elif original:
-            print(*map(inert, opened.original(case_id).splitlines()), sep="\n")
-        else:
-            layouts.show_case(*gather(opened, case_id))
+        law = law_of(opened)
+        dossier, text = opened.read(
+            lambda own: (gather(own, case_id), own.original(case_id) if original else None)
+        )
+    if as_json:
+        print_json({**Serialiser(law).dossier(dossier), **({"original": text} if original else {})})
+    elif text is not None:
+        print(*map(inert, text.splitlines()), sep="\n")
+    else:
+        layouts.show_case(dossier, law)
 
 
 @app.command()

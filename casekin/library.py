@@ -1,23 +1,24 @@
 """`Library`, the one façade."""
 
+import copy
 import datetime
-import logging
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar, get_args
 
 from casekin.backend.folder import FORMAT, Folder
-from casekin.backend.store import HYPERNYMS, Store, SupersededError
-from casekin.core.errors import InputError, LibraryError, NoRerankerError
+from casekin.core.errors import InputError
+from casekin.core.manifest import MODELS
 from casekin.core.paths import path_of
+from casekin.core.query import SIGNALS, Filters, Query
 from casekin.core.records import (
     Article,
     Case,
     Extraction,
-    Filters,
     Outcome,
     Progress,
     Provision,
@@ -38,37 +39,37 @@ from casekin.core.results import (
 from casekin.core.settings import Cluster, Device, Droppable, Encoding, Hardware, PathLike, Training
 from casekin.graph import edges, nodes
 from casekin.graph.knowledge import knowledge_graph
-from casekin.index.builder import Refresh
-from casekin.index.fields import conditions_of
-from casekin.index.migration import parse_again
-from casekin.index.model_store import SIGNAL_OF, Chosen
-from casekin.index.snapshot import Generations, jurisdiction_in, law_in
+from casekin.index import snapshot
+from casekin.index.builder import Builder
+from casekin.index.fields import FACETS, SCHEMA
+from casekin.index.migration import migrate
+from casekin.index.model_store import ModelStore
+from casekin.index.sample import shuffled_ids
+from casekin.index.snapshot import Snapshot
 from casekin.ingest.columns import Columns
 from casekin.ingest.llm_pass import QueryReader, connect
-from casekin.ingest.log import Ledger
-from casekin.ingest.pipeline import Addition, law_for_writing
-from casekin.retriever.fusion import SIGNALS, usual_weights
+from casekin.ingest.log import IngestLog
+from casekin.ingest.pipeline import Ingest, recover_jurisdiction
+from casekin.law import LegalSystem, legal_system
 from casekin.search import hits
 from casekin.search.comparison import compare
 from casekin.search.history import histories, links
 from casekin.search.searcher import Searcher
 
-DEFAULT_K = 10
-_LOG = logging.getLogger("casekin")
 _MOST_IN_GRAPH = 500_000
 
 Answer = TypeVar("Answer")
 
 
 class Library:
-    """A folder of judgments, with the models that they taught. Threads may share one."""
+    """A folder of judgments, with the models that were trained on them. Threads may share one."""
 
-    def __init__(self, backend: Folder, ask_llm: bool, hardware: Hardware) -> None:
+    def __init__(self, folder: Path, ask_llm: bool, hardware: Hardware) -> None:
         """Use `Library.open`."""
-        self._backend = backend
-        self._chosen = Chosen(backend.folder, hardware)
+        self._folder = Folder(folder, SCHEMA, hardware.device)
+        self._models = ModelStore(folder, hardware)
         self._query_reader = QueryReader() if ask_llm else None
-        self._generations = Generations(backend, self._chosen)
+        self._snapshot: Snapshot | None = None
 
     @classmethod
     def open(
@@ -88,9 +89,9 @@ class Library:
         path = Path(os.path.abspath(path_of(folder)))
         if create:
             Folder.create(path)
-        library = cls(Folder(path), ask_llm, hardware)
-        if library._backend.format < FORMAT:
-            library._upgrade()
+        library = cls(path, ask_llm, hardware)
+        if library._folder.format < FORMAT:
+            library._folder.migrate(partial(migrate, model_store=library._models))
         return library
 
     def copy(self, folder: PathLike) -> "Library":
@@ -98,18 +99,18 @@ class Library:
 
         The copy is embedded, wherever this library's cases are.
         """
-        backend = self._backend.copy(Path(os.path.abspath(path_of(folder))))
-        copy = Library(backend, False, self._chosen.hardware)
-        copy._move(None, silent)
-        return copy
+        self._folder.copy(path := Path(os.path.abspath(path_of(folder))))
+        copied = Library(path, False, self._models.hardware)
+        copied._move(None, silent)
+        return copied
 
     def push(self, cluster: str | Cluster, *, progress: Progress = silent) -> None:
         """Move the cases to a cluster, and keep them there; or say where their cluster now is."""
         self._move(Cluster(cluster) if isinstance(cluster, str) else cluster, progress)
 
     def close(self) -> None:
-        self._generations.latest = None
-        self._backend.close()
+        self._models.close()
+        self._folder.close()
         if self._query_reader:
             self._query_reader.close()
 
@@ -120,14 +121,25 @@ class Library:
         self.close()
 
     def __len__(self) -> int:
-        with self._backend.reading() as store:
-            return store.count()
+        return self._read(lambda s: s.store.cases.count())
 
     @property
     def jurisdiction(self) -> str:
         """`china` or `india`."""
-        with self._backend.reading() as store:
-            return jurisdiction_in(store)
+        return self._read(lambda s: s.law.JURISDICTION)
+
+    def read(self, work: Callable[["Library"], Answer]) -> Answer:
+        """Let several questions see one state of the library, whatever is written meanwhile.
+
+        `work` is given a library to ask. It may be called again, so it should change nothing.
+        """
+
+        def pinned(snapshot: Snapshot) -> Answer:
+            view = copy.copy(self)
+            view._snapshot = snapshot
+            return work(view)
+
+        return self._read(pinned)
 
     def add(
         self,
@@ -151,26 +163,26 @@ class Library:
         """
         collections = [statutes] if isinstance(statutes, str | os.PathLike) else list(statutes)
         encoding = Encoding(encoder) if isinstance(encoder, str) else encoder
-        with closing(Ledger()) as outcomes:
+        ingest = Ingest(paths, collections, columns or Columns(), encoding, retrain)
+        with closing(IngestLog()) as log:
             with (
-                self._backend.writing() as store,
-                connect(llm, llm_model, self._backend.folder) as client,
+                self._writing(progress) as builder,
+                connect(llm, llm_model, self._folder.folder) as client,
             ):
-                addition = Addition(paths, collections, columns or Columns(), encoding, retrain)
-                addition.run(store, self._chosen, client, outcomes, progress)
+                ingest.run(builder, client, log)
             kept: list[Outcome] = []
-            for outcome in outcomes:
+            for outcome in log:
                 (on_outcome or kept.append)(outcome)
         return kept
 
     def remove(self, *ids: str) -> None:
         """Remove all of these cases, or, if an id is unknown, none."""
-        named = listed(ids)
-        with self._backend.writing() as store:
-            store.expect({"id": named})
-            for case_id in dict.fromkeys(named):
-                store.remove(case_id)
-            self._refresh(store, silent).run()
+        named = dict.fromkeys(listed(ids))
+        with self._writing(silent) as builder:
+            builder.store.present(named)  # a cluster is asked just once
+            for case_id in named:
+                builder.store.cases.remove(case_id)
+            builder.update()
 
     def train(
         self,
@@ -179,15 +191,20 @@ class Library:
         graph: str = edges.WHOLE,
         progress: Progress = silent,
     ) -> None:
-        """Train the default models afresh. Held-out cases teach nothing, and are still found.
+        """Train the default models afresh. Held-out cases are not trained on, and are still found.
 
         `graph` names the last layer to use: citations, hierarchy, elements, paths or llm.
+        Both settings hold for every later retraining, until this is called again.
         """
         if graph not in edges.LAYERS:
             raise InputError(f"graph must be one of {', '.join(edges.LAYERS)}, not {graph!r}")
-        with self._backend.writing() as store:
-            refresh = self._refresh(store, progress)
-            refresh.run(retrain=True, hold_out=listed(hold_out), layer=graph)
+        with self._writing(progress) as builder:
+            store = builder.store
+            store.hold_out(listed(hold_out))
+            store.manifest.graph_layer = graph
+            if store.cases.count():
+                shuffled_ids(store, 1, store.held_out())
+            builder.update(retrain=True)
 
     def fine_tune(
         self, training: Training, *, hold_out: Collection[str] = (), progress: Progress = silent
@@ -195,14 +212,13 @@ class Library:
         """Train a transformer or a reranker, from any checkpoint. The library stays free."""
         from casekin.training.preparation import prepare  # takes seconds to import
 
-        with self._searcher() as searcher:
-            teach = prepare(training, searcher, self._chosen, set(listed(hold_out)), progress)
-        taught = teach()
-        if taught.report.used or taught.is_kept:
-            with self._backend.writing() as store:
-                taught.adopt(self._refresh(store, progress))
-            taught.checkpoint.unlink(missing_ok=True)
-        return taught.report
+        held = set(listed(hold_out))
+        trained = self._search(lambda searcher: prepare(training, searcher, held, progress))()
+        if trained.report.used or trained.is_kept:
+            with self._writing(progress) as builder:
+                trained.adopt(builder)
+            trained.checkpoint.unlink(missing_ok=True)
+        return trained.report
 
     def drop(self, model: Droppable, *, progress: Progress = silent) -> bool:
         """Do without a model that `fine_tune` added. Returns whether the library had it."""
@@ -210,62 +226,63 @@ class Library:
             raise InputError(
                 f"model must be one of {', '.join(get_args(Droppable))}, not {model!r}"
             )
-        with self._backend.writing() as store:
-            if not store.state(model):
-                return False
-            if model in SIGNAL_OF:
-                self._chosen.drop_pair_model(store, model)
-            else:
-                store.set_state(model, None)
-            if model == HYPERNYMS:  # the default models have learnt from its tree
-                self._refresh(store, progress).run(retrain=True)
-        return True
+        with self._writing(progress) as builder:
+            manifest = builder.store.manifest
+            if model != "hypernyms":
+                return self._models.drop(manifest, model)
+            if had_tree := bool(manifest.hypernyms):  # the default models have learnt from it
+                manifest.hypernyms = {}
+                builder.update(retrain=True)
+            return had_tree
 
     def get(self, case_id: str) -> Case:
-        with self._backend.reading() as store:
-            return store.case(case_id)
+        return self._read(lambda s: s.store.cases.get(case_id))
 
     def original(self, case_id: str) -> str:
         """A case's text as it was read from its file, before it was normalised."""
-        with self._backend.reading() as store:
-            return store.original(case_id)
+        return self._read(lambda s: next(s.store.cases.originals(case_id)).document.text)
 
     def ids(self) -> list[str]:
-        with self._backend.reading() as store:
-            return store.ids()
+        return self._read(lambda s: list(s.store.cases.ids()))
 
     def cases(self) -> Iterator[Case]:
         """Every case, by ascending id."""
-        with self._backend.reading() as store:
-            yield from store.cases()
+        if self._snapshot:
+            yield from self._snapshot.store.cases.read()
+        else:
+            with self._folder.reading() as store:
+                yield from store.cases.read()
 
     def article(self, provision: Provision | str, on: datetime.date | None) -> Article | None:
         """The article that a judgment of that day means, if that numbering is loaded."""
-        provision = Provision.parse(str(provision))
-        with self._backend.reading() as store:
-            editions = store.articles(provision.act, provision.article)
-            return law_in(store).article_in_force(provision, on and day_of(on), editions)
+        named, day = Provision.parse(str(provision)), on and day_of(on)
+        return self._search(lambda searcher: hits.article(searcher, named, day))
 
     def articles(self, act: str) -> list[Article]:
         """Those of every loaded edition of an act."""
-        with self._backend.reading() as store:
-            return store.articles(act)
+        return self._read(lambda s: s.store.statutes.articles(act))
 
     def graph(self, *, progress: Progress = silent) -> edges.Graph:
         """The knowledge graph of all the cases, as a networkx `MultiDiGraph`, built on request."""
-        with self._backend.reading() as store:
-            if (total := store.count()) > _MOST_IN_GRAPH:
+
+        def build(snapshot: Snapshot) -> edges.Graph:
+            store = snapshot.store
+            if (total := store.cases.count()) > _MOST_IN_GRAPH:
                 raise InputError(
                     f"the graph is built in memory, of at most {_MOST_IN_GRAPH:,} cases, and this "
                     f"library has {total:,}; ingest a part of them into another"
                 )
 
             def extracted() -> Iterator[tuple[Case, Extraction]]:
-                for done, case in enumerate(store.cases(), start=1):
-                    yield case, store.extraction(case.id)
+                for done, case in enumerate(store.cases.read(), start=1):
+                    yield case, store.cases.extraction(case.id)
                     progress("Building the graph", done, total)
 
-            return knowledge_graph(extracted(), store, law_in(store))
+            return knowledge_graph(
+                extracted(), store.statutes, store.manifest.hypernyms, snapshot.law
+            )
+
+        return self._read(build)
 
     def search(
         self,
@@ -286,13 +303,11 @@ class Library:
         `assume` and `exclude` correct the inferred law with provisions, charges or causes.
         `rerank` is None to use the library's reranker only if it won its validation.
         """
+        return self.answer(_query(query, issue, k, filters, within, assume, exclude, rerank))
 
-        def work(searcher: Searcher) -> SearchResult:
-            asked = (issue or "") if query is None else query
-            question = searcher.question(asked, listed(assume), listed(exclude), issue)
-            return hits.answer(searcher, question, *_scope(k, filters, within))
-
-        return self._ask(work, rerank)
+    def answer(self, query: Query) -> SearchResult:
+        """`search`, for a query that is already built."""
+        return self._search(lambda searcher: hits.answer(searcher, query, searcher.analyse(query)))
 
     def rank(
         self,
@@ -310,18 +325,14 @@ class Library:
         """The order that `search` gives before it groups instances; or that of fewer signals."""
         if rerank is None and set(listed(signals)) != set(SIGNALS):
             rerank = False
-
-        def work(searcher: Searcher) -> Ranking:
-            question = searcher.question(query, listed(assume), listed(exclude), issue)
-            return searcher.rank(question, *_scope(k, filters, within), listed(signals))
-
-        return self._ask(work, rerank)
+        asked = _query(query, issue, k, filters, within, assume, exclude, rerank)
+        asked = replace(asked, signals=listed(signals))
+        return self._search(lambda searcher: searcher.rank(asked, searcher.analyse(asked)))
 
     def facets(self, filters: Filters | None = None) -> dict[str, dict[str, int]]:
         """How many of the cases that pass the filters have each value of a field, most first."""
-        found = self._ask(
-            lambda s: s.store.facets(conditions_of(filters or Filters(), s.law, s.store.has_tag)),
-            False,
+        found = self._search(
+            lambda s: s.store.index.aggregate(FACETS, s.conditions(filters or Filters()))
         )
         return {
             name: dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
@@ -337,107 +348,99 @@ class Library:
         rerank: bool | None = None,
     ) -> Comparison:
         """How like `a` is `b`, and which of `b` and `c` is closer: each facts, a case or an id."""
-        with self._searcher(rerank) as searcher:
-            return compare(searcher, a, [b] if c is None else [b, c])
+        return self._search(lambda s: compare(s, a, [b] if c is None else [b, c], rerank))
 
     def statutes(self, facts: str, *, k: int = 5) -> tuple[InferredProvision, ...]:
         """The substantive provisions that probably apply, best first."""
-        with self._searcher() as searcher:
-            inferred = searcher.infer(facts, _positive(k)).of_kind(nodes.PROVISION)
-            return hits.with_texts(searcher, inferred)
+        most = Query(k=k).size
+        return self._search(
+            lambda s: hits.with_texts(s, s.infer(facts, most).of_kind(nodes.PROVISION))
+        )
 
     def successors(self, provision: Provision | str) -> tuple[Successor, ...]:
         """Today's provisions in the place of a repealed or renumbered one."""
-        provision = Provision.parse(str(provision))
-        with self._generations.pinned(with_chosen=False) as (store, generation):
-            searcher = generation and Searcher(store, generation, law_in(store))
-            return hits.successors(searcher, provision) if searcher else ()
+        named = Provision.parse(str(provision))
+        return self._search(lambda s: hits.successors(s, named) if s.store.index.is_built() else ())
 
     def history(self, case: str | Case) -> History:
         """The other instances of a case's dispute, and whether one of them has upset it."""
-        with self._backend.reading() as store:
-            found = case if isinstance(case, Case) else store.case(case)
-            return histories([found], store, law_in(store))[found.id]
+        return self._read(lambda s: histories([own := _case(case, s)], s.store, s.law)[own.id])
 
     def links(self, case: str | Case) -> Links:
         """The cases that this one cites and that cite it, at most 200 of each."""
-        with self._backend.reading() as store:
-            return links(case if isinstance(case, Case) else store.case(case), store, law_in(store))
+        return self._read(lambda s: links(_case(case, s), s.store, s.law))
 
     def info(self) -> dict[str, Any]:
         """The library's size, and what its models were trained on."""
-        with self._generations.pinned(with_chosen=False) as (store, generation):
-            acts, articles = store.count_articles()
-            llm = store.state("llm")
-            models = generation and {
-                "name": store.state("models"),
-                **self._chosen.describe(store),
-                "trained_on": generation.models.trained_on,
-                "cases_since_training": store.state("since_training")["cases"],
-            }
+
+        def describe(snapshot: Snapshot) -> dict[str, Any]:
+            store, llm = snapshot.store, snapshot.store.manifest.llm
+            acts, articles = store.statutes.count()
             return {
-                "library": str(self._backend.folder),
+                "library": str(store.folder),
                 "format": FORMAT,
-                "storage": store.describe(),
-                "jurisdiction": jurisdiction_in(store),
-                "cases": store.count(),
+                "storage": self._folder.describe(store),
+                "jurisdiction": snapshot.law.JURISDICTION,
+                "cases": store.cases.count(),
                 "acts": acts,
                 "articles": articles,
-                "models": models,
-                "weights": usual_weights(law_in(store)),
-                "llm": llm and llm | {"cases": store.count_read_by_llm()},
+                "models": self._models.describe(store.manifest),
+                "weights": snapshot.law.WEIGHTS._asdict(),
+                "llm": llm and llm._asdict() | {"cases": store.cases.count("read by llm")},
             }
 
+        return self._read(describe)
+
+    def _read(self, work: Callable[[Snapshot], Answer]) -> Answer:
+        if self._snapshot:
+            return work(self._snapshot)
+        return snapshot.read(self._folder, self._models, work)
+
+    def _search(self, work: Callable[[Searcher], Answer]) -> Answer:
+        reader = self._query_reader
+        return self._read(
+            lambda s: work(
+                Searcher(s, partial(reader.read, s.store.manifest.llm) if reader else None)
+            )
+        )
+
     @contextmanager
-    def _searcher(self, rerank: bool | None = False) -> Iterator[Searcher]:
-        with self._generations.pinned(with_chosen=True, rerank=rerank) as (store, generation):
-            if generation is None:
-                raise LibraryError(
-                    f"the library at {self._backend.folder} holds no cases to search; "
-                    "add some with `casekin ingest`, or run it again if it broke off"
-                )
-            if rerank and not generation.reranker:
-                raise NoRerankerError(
-                    f"the library at {self._backend.folder} has no reranker; "
-                    "train one with `casekin train reranker`"
-                )
-            reader = self._query_reader
-            ask = partial(reader.read, store.state("llm")) if reader else None
-            yield Searcher(store, generation, law_in(store), ask)
-
-    def _upgrade(self) -> None:
-        def work(store: Store) -> None:
-            _LOG.warning("upgrading the library's %d cases from their texts, once", store.count())
-            parse_again(store, law_for_writing(store))
-            self._refresh(store, silent).run(retrain=True)
-
-        self._backend.upgrade(work)
+    def _writing(self, progress: Progress) -> Iterator[Builder]:
+        with self._folder.writing() as store:
+            recover_jurisdiction(store)
+            yield Builder(store, self._models, progress)
 
     def _move(self, cluster: Cluster | None, progress: Progress) -> None:
-        with self._backend.moving(cluster, progress) as store:
-            if store.state("models") and not store.state("index"):
-                self._refresh(store, progress).run(moved=True)
-
-    def _ask(self, work: Callable[[Searcher], Answer], rerank: bool | None) -> Answer:
-        """A cluster's index is deleted once it is replaced, even under a search."""
-        with suppress(SupersededError), self._searcher(rerank) as searcher:
-            return work(searcher)
-        with self._searcher(rerank) as searcher:
-            return work(searcher)
-
-    def _refresh(self, store: Store, progress: Progress) -> Refresh:
-        return Refresh(store, law_for_writing(store), self._chosen, progress)
+        with self._folder.moving(cluster, progress) as store:
+            if MODELS in store.manifest.folders and not store.index.is_built():
+                Builder(store, self._models, progress).update()
 
 
-def _scope(
-    k: int | None, filters: Filters | None, within: Sequence[str] | None
-) -> tuple[int, Filters, Sequence[str] | None]:
-    pool = None if within is None else listed(within)
-    default = DEFAULT_K if pool is None else len(pool)
-    return default if k is None else _positive(k), filters or Filters(), pool
+def law_of(library: Library) -> LegalSystem:
+    return legal_system(library.jurisdiction)
 
 
-def _positive(k: int) -> int:
-    if k < 1:
-        raise InputError(f"k must be 1 or more, not {k}")
-    return k
+def _query(
+    facts: str | Case | None,
+    issue: str | None,
+    k: int | None,
+    filters: Filters | None,
+    within: Sequence[str] | None,
+    assume: Sequence[str | Provision],
+    exclude: Sequence[str | Provision],
+    rerank: bool | None,
+) -> Query:
+    return replace(
+        Query.of(facts),
+        issue=issue,
+        k=k,
+        filters=filters or Filters(),
+        within=None if within is None else listed(within),
+        assume=listed(assume),
+        exclude=listed(exclude),
+        rerank=rerank,
+    )
+
+
+def _case(case: str | Case, snapshot: Snapshot) -> Case:
+    return case if isinstance(case, Case) else snapshot.store.cases.get(case)

@@ -106,11 +106,8 @@ class Statutes:
     def articles(self, act):
         return [a for a in china.parse_statute(CRIMINAL_LAW, "x") if a.act == act]
 
-    def article_extraction(self, provision):
+    def extraction(self, provision):
         return Extraction()
-
-    def hypernyms(self):
-        return {}
 
 
 def extracted(case):
@@ -118,7 +115,7 @@ def extracted(case):
 
 
 def knowledge_of(cases, **how):
-    return knowledge_graph(map(extracted, cases), Statutes(), china, **how)
+    return knowledge_graph(map(extracted, cases), Statutes(), {}, china, **how)
 
 
 def casekin(*arguments, stdin=b"", cwd=None, **environment):

@@ -297,3 +297,17 @@ def test_a_query_without_an_indexed_word_finds_nothing_and_spoils_no_issue(demo,
     assert list(demo.search(query).hits) == []
     hits = demo.search(query, issue="自首").hits
     assert hits and all(hit.score > 0 for hit in hits)
+
+
+def test_retraining_keeps_to_the_hold_out_and_the_graphs_layer(library, tmp_path):
+    held = library.ids()[:10]
+    library.train(hold_out=held, graph="citations")
+    for number in range(20):
+        write(tmp_path, f"new/{number}.txt", judgment(number, f"窃得骆驼{number}头。"))
+    library.add(tmp_path / "new")
+    models = library.info()["models"]
+    assert (models["cases_since_training"], models["trained_on"]["cases"]) == (0, 50)
+    assert not any(r.kind == "elements" for r in library.search(DRUNK_DRIVING).hits[0].reasons)
+    library.train()
+    assert library.info()["models"]["trained_on"]["cases"] == 60
+    assert any(r.kind == "elements" for r in library.search(DRUNK_DRIVING).hits[0].reasons)

@@ -55,9 +55,8 @@ def encode_case(case: Case) -> str:
 
 
 def decode_case(case_id: str, text: str, encoded: str, sources: tuple[str, ...]) -> Case:
-    """Format 1 lacks some fields, and is read so in order to be upgraded."""
     record = json.loads(encoded)
-    spans: dict[str, Any] = {n: tuple(map(Span._make, record.get(n, ()))) for n in _SPAN_LISTS}
+    spans: dict[str, Any] = {n: tuple(map(Span._make, record[n])) for n in _SPAN_LISTS}
     return Case(
         id=case_id,
         text=text,
@@ -77,12 +76,12 @@ def decode_case(case_id: str, text: str, encoded: str, sources: tuple[str, ...])
         mentions=tuple(
             Mention(name, value, Span(*span)) for name, value, span in record["mentions"]
         ),
-        sentence=record.get("sentence") and Sentence(*record["sentence"]),
+        sentence=record["sentence"] and Sentence(*record["sentence"]),
         reviews=tuple(
             Review(number, key, effect, Span(*span))
-            for number, key, effect, span in record.get("reviews", ())
+            for number, key, effect, span in record["reviews"]
         ),
-        **{name: record.get(name) for name in _PLAIN_FIELDS},
+        **{name: record[name] for name in _PLAIN_FIELDS},
         **spans,
     )
 

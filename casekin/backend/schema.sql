@@ -1,12 +1,10 @@
--- Format 2. Large values have tables of their own, so that a filter reads only small rows.
+-- Format 3. Large values have tables of their own, so that a filter reads only small rows.
 CREATE TABLE IF NOT EXISTS cases (
     key INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
     fingerprint TEXT NOT NULL,  -- equal for two copies of one judgment
     court TEXT,
-    court_level TEXT,
-    case_number TEXT,
-    date TEXT
+    case_number TEXT
 );
 CREATE INDEX IF NOT EXISTS cases_by_fingerprint ON cases (fingerprint);
 CREATE INDEX IF NOT EXISTS cases_by_number ON cases (case_number);
@@ -30,13 +28,14 @@ CREATE TABLE IF NOT EXISTS sources (
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS sources_by_digest ON sources (digest);
 
--- Names, charges, causes, provisions and precedents by which a case is looked up or filtered.
-CREATE TABLE IF NOT EXISTS tags (
+-- The values by which a case is filtered, counted and looked up.
+CREATE TABLE IF NOT EXISTS fields (
     key INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
-    tag TEXT NOT NULL,
-    PRIMARY KEY (key, tag)
+    field TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (key, field, value)
 ) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS tags_by_tag ON tags (tag);
+CREATE INDEX IF NOT EXISTS fields_by_value ON fields (field, value);
 
 -- Words and graph nodes. A sparse row is a blob of (id: int32, value: float32), little-endian.
 CREATE TABLE IF NOT EXISTS vocabulary (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
@@ -52,10 +51,10 @@ CREATE TABLE IF NOT EXISTS extractions (
 );
 -- What the current models make of a case. Emptied when they are trained again.
 CREATE TABLE IF NOT EXISTS features (
-    key INTEGER PRIMARY KEY REFERENCES cases ON DELETE CASCADE,
-    vector BLOB NOT NULL,
-    nodes BLOB NOT NULL,
-    points BLOB  -- the words of the issues and the reasoning; format 1 lacks it
+    key INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
+    field TEXT NOT NULL,
+    data BLOB NOT NULL,  -- a sparse row, or a vector of float32
+    UNIQUE (key, field)
 );
 
 CREATE TABLE IF NOT EXISTS articles (
@@ -73,5 +72,8 @@ CREATE TABLE IF NOT EXISTS article_extractions (
     llm TEXT NOT NULL
 );
 
--- JSON: the jurisdiction, the LLM, the current generation's folders, and the changes since it.
-CREATE TABLE IF NOT EXISTS state (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+-- The cases on which the default models are not trained.
+CREATE TABLE IF NOT EXISTS held_out (id TEXT PRIMARY KEY) WITHOUT ROWID;
+-- One row of JSON.
+CREATE TABLE IF NOT EXISTS manifest (value TEXT NOT NULL);
+INSERT INTO manifest SELECT '{}' WHERE NOT EXISTS (SELECT 1 FROM manifest);

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 import typer
 
 from casekin.commands import layouts, training
+from casekin.commands.groups import Group, flag, grouped
 from casekin.commands.options import (
     DEFAULT_LIBRARY,
     SERVER,
@@ -28,13 +29,26 @@ from casekin.ingest.columns import Columns
 from casekin.library import Library
 from casekin.output import serialise
 
+_COLUMNS = {
+    "text": "the judgment's text",
+    "id": "your own id",
+    "title": "the title",
+    "case_number": "the case number",
+    "court": "the court",
+    "date": "the judgment's date",
+    "cause": "the cause of action",
+}
 
-def _column(holds: str) -> Any:
-    return typer.Option(
-        metavar="NAME", help=f"The column with {holds}.", rich_help_panel="Other tables"
+
+def _column(name: str, holds: str) -> Any:
+    help = f"The column with {holds}."
+    option = typer.Option(
+        f"{flag(name)}-column", metavar="NAME", help=help, rich_help_panel="Other tables"
     )
+    return Annotated[str | None, option]
 
 
+@grouped(columns=Group(Columns, {name: _column(name, holds) for name, holds in _COLUMNS.items()}))
 def ingest(
     context: typer.Context,
     paths: Annotated[
@@ -72,13 +86,8 @@ def ingest(
     index: IndexOption = None,
     shards: ShardsOption = None,
     ca: CaOption = None,
-    text_column: Annotated[str | None, _column("the judgment's text")] = None,
-    id_column: Annotated[str | None, _column("your own id")] = None,
-    title_column: Annotated[str | None, _column("the title")] = None,
-    case_number_column: Annotated[str | None, _column("the case number")] = None,
-    court_column: Annotated[str | None, _column("the court")] = None,
-    date_column: Annotated[str | None, _column("the judgment's date")] = None,
-    cause_column: Annotated[str | None, _column("the cause of action")] = None,
+    *,
+    columns: Columns,
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
@@ -103,15 +112,6 @@ def ingest(
         encoding = Encoding(
             encoder, pooling=pooling, layers=layers, tokens=tokens, max_windows=max_windows
         )
-    columns = Columns(
-        text=text_column,
-        id=id_column,
-        title=title_column,
-        case_number=case_number_column,
-        court=court_column,
-        date=date_column,
-        cause=cause_column,
-    )
     counts = Counter[str]()
 
     def report_outcome(outcome: Outcome) -> None:

@@ -22,7 +22,9 @@ from casekin.core.results import (
 )
 from casekin.eval.experiment import Row
 from casekin.eval.report import row_json
-from casekin.law import marked
+from casekin.law import LegalSystem
+from casekin.law.wording import marked
+from casekin.output.dossier import Dossier
 
 _FINALITY = {
     UNVERIFIED: "finality unverified (生效情况未核实)",
@@ -33,11 +35,11 @@ _FINALITY = {
 }
 
 
-def show_result(result: SearchResult, heading: str | None = None) -> None:
+def show_result(result: SearchResult, law: LegalSystem, heading: str | None = None) -> None:
     console = _console(heading)
     subjects = sorted({**result.charges, **result.causes}.items(), key=lambda item: -item[1])
     provisions = [
-        (_with_successors(inferred.provision, inferred.successors), inferred.score)
+        (_with_successors(inferred.provision, inferred.successors, law), inferred.score)
         for inferred in result.provisions
     ]
     console.print(
@@ -67,10 +69,12 @@ def show_result(result: SearchResult, heading: str | None = None) -> None:
         tell("No case matches. Describe the facts in more words, or loosen the filters.")
 
 
-def show_statutes(provisions: Sequence[InferredProvision], heading: str | None = None) -> None:
+def show_statutes(
+    provisions: Sequence[InferredProvision], law: LegalSystem, heading: str | None = None
+) -> None:
     grid = _grid(Column())
     for inferred in provisions:
-        grid.add_row(f"{inferred.score:.2f}", _text(marked(inferred.provision), "bold"))
+        grid.add_row(f"{inferred.score:.2f}", _text(marked(inferred.provision, law), "bold"))
         if inferred.text:
             grid.add_row("", _text(inferred.text))
         for successor in inferred.successors:
@@ -82,14 +86,14 @@ def show_statutes(provisions: Sequence[InferredProvision], heading: str | None =
         tell("No provision can be inferred: the cases cite none, or share no word with the query.")
 
 
-def show_comparison(comparison: Comparison) -> None:
+def show_comparison(comparison: Comparison, law: LegalSystem) -> None:
     for name, likeness in (("B", comparison.b), ("C", comparison.c)):
         if likeness:
             fields = [("Similarity", f"{likeness.similarity:.3f}")]
             fields.append(("Signals", _scored(likeness.signals.items())))
             for kind, overlap in (("Law", likeness.provisions), ("Elements", likeness.elements)):
                 labels = (f"{kind} of both", f"{kind} of A only", f"{kind} of {name} only")
-                shown = (lambda name: marked(Provision.parse(name))) if kind == "Law" else str
+                shown = (lambda name: marked(Provision.parse(name), law)) if kind == "Law" else str
                 fields += zip(labels, ("  ".join(map(shown, own)) for own in overlap), strict=True)
             fields += zip(("In A", f"In {name}"), likeness.passages, strict=True)
             _console(f"A and {name}").print(_fields(fields), "")
@@ -109,12 +113,8 @@ def show_list(cases: Iterable[Case]) -> None:
         print(inert("\t".join(cells)))
 
 
-def show_case(
-    case: Case,
-    history: History,
-    article_texts: Mapping[Provision, str],
-    successors: Mapping[Provision, Sequence[Successor]],
-) -> None:
+def show_case(dossier: Dossier, law: LegalSystem) -> None:
+    case, history, _, article_texts, successors = dossier
     console = _console(case.title)
     fields = {
         "Id": case.id,
@@ -125,13 +125,13 @@ def show_case(
         "About": _subject(case),
         "Issues": "\n".join(span.of(case.text) for span in case.issues),
         "Standing": "\n".join(_standing(case, history)),
-        "Cites": "  ".join(map(marked, case.provisions)),
+        "Cites": "  ".join(marked(own, law) for own in case.provisions),
         "From": "\n".join(case.sources),
     }
     console.print(_fields(fields.items()))
     print(inert(f"\n{case.text}"))
     for provision in case.provisions:
-        texts = [(marked(provision), article_texts.get(provision))]
+        texts = [(marked(provision, law), article_texts.get(provision))]
         texts += [(_successor(today), today.text) for today in successors.get(provision, ())]
         for place, (heading, text) in enumerate(texts if texts[0][1] or texts[1:] else ()):
             console.print(_text(heading if place else f"\n{heading}", "bold"))
@@ -159,7 +159,7 @@ def show_info(info: Mapping[str, Any]) -> None:
         fields["Encoder"] = " in ".join(filter(None, [models["encoder"], models["encoder_folder"]]))
         fields["Provision model"] = models["provision_model"]
         if reranking := models["reranking"]:
-            when = "in every search" if reranking["unasked"] else "with --rerank"
+            when = "in every search" if reranking["by_default"] else "with --rerank"
             fields["Reranker"] = f"{_scored(reranking['weights'].items())}, {when}"
     if llm := info["llm"]:
         fields["LLM"] = f"{llm['model']} at {llm['url']} has read {llm['cases']:,} cases"
@@ -282,8 +282,8 @@ def _standing(case: Case, history: History) -> list[str]:
     lines = ["; ".join(filter(None, [_outcome(case), _FINALITY[history.finality]]))]
     for instance in history.instances:
         other, finality = instance.case, instance.finality
-        told = [_details(other), _outcome(other), finality != UNVERIFIED and _FINALITY[finality]]
-        lines.append(f"Same dispute: {'; '.join(part for part in told if part)}  id {other.id}")
+        parts = [_details(other), _outcome(other), finality != UNVERIFIED and _FINALITY[finality]]
+        lines.append(f"Same dispute: {'; '.join(part for part in parts if part)}  id {other.id}")
     return lines
 
 
@@ -297,9 +297,11 @@ def _outcome(case: Case) -> str:
     return ", ".join(filter(None, parts))
 
 
-def _with_successors(provision: Provision, successors: Sequence[Successor]) -> str:
+def _with_successors(
+    provision: Provision, successors: Sequence[Successor], law: LegalSystem
+) -> str:
     today = ", ".join(str(successor.provision) for successor in successors)
-    return marked(provision) + f" → {today}" * bool(today)
+    return f"{marked(provision, law)} → {today}" if today else marked(provision, law)
 
 
 def _successor(successor: Successor) -> str:

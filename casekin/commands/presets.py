@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from casekin.core.records import Progress
 from casekin.core.results import TrainingReport
-from casekin.core.settings import FINE_TUNED, DenseTraining, RerankerTraining
+from casekin.core.settings import DenseTraining, RerankerTraining
 from casekin.law import legal_system
 from casekin.library import Library
 
@@ -21,7 +21,7 @@ class PaperPreset:
             return []
         base = self.dense.base or legal_system(info["jurisdiction"]).ENCODER
         reports = []
-        if again or models["encoder"] != base + FINE_TUNED:
+        if again or models["encoder_tuned_from"] != base:
             dense = replace(self.dense, base=base, use=True, validate=False)
             reports.append(library.fine_tune(dense, progress=progress))
         if again or models["reranker"] != "paper":

@@ -6,12 +6,14 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from casekin.commands import layouts, reporting
+from casekin.commands import layouts
+from casekin.commands.groups import Group, flag, grouped
 from casekin.commands.options import (
     DEFAULT_LIBRARY,
     AskLlmOption,
@@ -25,26 +27,38 @@ from casekin.commands.options import (
     first_day,
     last_day,
 )
+from casekin.commands.reporting import OUTPUTS, Outputs
 from casekin.commands.streams import print_json, tell
 from casekin.core import limits
 from casekin.core.errors import InputError
-from casekin.core.records import Case, Filters, Query
+from casekin.core.query import Filters, Query
+from casekin.core.records import Case, Topic
 from casekin.core.results import SearchResult
+from casekin.index.fields import FILTERS, Field, Filter
 from casekin.ingest.decoding import decode
 from casekin.ingest.reading import read_one_text, read_queries
-from casekin.library import Library
-from casekin.output import serialise
-from casekin.output.request import Report, Search
+from casekin.library import Library, law_of
+from casekin.output.serialise import Serialiser
 
 ONLY_QUERY = "1"  # the id of a query that came without one
 # Without a sentence's punctuation, and with a document's ending.
 _FILE_NAME = re.compile(r"[^\n，。；]{1,260}\.(?:txt|md|html?|docx?|pdf|jsonl?|csv|xlsx?)", re.I)
 
 
-def _filter(*names: str, help: str, **settings: Any) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel="Filters", **settings)
+def _filter_option(field: Field, own: Filter) -> Any:
+    option = partial(
+        typer.Option, flag(own.flag or own.name), help=own.help, rich_help_panel="Filters"
+    )
+    if field.type == "date":
+        parser = first_day if own.test == "from" else last_day
+        return Annotated[datetime.date | None, option(parser=parser, metavar="DATE")]
+    return Annotated[list[str] | None if own.flag else str | None, option()]
 
 
+FILTER_OPTIONS = Group(Filters, {own.name: _filter_option(field, own) for field, own in FILTERS})
+
+
+@grouped(filters=FILTER_OPTIONS, outputs=OUTPUTS)
 def search(
     text: TextArgument = None,
     file: FileOption = None,
@@ -71,75 +85,39 @@ def search(
     ] = False,
     ask_llm: AskLlmOption = False,
     device: DeviceOption = "auto",
-    court: Annotated[str | None, _filter(help="Any part of the court's name.")] = None,
-    court_level: Annotated[
-        str | None, _filter(help="basic, intermediate, high or supreme.")
-    ] = None,
-    since: Annotated[
-        datetime.date | None, _filter(help="Decided on or after.", parser=first_day, metavar="DATE")
-    ] = None,
-    until: Annotated[
-        datetime.date | None, _filter(help="Decided on or before.", parser=last_day, metavar="DATE")
-    ] = None,
-    kind: Annotated[str | None, _filter(help="criminal, civil or administrative.")] = None,
-    form: Annotated[str | None, _filter(help="judgment (判决) or ruling (裁定).")] = None,
-    procedure: Annotated[
-        str | None, _filter(help="first-instance, second-instance or retrial.")
-    ] = None,
-    region: Annotated[str | None, _filter(help="A province.")] = None,
-    outcome: Annotated[
-        str | None, _filter(help="Such as upheld, dismissed, reversed, acquitted or suspended.")
-    ] = None,
-    charge: Annotated[list[str] | None, _filter(help="Has this charge.")] = None,
-    cause: Annotated[str | None, _filter(help="Has this cause of action, or one under it.")] = None,
-    provision: Annotated[list[str] | None, _filter(help="Applies this provision.")] = None,
-    phrase: Annotated[list[str] | None, _filter(help="Contains this phrase.")] = None,
-    without_phrase: Annotated[
-        list[str] | None, _filter(help="Does not contain this phrase.")
-    ] = None,
-    report: reporting.ReportOption = None,
-    export: reporting.ExportOption = None,
-    forum: reporting.ForumOption = None,
-    higher_court: reporting.HigherCourtOption = None,
-    author: reporting.AuthorOption = "",
-    full_texts: reporting.FullTextsOption = False,
-    language: reporting.LanguageOption = None,
+    *,
+    filters: Filters,
+    outputs: Outputs,
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
     """Find the judgments most like these facts. A case number or a name finds its case."""
     _check_one_query(text, file, like, queries)
-    wanted = Report((), author, forum, higher_court, full_texts, language)
-    reporting.check(wanted, report, export, queries)
-    filters = Filters(
-        court=court,
-        court_level=court_level,
-        since=since,
-        until=until,
-        charges=charge or (),
-        cause=cause,
-        provisions=provision or (),
-        phrases=phrase or (),
-        without_phrases=without_phrase or (),
-        kind=kind,
-        form=form,
-        procedure=procedure,
-        region=region,
-        outcome=outcome,
+    if queries and (outputs.report or outputs.export):
+        raise typer.BadParameter("--report and --export take one query, not --queries")
+    asked = Query(
+        like=like,
+        issue=issue,
+        k=k,
+        filters=filters,
+        assume=assume or (),
+        exclude=exclude or (),
+        rerank=rerank,
     )
     with Library.open(library, ask_llm=ask_llm, device=device) as opened:
 
-        def answer(query: Query) -> None:
-            facts = query.text if like is None else None
-            asked = Search(facts, like, issue, k, assume or (), exclude or (), filters, rerank)
-            result = asked.run(opened, query.within)
-            picked = [(asked, [hit.id for hit in result.hits])]
-            reporting.save(opened, replace(wanted, searches=picked), result, report, export)
-            heading = f"Query {query.id}" if queries else None
-            print_result(query.id, result, as_json, heading, explain_query)
+        def answer(topic: Topic) -> None:
+            query = replace(asked, text=topic.text if like is None else None, within=topic.within)
+            result = opened.answer(query)
+            outputs.save(opened, query, result)
+            if explain_query and not result.requests:
+                tell("note: no request was sent to a cluster")
+            heading = f"Query {topic.id}" if queries else None
+            print_result(opened, topic.id, result, as_json, heading, explain_query)
 
-        given = _queries(text, file, queries, issue) if like is None else [Query(like, "")]
-        _answer_each(given, answer)
+        _answer_each(
+            _queries(text, file, queries, issue) if like is None else [Topic(like, "")], answer
+        )
 
 
 def statutes(
@@ -155,12 +133,14 @@ def statutes(
     _check_one_query(text, file, queries)
     with Library.open(library, device=device) as opened:
 
-        def answer(query: Query) -> None:
+        def answer(query: Topic) -> None:
             inferred = opened.statutes(query.text, k=k)
             if as_json:
-                print_json(serialise.statutes_json(query.id, inferred))
+                print_json(Serialiser(law_of(opened)).statutes(query.id, inferred))
             else:
-                layouts.show_statutes(inferred, f"Query {query.id}" if queries else None)
+                layouts.show_statutes(
+                    inferred, law_of(opened), f"Query {query.id}" if queries else None
+                )
 
         _answer_each(_queries(text, file, queries), answer)
 
@@ -177,11 +157,11 @@ def compare(
     """Say how like two cases are and what they share, or whether A is closer to B or to C."""
     with Library.open(library, device=device) as opened:
         given = [_case_or_text(opened, name) for name in (a, b, c) if name is not None]
-        comparison = opened.compare(*given, rerank=rerank)
+        comparison, law = opened.compare(*given, rerank=rerank), law_of(opened)
     if as_json:
-        print_json(serialise.comparison_json(comparison))
+        print_json(Serialiser(law).comparison(comparison))
     else:
-        layouts.show_comparison(comparison)
+        layouts.show_comparison(comparison, law)
 
 
 def _case_or_text(library: Library, given: str) -> Case | str:
@@ -207,7 +187,7 @@ def _check_one_query(*sources: object) -> None:
 
 def _queries(
     text: str | None, file: Path | None, queries: Path | None, issue: str | None = None
-) -> list[Query]:
+) -> list[Topic]:
     """An `issue` is the whole query unless there are facts, which may be piped in."""
     if queries:
         return read_queries(queries)
@@ -220,18 +200,18 @@ def _queries(
             raise typer.BadParameter("describe the case, or give --file or --queries")
     elif _names_a_file(text):
         raise typer.BadParameter(f"{text} names a file; to read the facts from it, give --file")
-    return [Query(ONLY_QUERY, text)]
+    return [Topic(ONLY_QUERY, text)]
 
 
 def _piped() -> str | None:
     if not sys.stdin or sys.stdin.isatty():
         return None
     data = sys.stdin.buffer.read(limits.TEXT_FILE_BYTES + 1)
-    limits.check_bytes(len(data), limits.TEXT_FILE_BYTES, "the query")
+    limits.check_bytes(len(data), limits.TEXT_FILE_BYTES, "the_query")
     return decode(data) if data else ""
 
 
-def _answer_each(queries: Sequence[Query], answer: Callable[[Query], None]) -> None:
+def _answer_each(queries: Sequence[Topic], answer: Callable[[Topic], None]) -> None:
     """One bad query does not cost the others their answers."""
     failed = False
     for query in queries:
@@ -244,13 +224,16 @@ def _answer_each(queries: Sequence[Query], answer: Callable[[Query], None]) -> N
 
 
 def print_result(
-    query_id: str, result: SearchResult, as_json: bool, heading: str | None, explain: bool = False
+    library: Library,
+    query_id: str,
+    result: SearchResult,
+    as_json: bool,
+    heading: str | None,
+    explain: bool = False,
 ) -> None:
-    if explain and not result.requests:
-        tell("note: no request was sent to a cluster")
     if as_json:
         requests = {"requests": result.requests} if explain else {}
-        print_json(serialise.result_json(query_id, result) | requests)
+        print_json({**Serialiser(law_of(library)).result(query_id, result), **requests})
     else:
         layouts.show_requests(result.requests if explain else ())
-        layouts.show_result(result, heading)
+        layouts.show_result(result, law_of(library), heading)

@@ -84,7 +84,7 @@ FromCurrent = Annotated[
     bool | None, typer.Option("--from-current", help="Go on from the library's model.")
 ]
 Unasked = Annotated[
-    bool | None, typer.Option(help="Rerank unasked, or not. By default, if it wins.")
+    bool | None, typer.Option(help="Rerank in every search, or not. By default, if it wins.")
 ]
 Drop = Annotated[bool, typer.Option("--drop", help="Take the model out of the library instead.")]
 PairSteps = Annotated[

@@ -22,4 +22,4 @@ class NoMemoryError(CasekinError):
 
 
 class NoRerankerError(LibraryError):
-    """Reranking was asked of a library that has not been taught it."""
+    """Reranking was asked of a library that has no reranker."""

@@ -1,6 +1,7 @@
 """The limits on input. Each lies well above real use, and is checked before the work it bounds."""
 
 from casekin.core.errors import InputError
+from casekin.core.messages import Message
 
 MB = 1024 * 1024
 
@@ -16,14 +17,14 @@ ZIP_EXPANSION = 200  # judgments shrink about fivefold
 ZIP_ALLOWANCE_BYTES = 64 * MB  # a zip may expand to this size whatever its own
 
 
-def check_bytes(size: int, limit: int, what: str = "the file") -> None:
+def check_bytes(size: int, limit: int, what: str = "the_file") -> None:
     if size > limit:
-        raise InputError(f"{what} is over the limit of {limit // MB:,} MB; split it")
+        raise InputError(Message("too_large", what=Message(what), megabytes=limit // MB))
 
 
-def check_characters(length: int, limit: int, what: str = "the text") -> None:
+def check_characters(length: int, limit: int, what: str = "the_text") -> None:
     if length > limit:
-        raise InputError(f"{what} is over the limit of {limit:,} characters; shorten or split it")
+        raise InputError(Message("too_long", what=Message(what), limit=limit))
 
 
 def zip_allowance(packed_size: int) -> int:
@@ -32,7 +33,4 @@ def zip_allowance(packed_size: int) -> int:
 
 def check_expansion(size: int, allowance: int) -> None:
     if size > allowance:
-        raise InputError(
-            f"it would unpack to {size // MB:,} MB, over the limit of {allowance // MB:,} MB "
-            "for a zip of its size; unpack it yourself if you trust it"
-        )
+        raise InputError(Message("zip_too_large", size=size // MB, limit=allowance // MB))

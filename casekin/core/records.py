@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from casekin.core.errors import InputError
 
 Floats = NDArray[np.float32]
+# What a backend scores, by field: the weights of words or nodes, or a vector.
+Features = Mapping[str, Mapping[str, float] | Floats]
 Role = Literal["substantive", "general", "procedural"]
 EntityKind = Literal["role", "behaviour", "object", "result", "circumstance", "charge", "provision"]
 RelationKind = Literal["performs", "acts on", "causes", "accompanies", "constitutes", "falls under"]
@@ -241,40 +243,9 @@ class Outcome:
     note: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Filters:
-    """Conditions that every hit meets. `court` is any part of the court's name."""
-
-    court: str | None = None
-    court_level: str | None = None
-    since: datetime.date | None = None
-    until: datetime.date | None = None
-    charges: Sequence[str] = ()
-    cause: str | None = None
-    provisions: Sequence[str | Provision] = ()
-    phrases: Sequence[str] = ()
-    without_phrases: Sequence[str] = ()
-    kind: str | None = None
-    form: str | None = None
-    procedure: str | None = None
-    region: str | None = None
-    outcome: str | None = None  # one of `OUTCOMES` or `PENALTIES`, or `suspended`
-
-    def __post_init__(self) -> None:
-        for name, given in vars(self).items():
-            value: object = given
-            if name in ("charges", "provisions", "phrases", "without_phrases"):
-                value = tuple(listed(() if given is None else given))
-            elif name in ("since", "until"):
-                value = day_of(given) if given else None
-            elif not isinstance(given, str | None):
-                raise InputError(f"{name} must be one string, not {type(given).__name__}")
-            object.__setattr__(self, name, value)
-
-
 @dataclass(frozen=True)
-class Query:
-    """One line of a queries file."""
+class Topic:
+    """One line of a queries file: a query under its id."""
 
     id: str
     text: str
@@ -290,18 +261,6 @@ class Analysed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Features:
-    """What the models make of a case or a query: all that a backend needs in order to score it."""
-
-    terms: Mapping[str, float]
-    vector: Floats
-    nodes: Mapping[str, float]
-    name: str | None = None  # a short query's tag, in case it is a case number or a party
-    # The terms of a case's issues and reasoning, or of the point of law that a query raises.
-    points: Mapping[str, float] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class Ranking:
     """Cases with every signal's real score, and the fused score, best first."""
 
@@ -312,3 +271,8 @@ class Ranking:
     def top(self, k: int) -> Ranking:
         signals = {name: scores[:k] for name, scores in self.signals.items()}
         return Ranking(self.ids[:k], self.scores[:k], signals)
+
+    def take(self, places: Sequence[int]) -> Ranking:
+        rows = np.array(places, np.intp)
+        signals = {name: scores[rows] for name, scores in self.signals.items()}
+        return Ranking([self.ids[place] for place in places], self.scores[rows], signals)

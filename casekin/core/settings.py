@@ -20,7 +20,6 @@ ArticleChoice = Literal["doc2vec", "cited"]
 Droppable = Literal["kbert", "hypernyms", "reranker", "fusion"]
 
 STATIC, LINEAR = "static", "linear"  # the default encoder, and the default provision model
-FINE_TUNED = ", fine-tuned"  # ends the name of an encoder that casekin has trained
 PRETRAINED_RATE, FRESH_RATE = 3e-5, 2e-3
 
 _LEAST = {"seed": 0, "negatives": 0, "tokens": 16, "step_size": 2}
@@ -146,8 +145,8 @@ class HypernymTraining(Training):
 class MatcherTraining(Training):
     """It learns from `judged`, a file of `triplets` or one of `pairs`; or else from the graph.
 
-    `use` is whether searches rerank unasked: None if the model wins. One that loses is kept for
-    those who ask, unless it would displace a winner.
+    `use` is whether searches rerank by default; None means only if the model wins. One that loses
+    is kept for `--rerank`, unless it would replace a winner.
     """
 
     steps: int = 400

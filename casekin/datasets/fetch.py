@@ -60,7 +60,7 @@ def _download(url: str, file: Path, progress: Progress) -> None:
         total = int(reply.headers.get("Content-Length", 0))
         while chunk := reply.read(limits.MB):
             out.write(chunk)
-            limits.check_bytes(max(total, out.tell()), limits.STREAM_BYTES, "the download")
+            limits.check_bytes(max(total, out.tell()), limits.STREAM_BYTES, "the_download")
             progress("Downloading (MB)", out.tell() // limits.MB, total // limits.MB or None)
         if out.tell() < total:
             raise OSError(f"the connection closed after {out.tell():,} of {total:,} bytes")

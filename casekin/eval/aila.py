@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from casekin.core.errors import InputError
-from casekin.core.records import Progress, Query
+from casekin.core.records import Progress, Topic
 from casekin.eval.experiment import DEFAULT, SYSTEMS, Row, run_system, score_runs
 from casekin.eval.trec import read_qrels
 from casekin.graph import nodes
@@ -31,7 +31,7 @@ _ALL_PROVISIONS = 1000
 
 @dataclass(frozen=True)
 class AILA:
-    queries: Sequence[Query]
+    queries: Sequence[Topic]
     qrels: Mapping[str, Qrels]
     statutes: Mapping[str, str]
 
@@ -45,7 +45,7 @@ class AILA:
             if not (found := re.fullmatch(r"(AILA_Q([0-9]+))\|\|(.+)", line.strip())):
                 raise InputError(f"{file}, line {number}: expected `AILA_Q1||text`")
             if (int(found[2]) <= _TUNING_QUERIES) == (split == "tune"):
-                queries.append(Query(found[1], found[3]))
+                queries.append(Topic(found[1], found[3]))
         qrels = {}
         for task, name in (("precedents", "priorcases"), ("statutes", "statutes")):
             grades = read_qrels(folder / f"relevance_judgments_{name}.txt")

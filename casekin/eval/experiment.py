@@ -7,16 +7,15 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from casekin.backend.folder import ENCODER, KBERT, RERANKER
 from casekin.core.errors import InputError
-from casekin.core.records import Progress, Query
-from casekin.core.settings import FINE_TUNED
+from casekin.core.manifest import ENCODER, KBERT, RERANKER
+from casekin.core.query import SIGNALS
+from casekin.core.records import Progress, Topic
 from casekin.eval.trec import read_run
 from casekin.library import Library
 from casekin.numerics import metrics
 from casekin.numerics.metrics import Qrels, Run, Scores
 from casekin.rerank.reranker import DEPTH
-from casekin.retriever.fusion import SIGNALS
 
 DEFAULT = "default"
 RERANKED, UNRERANKED = "reranked", "before reranking"
@@ -60,31 +59,33 @@ def scratch_copy(library: Library) -> Iterator[Library]:
 def trained_transformers(library: Library) -> list[str]:
     """Those trained on the library's cases or on labels, which no copy can hold out again."""
     models = library.info()["models"] or {}
-    is_trained = {
-        ENCODER: models.get("encoder", "").endswith(FINE_TUNED),
+    in_use = {
+        ENCODER: models.get("encoder_tuned_from"),
         KBERT: models.get("provision_model") == KBERT,
-        RERANKER: (models.get("reranking") or {}).get("unasked"),
+        RERANKER: (models.get("reranking") or {}).get("by_default"),
     }
-    return [model for model in is_trained if is_trained[model]]
+    return [part for part, is_used in in_use.items() if is_used]
 
 
-def run_systems(library: Library, queries: Sequence[Query], progress: Progress) -> dict[str, Run]:
+def run_systems(library: Library, queries: Sequence[Topic], progress: Progress) -> dict[str, Run]:
     """With the reranked and the plain ranking, where the library has a reranker."""
     runs = {system: run_system(library, queries, system, progress) for system in SYSTEMS}
     if reranking := (library.info()["models"] or {}).get("reranking"):
-        if reranking["unasked"]:
+        if reranking["by_default"]:
             runs[RERANKED] = runs[DEFAULT]
-        other = UNRERANKED if reranking["unasked"] else RERANKED
+        other = UNRERANKED if reranking["by_default"] else RERANKED
         runs[other] = run_system(library, queries, other, progress)
         if reranking["labelled"]:
             runs[f"{RERANKED}, trained on labels, not out of fold"] = runs.pop(RERANKED)
     return runs
 
 
-def run_system(library: Library, queries: Sequence[Query], system: str, progress: Progress) -> Run:
+def run_system(library: Library, queries: Sequence[Topic], system: str, progress: Progress) -> Run:
     """Without a pool, the best are reranked as in a search, and the rest follow as they are."""
     reranking = (library.info()["models"] or {}).get("reranking")
-    rerank = system == RERANKED or (system == DEFAULT and bool(reranking and reranking["unasked"]))
+    rerank = system == RERANKED or (
+        system == DEFAULT and bool(reranking and reranking["by_default"])
+    )
     run = {}
     for query in queries:
         rank = partial(library.rank, query.text, signals=SYSTEMS.get(system, SIGNALS))
@@ -142,7 +143,7 @@ def summarise(
 
 def evaluate_queries(
     library: Library,
-    queries: Sequence[Query],
+    queries: Sequence[Topic],
     qrels: Qrels,
     saved: Mapping[str, Run],
     relevant: int,

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from casekin.backend.folder import ENCODER
 from casekin.core.errors import InputError
+from casekin.core.manifest import ENCODER
 from casekin.core.records import Progress
 from casekin.core.settings import DenseTraining, MatcherTraining, Training
 from casekin.eval.experiment import (

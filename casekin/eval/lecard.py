@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from casekin.core.errors import InputError
-from casekin.core.records import Progress, Query
+from casekin.core.records import Progress, Topic
 from casekin.eval.experiment import (
     DEFAULT,
     Row,
@@ -38,7 +38,7 @@ _PUBLISHED = {
 
 @dataclass(frozen=True)
 class LeCaRD:
-    queries: Sequence[Query]  # each with its pool
+    queries: Sequence[Topic]  # each with its pool
     qrels: Qrels
     files: Mapping[str, Path]
     source_documents: frozenset[str]  # the `writId` of the judgment behind each query
@@ -59,7 +59,7 @@ class LeCaRD:
             records = {str(r["ridx"]): r for r in map(json.loads, filter(str.strip, lines))}
             labels = json.loads(read_plain(folder / "label" / "label_top30_dict.json"))
             qrels = {query: labels[query] for query in records}
-            queries = [Query(q, r["q"], tuple(sorted(pools[q]))) for q, r in records.items()]
+            queries = [Topic(q, r["q"], tuple(sorted(pools[q]))) for q, r in records.items()]
             sources = frozenset(Path(record.get("path", "")).stem for record in records.values())
             charges = {query: list(record.get("crime", ())) for query, record in records.items()}
         except (ValueError, KeyError, TypeError) as error:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from casekin.backend.folder import KBERT
 from casekin.core.errors import InputError
+from casekin.core.manifest import KBERT
 from casekin.core.records import Progress, Provision
 from casekin.core.settings import LINEAR, KBertTraining
 from casekin.eval.civil import fifth_of

@@ -2,7 +2,7 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Protocol
 
@@ -17,11 +17,8 @@ class Statutes(Protocol):
     def articles(self, act: str) -> Sequence[Article]:
         """Every edition of an act's articles."""
 
-    def article_extraction(self, provision: Provision) -> Extraction:
+    def extraction(self, provision: Provision) -> Extraction:
         """What an LLM has found in an article."""
-
-    def hypernyms(self) -> Mapping[str, str]:
-        """The tree of behaviours that `train hypernyms` built."""
 
 
 def build_graph(
@@ -30,7 +27,7 @@ def build_graph(
     """The cases, and the loaded articles of each numbering of an act that they cite."""
     import networkx
 
-    graph = networkx.MultiDiGraph()
+    graph = networkx.MultiDiGraph(jurisdiction=law.JURISDICTION)
     numberings: dict[tuple[str, str | None], None] = {}
     first_cited: dict[str, datetime.date] = {}
     quotations: list[tuple[Provision, str, str]] = []
@@ -52,7 +49,7 @@ def build_graph(
             node = _add_article(graph, provision, article, law)
             if node in applied:
                 found = rules.extract(article.text, [Span(0, len(article.text))], law)
-                _add_extraction(graph, node, found.joined(statutes.article_extraction(provision)))
+                _add_extraction(graph, node, found.joined(statutes.extraction(provision)))
     _add_successors(graph, applied, quotations, statutes, law)
     graph.graph["first_cited"] = {act: day.isoformat() for act, day in first_cited.items()}
     return graph

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from casekin.graph import edges, nodes
 from casekin.graph.edges import Graph, tails
+from casekin.law import LegalSystem
 
 # From sentences, each with the names that it must keep, to better ones, or None for no better.
 Reworder = Callable[[Sequence[tuple[str, Sequence[str]]]], Sequence[str | None]]
@@ -11,16 +12,16 @@ Reworder = Callable[[Sequence[tuple[str, Sequence[str]]]], Sequence[str | None]]
 _MOST_REWORDED = 50
 
 
-def describe_paths(graph: Graph, reword: Reworder | None = None) -> None:
+def describe_paths(graph: Graph, system: LegalSystem, reword: Reworder | None = None) -> None:
     """A key path runs from an entity to the law that it indicates, and one step on from there."""
     paths = [path for path in graph.edges(data=True) if path[2]["relation"] == edges.INDICATES]
     paths.sort(key=lambda path: (-path[2]["count"], path[:2]))
     drafts = []
     for entity, law, edge in paths:
-        names = [nodes.name_of(entity), nodes.shown(law)]
+        names = [nodes.name_of(entity), nodes.shown(law, system)]
         onward = ""
         if definition := next(tails(graph, law, edges.DEFINED_BY), None):
-            onward = f", which {nodes.shown(definition)} defines"
+            onward = f", which {nodes.shown(definition, system)} defines"
         cases = f"{edge['count']:,} of the {round(edge['count'] / edge['share']):,} cases with it"
         edge["description"] = f"{names[0]} points to {names[1]}{onward}, in {cases}"
         edge["described_by"] = "template"
@@ -29,14 +30,3 @@ def describe_paths(graph: Graph, reword: Reworder | None = None) -> None:
     for (_, _, edge), sentence in zip(paths, reworded, strict=False):
         if sentence:
             edge.update(description=sentence, described_by=edges.LLM)
-
-
-def describe_meeting(ascent: Sequence[str], descent: Sequence[str]) -> str:
-    """From the ways up from the query's law and from a case's, which end at the same node."""
-    start, top, end = (nodes.shown(node) for node in (ascent[0], ascent[-1], descent[0]))
-    if start == end:
-        return f"The query's facts lead to {start}, and so do this case's"
-    leads = f"The query's facts lead to {start}, and this case's to {end}"
-    if top in (start, end):
-        return f"{leads}; one includes the other"
-    return f"{leads}; both are under {top}"

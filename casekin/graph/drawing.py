@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -78,7 +79,8 @@ def _spread(layout: Mapping[str, Floats], radius: float) -> dict[str, Floats]:
 
 
 def _wrapped(text: str) -> str:
-    return textwrap.fill(text, 22 if text.isascii() else 11, max_lines=3, placeholder="…")
+    is_wide = any(unicodedata.east_asian_width(character) == "W" for character in text)
+    return textwrap.fill(text, 11 if is_wide else 22, max_lines=3, placeholder="…")
 
 
 def _fonts(text: str, *, required: bool) -> list[str]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from casekin.core.errors import InputError
 from casekin.graph import nodes
 from casekin.graph.edges import Graph
-from casekin.law import LegalSystem
+from casekin.law import LegalSystem, legal_system
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -23,7 +23,8 @@ class Edge(NamedTuple):
 
 
 def label(graph: Graph, node: str) -> str:
-    return str(graph.nodes[node].get("label") or nodes.shown(node))
+    law = legal_system(graph.graph["jurisdiction"])
+    return str(graph.nodes[node].get("label") or nodes.shown(node, law))
 
 
 def count(graph: Graph) -> tuple[Counter[str], Counter[tuple[str, str, str, str]]]:

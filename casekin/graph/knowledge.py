@@ -1,6 +1,6 @@
 """The knowledge graph: G-DPR's first algorithm, from the extractions of its step 1."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from casekin.core.records import Case, Extraction
 from casekin.graph import edges
@@ -15,6 +15,7 @@ from casekin.law import LegalSystem
 def knowledge_graph(
     cases: Iterable[tuple[Case, Extraction]],
     statutes: Statutes,
+    hypernyms: Mapping[str, str],
     law: LegalSystem,
     layer: str = edges.WHOLE,
     reword: Reworder | None = None,
@@ -27,9 +28,9 @@ def knowledge_graph(
     remove_redundancy(graph)
     complete_links(graph, law)
     if edges.TAXONOMY in origins:
-        add_hypernyms(graph, law, statutes.hypernyms())
+        add_hypernyms(graph, law, hypernyms)
         add_reasoned_paths(graph)
-        describe_paths(graph, reword)
+        describe_paths(graph, law, reword)
     return graph
 
 

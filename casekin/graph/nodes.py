@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 
 from casekin.core.errors import InputError
+from casekin.core.messages import Message
 from casekin.core.records import Case, Entity, Precedent, Provision, Span
-from casekin.law import LegalSystem, marked, repeal_of
+from casekin.law import LegalSystem
+from casekin.law.wording import marked
 
 CASE = "case"
 PRECEDENT = "precedent"  # a judgment that is cited, and is not in the library
@@ -27,13 +29,13 @@ def name_of(node: str) -> str:
     return node.partition("/")[2]
 
 
-def shown(node: str) -> str:
+def shown(node: str, law: LegalSystem) -> str:
     """Its name, and the date of its repeal if it has one."""
     kind, name = kind_of(node), name_of(node)
     if kind == PROVISION:
-        return marked(provision_of(node))
-    day = repeal_of(name) if kind == ACT else None
-    return f"{name} (repealed {day})" if day else name
+        return marked(provision_of(node), law)
+    day = law.repealed_on(name) if kind == ACT else None
+    return Message("repealed", law=name, day=day) if day else name
 
 
 def of_kind(nodes: Iterable[str], kind: str) -> list[str]:
@@ -98,7 +100,4 @@ def find_node(name: str, law: LegalSystem) -> str:
     for kind, find in finders.items():
         if found := find(name):
             return node(kind, found)
-    raise InputError(
-        f"{name!r} is no provision, charge or cause of action that casekin knows; "
-        f"write it like {law.LAW_EXAMPLES}"
-    )
+    raise InputError(Message("unknown_law", name=name, examples=law.LAW_EXAMPLES))

@@ -1,109 +1,108 @@
-"""Bring a library's derived parts, its models and its index, up to date with its store."""
+"""Bring a library's derived parts, its models and its index, up to date with its cases."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from itertools import islice
 
-from casekin.backend.folder import ENCODER
-from casekin.backend.store import Featuriser, Index, Store
-from casekin.core.records import Analysed, Case, Features, Progress
+from casekin.backend.interfaces import Row, Subset
+from casekin.backend.store import Store
+from casekin.core.manifest import ENCODER, MODELS
+from casekin.core.records import Analysed, Case, Progress
 from casekin.graph import edges, nodes
 from casekin.graph.describing import Reworder
-from casekin.graph.inference import ProvisionModel
-from casekin.index.model_store import Chosen, lost
+from casekin.index.fields import values_of
+from casekin.index.model_store import ModelStore, lost
 from casekin.index.models import Models, train_models
-from casekin.index.sample import SAMPLE_SIZE, Sample, shuffled_ids, take_sample
-from casekin.law import LegalSystem
-from casekin.numerics.bundle import Bundle, DamagedError
-from casekin.rerank.reranker import Reranker
+from casekin.index.sample import SAMPLE_SIZE, shuffled_ids, take_sample
+from casekin.law import LegalSystem, legal_system
+from casekin.numerics.bundle import DamagedError
 from casekin.retriever.dense import Encoder
 
 # The models are outgrown when this share of the cases came after them,
 _NEW_SHARE = 0.25
-# or when this many came whose charges, causes and provisions are all strange to them.
-_STRANGERS = 50
-BATCH = 1000
+# or when this many came whose charges, causes and provisions are all unknown to them.
+_MOST_OF_UNKNOWN_LAW = 50
+_BATCH = 1000
 _TRANSFORMER_BATCH = 16  # what an interruption may cost
 
-
-@dataclass(frozen=True)
-class Generation:
-    name: tuple[str, ...]  # of its models and its index
-    models: Models
-    index: Index
-    # Where the library has chosen others than the default models.
-    encoder: Encoder | None = None
-    law_model: ProvisionModel | None = None
-    reranker: Reranker | None = None
+InMemory = Mapping[str, tuple[Case, Analysed]]  # by id: these need not be read again
 
 
 @dataclass(frozen=True)
-class Refresh:
+class Builder:
     """One update of the derived parts, inside the writer's transaction."""
 
     store: Store
-    law: LegalSystem
-    chosen: Chosen
+    model_store: ModelStore
     progress: Progress
     reword: Reworder | None = None
 
-    def run(
-        self,
-        *,
-        retrain: bool = False,
-        reencode: bool = False,
-        moved: bool = False,
-        hold_out: Collection[str] = (),
-        layer: str = edges.WHOLE,
-    ) -> None:
-        """`reencode` is for a new encoder: a library never holds the vectors of two.
+    @property
+    def law(self) -> LegalSystem:
+        return legal_system(self.store.manifest.jurisdiction)
 
-        Cases that have `moved` between backends are not new to the models.
-        """
-        if not self.store.count():
-            self.store.set_state("models", None)
-            self.store.set_state("index", None)
+    def update(self, *, retrain: bool = False, reencode: bool = False) -> None:
+        """`reencode` is for a new encoder: a library never holds the vectors of two."""
+        store = self.store
+        if not store.cases.count():
+            store.manifest.folders.pop(MODELS, None)
+            store.index.write((), afresh=True)
             return
         models = None if retrain else self._current_models()
-        read = {}
-        if models is None or (not moved and self._outgrown(models)):
-            ids = shuffled_ids(self.store, SAMPLE_SIZE, set(hold_out))
-            sample = take_sample(self.store, ids, self.law, self.progress, layer, self.reword)
-            models, reencode = self._train(sample, layer), True
-            read = {c.id: (c, text) for c, text in zip(sample.cases, sample.texts, strict=True)}
-        batch = _TRANSFORMER_BATCH if self.store.state(ENCODER) else BATCH
-        featuriser = Featuriser(partial(self._features, models), batch, self.progress, read)
-        self.store.reindex(featuriser, afresh=reencode)
-
-    def _features(
-        self, models: Models, cases: Sequence[Case], texts: Sequence[Analysed]
-    ) -> list[Features]:
+        in_memory: InMemory = {}
+        if models is None or (store.index.is_built() and self._is_outgrown(models)):
+            (models, in_memory), reencode = self._train(), True
         try:
-            chosen = self.chosen.encoder(self.store)
+            encoder = self.model_store.encoder(store.manifest)
         except DamagedError as error:
             raise lost(error.folder, ENCODER) from error
-        return models.features(cases, texts, self.law, chosen or models.encoder)
+        self.index(models, encoder, in_memory, afresh=reencode or not store.index.is_built())
+
+    def index(
+        self, models: Models, encoder: Encoder | None, in_memory: InMemory, *, afresh: bool
+    ) -> None:
+        """`encoder` is the library's transformer, if it has one."""
+        cases, law = self.store.cases, self.law
+        subset: Subset = "all" if afresh else "unindexed"
+        total, ids = cases.count(subset), cases.ids(subset)
+
+        def batches() -> Iterator[list[Row]]:
+            done = 0
+            while batch := [*islice(ids, _TRANSFORMER_BATCH if encoder else _BATCH)]:
+                unread = cases.read(case_id for case_id in batch if case_id not in in_memory)
+                read = {case.id: (case, cases.analysed(case)) for case in unread}
+                own, texts = zip(*(read.get(i) or in_memory[i] for i in batch), strict=True)
+                features = models.features(own, texts, law, encoder or models.encoder)
+                yield [Row(c.id, values_of(c, law), f) for c, f in zip(own, features, strict=True)]
+                self.progress("Encoding cases", done := done + len(batch), total)
+            self.progress("Indexing", 0, None)
+
+        self.store.index.write(batches(), afresh=afresh)
 
     def _current_models(self) -> Models | None:
-        name = self.store.state("models")
         try:
-            return Models.restore(Bundle.load(self.store.folder / name)) if name else None
+            return self.model_store.default_models(self.store.manifest)
         except DamagedError:
             return None
 
-    def _outgrown(self, models: Models) -> bool:
-        since = self.store.state("since_training")
-        since["cases"] += self.store.count_arrivals()
-        if since["cases"] > _NEW_SHARE * self.store.count():
+    def _is_outgrown(self, models: Models) -> bool:
+        manifest, cases = self.store.manifest, self.store.cases
+        manifest.cases_since_training += cases.count("unindexed")
+        if manifest.cases_since_training > _NEW_SHARE * cases.count():
             return True
-        for case in self.store.arrivals():
-            seeds = nodes.law_of(case, self.law)
-            since["strangers"] += bool(seeds) and not models.law_model.knows_any(seeds)
-        self.store.set_state("since_training", since)
-        return bool(since["strangers"] >= _STRANGERS)
+        for case in cases.read(cases.ids("unindexed")):
+            stated = nodes.law_of(case, self.law)
+            manifest.cases_of_unknown_law += bool(stated) and not models.law_model.knows_any(stated)
+        return manifest.cases_of_unknown_law >= _MOST_OF_UNKNOWN_LAW
 
-    def _train(self, sample: Sample, layer: str) -> Models:
-        models = train_models(sample, layer, self.law, self.progress, self.chosen.hardware)
-        self.store.publish("models", models.bundle())
-        self.store.set_state("since_training", {"cases": 0, "strangers": 0})
-        return models
+    def _train(self) -> tuple[Models, InMemory]:
+        """As the last `Library.train` asked, unless only held-out cases are left."""
+        store, law = self.store, self.law
+        layer = store.manifest.graph_layer or edges.WHOLE
+        ids = store.cases.sample_ids(SAMPLE_SIZE, store.held_out())
+        ids = ids or shuffled_ids(store, SAMPLE_SIZE, ())
+        sample = take_sample(store, ids, law, self.progress, layer, self.reword)
+        models = train_models(sample, layer, law, self.progress, self.model_store.hardware)
+        store.publish(MODELS, models.bundle())
+        store.manifest.cases_since_training = store.manifest.cases_of_unknown_law = 0
+        return models, {c.id: (c, text) for c, text in zip(sample.cases, sample.texts, strict=True)}

@@ -1,31 +1,105 @@
-"""The tags under which a case is stored, and the filters that ask for them."""
+"""The fields of a case. Filters, facets, flags and both backends' mappings derive from them."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
-from casekin.backend.store import CITED_AS, CITES, REVIEWS, Conditions
+from casekin.backend.interfaces import TAGS, TEXT, WORDS, Condition, FieldType, Schema
 from casekin.core.errors import InputError
-from casekin.core.records import (
-    FORMS,
-    KINDS,
-    OUTCOMES,
-    PENALTIES,
-    PROCEDURES,
-    Case,
-    Filters,
-    Provision,
-    listed,
-)
+from casekin.core.messages import Message
+from casekin.core.query import Filters
+from casekin.core.records import FORMS, KINDS, OUTCOMES, PENALTIES, PROCEDURES, Case, Provision
 from casekin.graph import nodes
 from casekin.law import LegalSystem
 
-_LONGEST_NAME = 200
-_FIELDS = ("kind", "form", "procedure", "region", "outcome")
-_VALUES = {
-    "kind": KINDS,
-    "form": FORMS,
-    "procedure": PROCEDURES,
-    "outcome": (*OUTCOMES, *PENALTIES, "suspended"),
+CITES, CITED_AS, REVIEWS = "cites/", "cited as/", "reviews/"  # these tags end in a case's key
+POINTS, NODES, VECTOR = "points", "nodes", "vector"
+# The field that each signal scores. `Models.features` and `Searcher.analyse` fill them.
+SIGNAL_FIELDS: dict[str, tuple[str, FieldType]] = {
+    "bm25": (WORDS, "bm25"),
+    "dense": (VECTOR, "dense"),
+    "graph": (NODES, "sparse"),
+    "issue": (POINTS, "bm25"),
+    "name": (TAGS, "keyword"),
 }
+
+_LONGEST_NAME = 200
+_COURT_LEVELS = ("basic", "intermediate", "high", "supreme")
+
+Value = str | list[str] | None
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Turns what a user gives a filter into the value that is stored."""
+
+    law: LegalSystem
+    has_tag: Callable[[str], bool]
+
+    def verbatim(self, given: str) -> str:
+        return given
+
+    def name(self, given: str) -> str:
+        return self.law.normalise(given)
+
+    def node(self, given: str) -> str:
+        return nodes.find_node(given, self.law)
+
+    def cause(self, given: str) -> str:
+        """A case keeps the cause that its table gives, even one that the courts' tree lacks."""
+        try:
+            return self.node(given)
+        except InputError:
+            if self.has_tag(tag := nodes.node(nodes.CAUSE, self.name(given).replace("\n", ""))):
+                return tag
+            raise
+
+    def phrase(self, given: str) -> str:
+        if not given.strip():
+            raise InputError(Message("empty_phrase"))
+        # In a text of one line, normalising takes some spaces for the ends of paragraphs.
+        lines = map(self.name, given.splitlines())
+        return "\n".join(line.replace("\n", "") for line in lines if line) or given
+
+    def court_level(self, given: str) -> str:
+        if level := self.law.find_court_level(given):
+            return level
+        advice = Message("one_of", values=_COURT_LEVELS)
+        raise InputError(Message("unknown_value", given=given, field="court level", advice=advice))
+
+    def outcome(self, given: str) -> str:
+        return "outcome/" + self.choice("outcome", given, (*OUTCOMES, *PENALTIES, "suspended"))
+
+    def choice(self, field: str, given: str, values: Sequence[str] = ()) -> str:
+        spelt = " ".join(given.lower().replace("_", " ").split())
+        same = (value for value in values if value.replace("-", " ") == spelt.replace("-", " "))
+        if value := next(same, None) or self.law.find_value(field, spelt):
+            return value
+        advice = (
+            Message("one_of", values=values)
+            if values
+            else Message(f"{self.law.JURISDICTION}_regions")
+        )
+        raise InputError(Message("unknown_value", given=given, field=field, advice=advice))
+
+
+class Filter(NamedTuple):
+    """An attribute of `Filters`. One that takes several values has a singular `flag`."""
+
+    name: str
+    help: str
+    read: Callable[[Reader, str], str]
+    test: Literal["is", "contains", "from", "to"] = "is"
+    flag: str | None = None
+    negated: bool = False
+
+
+class Field(NamedTuple):
+    name: str
+    filters: Sequence[Filter] = ()
+    type: FieldType = "keyword"
+    is_facet: bool = False
+    value: Callable[[Case, LegalSystem], Value] | None = None  # by default, the case's attribute
 
 
 def name_tag(name: str, law: LegalSystem) -> str | None:
@@ -33,80 +107,114 @@ def name_tag(name: str, law: LegalSystem) -> str | None:
     return f"name/{key}" if key else None
 
 
-def tags_of(case: Case, law: LegalSystem) -> set[str]:
+def _tags(case: Case, law: LegalSystem) -> list[str]:
+    """All that a case is looked up by, and what a filter finds beyond a field's plain value."""
     names = filter(None, [case.title, case.case_number, case.database_number, *case.parties])
     causes = [case.cause, *law.cause_ancestors(case.cause)] if case.cause else []
     unversioned = [Provision(provision.act, provision.article) for provision in case.provisions]
-    return {
+    outcomes = [case.outcome] if case.outcome else []
+    if sentence := case.sentence:
+        # `suspended` is probation (缓刑), which a death sentence with a reprieve (死缓) is not.
+        is_probation = sentence.is_suspended and sentence.kind != "death"
+        outcomes += [sentence.kind, "suspended"] if is_probation else [sentence.kind]
+    tags = {
         *filter(None, (name_tag(name, law) for name in names)),
         *(nodes.node(nodes.CHARGE, charge) for charge in case.charges),
         *(nodes.node(nodes.CAUSE, cause) for cause in causes),
         *(nodes.node(nodes.PROVISION, provision) for provision in [*case.provisions, *unversioned]),
         *(CITES + key for precedent in case.precedents for key in precedent.keys),
         *(REVIEWS + review.key for review in case.reviews),
-        *(f"{name}/{value}" for name in _FIELDS if (value := getattr(case, name))),
-        *(f"outcome/{penalty}" for penalty in _penalties(case)),
+        *(f"outcome/{outcome}" for outcome in outcomes),
         *(CITED_AS + key for key in law.precedent_keys(case)),
     }
+    return sorted(tags)
 
 
-def conditions_of(filters: Filters, law: LegalSystem, is_used: Callable[[str], bool]) -> Conditions:
-    if filters.since and filters.until and filters.since > filters.until:
-        raise InputError(f"since ({filters.since}) is after until ({filters.until}); swap them")
-    level = filters.court_level and law.find_court_level(filters.court_level)
-    if filters.court_level and not level:
-        raise InputError(
-            f"{filters.court_level!r} is no court level; give basic, intermediate, high or supreme"
-        )
-    laws = [*listed(filters.charges), *listed(filters.provisions)]
-    return Conditions(
-        tags=[
-            *(nodes.find_node(name, law) for name in laws),
-            *(_cause_tag(name, law, is_used) for name in listed(filters.cause or ())),
-            *_field_tags(filters, law),
+def _choice(name: str, help: str, values: Sequence[str] = ()) -> Field:
+    only = Filter(name, help, lambda reader, given: reader.choice(name, given, values))
+    return Field(name, [only], is_facet=True)
+
+
+FIELDS = (
+    _choice("kind", "criminal, civil or administrative.", KINDS),
+    _choice("form", "judgment (判决) or ruling (裁定).", FORMS),
+    Field("outcome", is_facet=True),
+    Field(
+        "court", [Filter("court", "Any part of the court's name.", Reader.name, "contains")], "name"
+    ),
+    Field(
+        "court_level",
+        [Filter("court_level", "basic, intermediate, high or supreme.", Reader.court_level)],
+        is_facet=True,
+    ),
+    _choice("region", "A province."),
+    Field(
+        "date",
+        [
+            Filter("since", "Decided on or after.", Reader.verbatim, "from"),
+            Filter("until", "Decided on or before.", Reader.verbatim, "to"),
         ],
-        court=filters.court and law.normalise(filters.court),
-        court_level=level,
-        since=filters.since,
-        until=filters.until,
-        phrases=_phrases(filters.phrases, law),
-        without_phrases=_phrases(filters.without_phrases, law),
-    )
+        "date",
+        value=lambda case, _: case.date.isoformat() if case.date else None,
+    ),
+    Field(
+        "year", is_facet=True, value=lambda case, _: f"{case.date.year:04}" if case.date else None
+    ),
+    _choice("procedure", "first-instance, second-instance or retrial.", PROCEDURES),
+    Field("cause", is_facet=True),
+    Field("charges", is_facet=True, value=lambda case, _: [*case.charges]),
+    Field(
+        TAGS,
+        [
+            Filter(
+                "outcome",
+                "Such as upheld, dismissed, reversed, acquitted or suspended.",
+                Reader.outcome,
+            ),
+            Filter("charges", "Has this charge.", Reader.node, flag="charge"),
+            Filter("cause", "Has this cause of action, or one under it.", Reader.cause),
+            Filter("provisions", "Applies this provision.", Reader.node, flag="provision"),
+        ],
+        value=_tags,
+    ),
+    Field(
+        TEXT,
+        [
+            Filter("phrases", "Contains this phrase.", Reader.phrase, "contains", "phrase"),
+            Filter(
+                "without_phrases",
+                "Does not contain this phrase.",
+                Reader.phrase,
+                "contains",
+                "without_phrase",
+                negated=True,
+            ),
+        ],
+        "text",
+    ),
+    # For those who search a cluster with other tools.
+    Field("title"),
+    Field("case_number"),
+    Field("provisions", value=lambda case, _: [*map(str, case.provisions)]),
+    Field(
+        "cites",
+        value=lambda case, _: sorted({CITED_AS + k for p in case.precedents for k in p.keys}),
+    ),
+)
+SCHEMA: Schema = {field.name: field.type for field in FIELDS} | dict(SIGNAL_FIELDS.values())
+FACETS = tuple(field.name for field in FIELDS if field.is_facet)
+FILTERS = tuple((field, own) for field in FIELDS for own in field.filters)
 
 
-def _cause_tag(name: str, law: LegalSystem, is_used: Callable[[str], bool]) -> str:
-    """A case keeps the cause that its table gives, even one that the courts' tree lacks."""
-    try:
-        return nodes.find_node(name, law)
-    except InputError:
-        if is_used(tag := nodes.node(nodes.CAUSE, law.normalise(name).replace("\n", ""))):
-            return tag
-        raise
+def values_of(case: Case, law: LegalSystem) -> dict[str, Value]:
+    return {f.name: f.value(case, law) if f.value else getattr(case, f.name) for f in FIELDS}
 
 
-def _penalties(case: Case) -> list[str]:
-    """`suspended` is probation (缓刑). A death sentence with a reprieve (死缓) is none."""
-    if not (sentence := case.sentence):
-        return []
-    return [sentence.kind, *["suspended"] * (sentence.is_suspended and sentence.kind != "death")]
-
-
-def _field_tags(filters: Filters, law: LegalSystem) -> Iterator[str]:
-    for name in _FIELDS:
-        if given := getattr(filters, name):
-            spelt = " ".join(given.lower().replace("_", " ").split())
-            values = _VALUES.get(name, ())
-            same = (value for value in values if value.replace("-", " ") == spelt.replace("-", " "))
-            if not (value := next(same, None) or law.find_value(name, spelt)):
-                known = f"give one of {', '.join(values)}" if values else law.REGION_ADVICE
-                raise InputError(f"{given!r} is no {name} that casekin knows; {known}")
-            yield f"{name}/{value}"
-
-
-def _phrases(phrases: Sequence[str], law: LegalSystem) -> list[str]:
-    if not all(map(str.strip, listed(phrases))):
-        raise InputError("a phrase is empty; give its words, or leave the filter out")
-    # In a text of one line, normalising takes some spaces for the ends of paragraphs.
-    lines = (map(law.normalise, phrase.splitlines()) for phrase in listed(phrases))
-    joined = ("\n".join(line.replace("\n", "") for line in own if line) for own in lines)
-    return [own or phrase for own, phrase in zip(joined, listed(phrases), strict=True)]
+def conditions_of(filters: Filters, reader: Reader) -> Iterator[Condition]:
+    if filters.since and filters.until and filters.since > filters.until:
+        raise InputError(Message("dates_swapped", since=filters.since, until=filters.until))
+    for field, own in FILTERS:
+        if given := getattr(filters, own.name):
+            for each in given if own.flag else [str(given)]:
+                if value := own.read(reader, each):
+                    yield Condition(field.name, own.test, [value], own.negated)

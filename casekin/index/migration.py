@@ -1,15 +1,56 @@
-"""Bring the cases of an earlier format up to date, from their stored texts."""
+"""Read the stored originals of an earlier format again, so that an old library gains every fix."""
 
+import logging
+import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from casekin.backend.store import Store
-from casekin.index.fields import tags_of
+from casekin.core.manifest import MODELS
+from casekin.core.records import Entity, Extraction, Relation, Span, silent
+from casekin.index.analysis import analyse
+from casekin.index.builder import Builder
+from casekin.index.model_store import ModelStore
 from casekin.law import LegalSystem
+from casekin.numerics.bundle import Bundle, DamagedError
 
 
-def parse_again(store: Store, law: LegalSystem) -> None:
-    """The normalised text stays as it is, and so do the ids, the sources and what an LLM found."""
-    for stored in store.stored():
-        case = law.parse_judgment(stored.case.id, stored.case.text, stored.document.stated)
-        case = replace(case, sources=stored.case.sources)
-        store.put(stored._replace(case=case, tags=tags_of(case, law)))
+def migrate(store: Store, model_store: ModelStore) -> None:
+    """Ids, sources, an LLM's work, transformers and rerankers stay. The rest is derived afresh."""
+    logging.getLogger("casekin").warning(
+        "upgrading the library's %d cases from their texts, once", store.cases.count()
+    )
+    builder, described = Builder(store, model_store, silent), []
+    if name := store.manifest.folders.get(MODELS):
+        with suppress(DamagedError):
+            graph = Bundle.load(store.folder / name).values["graph"]
+            store.manifest.graph_layer = graph["layer"]
+            described = [text for own in graph["indications"].values() for _, text in own.values()]
+    law = builder.law
+    for old in store.cases.originals():
+        stored = analyse(old.id, law.normalise(old.document.text), old.document, law)
+        llm = old.llm and _relocated(old.llm, old.text, stored.case.text, law)
+        store.cases.put(stored._replace(llm=llm, sources=old.sources))
+
+    def reword(drafts: Sequence[tuple[str, Sequence[str]]]) -> list[str | None]:
+        """An LLM's sentence for a path holds as long as it has the path's names and count."""
+        return [
+            next((t for t in described if all(n in t for n in names)), None) for _, names in drafts
+        ]
+
+    replace(builder, reword=reword if store.manifest.llm else None).update(retrain=True)
+
+
+def _relocated(found: Extraction, old: str, new: str, law: LegalSystem) -> Extraction:
+    """Where normalising has changed, each entity moves to the nearest use of its words."""
+    if old == new:
+        return found
+    moved: dict[Entity, Entity] = {}
+    for entity in found.entities:
+        uses = re.finditer(re.escape(law.normalise(entity.span.of(old))), new)
+        if use := min(uses, key=lambda use: abs(use.start() - entity.span.start), default=None):
+            moved[entity] = entity._replace(span=Span(*use.span()))
+    kept = (r for r in found.relations if r.head in moved and r.tail in moved)
+    relations = (Relation(moved[head], kind, moved[tail]) for head, kind, tail in kept)
+    return Extraction(tuple(moved.values()), tuple(relations))

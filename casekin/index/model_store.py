@@ -1,16 +1,28 @@
-"""The transformers and rerankers that a library has chosen beside its default models.
+"""Load and keep a library's models: the default ones, and any transformers and rerankers.
 
-Unlike those, they cannot be made again from the store, and they need torch at query time.
+Only the default ones can be made again from the cases, and only they need no torch at query time.
 """
 
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from casekin.backend.folder import ENCODER, FUSION, KBERT, RERANKER
 from casekin.backend.store import Store
 from casekin.core.errors import LibraryError
+from casekin.core.manifest import (
+    ENCODER,
+    FUSION,
+    KBERT,
+    MODELS,
+    RERANKER,
+    EncoderRecord,
+    Manifest,
+    Part,
+    Reranking,
+)
+from casekin.core.messages import Message
 from casekin.core.results import TrainingReport
 from casekin.core.settings import (
     LINEAR,
@@ -21,8 +33,9 @@ from casekin.core.settings import (
     RerankerTraining,
 )
 from casekin.graph.inference import ProvisionModel
-from casekin.law import LegalSystem
-from casekin.numerics.bundle import DamagedError
+from casekin.index.models import Models
+from casekin.law import legal_system
+from casekin.numerics.bundle import Bundle, DamagedError, Latest
 from casekin.rerank.reranker import CAPSULE, PAIRS, USUAL_WEIGHT, PairModel, Reranker
 from casekin.retriever.dense import Encoder
 from casekin.retriever.vector_cache import CachedEncoder
@@ -30,12 +43,11 @@ from casekin.retriever.vector_cache import CachedEncoder
 if TYPE_CHECKING:
     from casekin.retriever.transformer import TransformerEncoder
 
+Model = TypeVar("Model")
+
 # A file of its own, since it must outlive an ingest that is rolled back.
 _VECTOR_CACHE = "vector-cache.sqlite"
-_ENCODER_NAME = "encoder name"
-_RERANKER_PRESET = "reranker preset"
-_RERANKING = "reranking"  # its weights, whether it is done unasked, and which parts saw labels
-_REMEDIES = {
+REMEDIES = {
     ENCODER: "ingest --encoder NAME",
     KBERT: "train statutes --model linear",
     RERANKER: "train reranker",
@@ -44,40 +56,43 @@ _REMEDIES = {
 SIGNAL_OF = {RERANKER: CAPSULE, FUSION: PAIRS}
 
 
-def lost(folder: Path, part: str) -> LibraryError:
-    return LibraryError(
-        f"the model in {folder} is damaged; restore it from a backup, "
-        f"or replace it with `casekin {_REMEDIES[part]}`"
-    )
+def lost(folder: Path, part: Part) -> LibraryError:
+    return LibraryError(Message("model_damaged", folder=folder, remedy=REMEDIES[part]))
 
 
-class Chosen:
+class ModelStore:
     """Loads each once. A folder that is damaged, or was just replaced, is a `DamagedError`."""
 
     def __init__(self, folder: Path, hardware: Hardware) -> None:
         self.folder = folder
         self.hardware = hardware
-        self._loaded: dict[str, tuple[str, Any]] = {}
+        self.rebuilding = threading.Lock()  # one thread mends a damaged part, and the rest wait
+        self._latest: dict[Part, Latest[Any]] = {part: Latest() for part in (MODELS, *REMEDIES)}
 
-    def encoder(self, store: Store) -> Encoder | None:
+    def close(self) -> None:
+        for latest in self._latest.values():
+            latest.clear()
+
+    def default_models(self, manifest: Manifest) -> Models | None:
+        return self._load(manifest, MODELS, lambda folder: Models.restore(Bundle.load(folder)))
+
+    def encoder(self, manifest: Manifest) -> Encoder | None:
         def restore(folder: Path) -> Encoder:
             from casekin.retriever.transformer import TransformerEncoder
 
             return self.cached(TransformerEncoder.restore(folder, self.hardware))
 
-        encoder: Encoder | None = self._load(store, ENCODER, restore)
-        return encoder
+        return self._load(manifest, ENCODER, restore)
 
-    def provision_model(self, store: Store, law: LegalSystem) -> ProvisionModel | None:
+    def kbert(self, manifest: Manifest) -> ProvisionModel | None:
         def restore(folder: Path) -> ProvisionModel:
             from casekin.graph.kbert import KBert
 
-            return KBert.restore(folder, law, self.hardware)
+            return KBert.restore(folder, legal_system(manifest.jurisdiction), self.hardware)
 
-        model: ProvisionModel | None = self._load(store, KBERT, restore)
-        return model
+        return self._load(manifest, KBERT, restore)
 
-    def pair_model(self, store: Store, part: str) -> PairModel | None:
+    def pair_model(self, manifest: Manifest, part: Part) -> PairModel | None:
         def restore(folder: Path) -> PairModel:
             from casekin.rerank.capsule import CapsuleNetwork
             from casekin.rerank.nonlinear import NonlinearFusion
@@ -85,50 +100,55 @@ class Chosen:
             kind = CapsuleNetwork if part == RERANKER else NonlinearFusion
             return kind.restore(folder, self.hardware)
 
-        model: PairModel | None = self._load(store, part, restore)
-        return model
+        return self._load(manifest, part, restore)
 
-    def reranker(self, store: Store, wanted: bool | None) -> Reranker | None:
-        """If there is one and it is wanted. None wants it where the library reranks unasked."""
-        state = store.state(_RERANKING)
-        if not state or not (state["unasked"] if wanted is None else wanted):
+    def reranker(self, manifest: Manifest, wanted: bool | None) -> Reranker | None:
+        """If there is one and it is wanted. None wants it if the library reranks by default."""
+        reranking = manifest.reranking
+        if not reranking or not (reranking.by_default if wanted is None else wanted):
             return None
-        models = {signal: self.pair_model(store, part) for part, signal in SIGNAL_OF.items()}
-        return Reranker({name: model for name, model in models.items() if model}, state["weights"])
+        models = {signal: self.pair_model(manifest, part) for part, signal in SIGNAL_OF.items()}
+        return Reranker({name: model for name, model in models.items() if model}, reranking.weights)
 
     def adopt_pair_model(
         self, store: Store, training: MatcherTraining, model: PairModel, report: TrainingReport
     ) -> None:
-        labelled = set((store.state(_RERANKING) or {}).get("labelled", ()))
+        manifest, part = (
+            store.manifest,
+            RERANKER if isinstance(training, RerankerTraining) else FUSION,
+        )
+        labelled = set(manifest.reranking.labelled if manifest.reranking else ())
         if training.judged or training.triplets or training.pairs:
-            labelled.add(training.MODEL)
+            labelled.add(part)
         elif not training.from_current:
-            labelled.discard(training.MODEL)
+            labelled.discard(part)
         if isinstance(training, RerankerTraining) and not training.from_current:
-            store.set_state(_RERANKER_PRESET, training.preset)
-        store.publish(training.MODEL, model)
-        state = {"weights": report.weights, "unasked": report.used, "labelled": sorted(labelled)}
-        store.set_state(_RERANKING, state)
+            manifest.reranker_preset = training.preset
+        store.publish(part, model)
+        manifest.reranking = Reranking(dict(report.weights), report.used, sorted(labelled))
 
-    def drop_pair_model(self, store: Store, part: str) -> None:
-        """The other, if any, has not won alone, and so waits to be asked."""
-        store.set_state(part, None)
-        left = {signal: USUAL_WEIGHT for p, signal in SIGNAL_OF.items() if store.state(p)}
-        labelled = [other for other in store.state(_RERANKING)["labelled"] if other != part]
-        state = {"weights": left, "unasked": False, "labelled": labelled}
-        store.set_state(_RERANKING, state if left else None)
+    def drop(self, manifest: Manifest, part: Part) -> bool:
+        """A reranker that is left was not validated alone, so it runs only with `--rerank`."""
+        if not manifest.folders.pop(part, None):
+            return False
+        if part in SIGNAL_OF and (old := manifest.reranking):
+            left = {
+                signal: USUAL_WEIGHT for p, signal in SIGNAL_OF.items() if p in manifest.folders
+            }
+            labelled = [other for other in old.labelled if other != part]
+            manifest.reranking = Reranking(left, False, labelled) if left else None
+        return True
 
     def choose_encoder(self, store: Store, encoding: Encoding) -> bool:
         """Whether it is another than the library has."""
         if encoding.name == STATIC:
-            changed = bool(store.state(ENCODER))
-            store.set_state(ENCODER, None)
-            return changed
+            store.manifest.encoder = None
+            return self.drop(store.manifest, ENCODER)
         from casekin.retriever.transformer import TransformerEncoder
 
         encoder = TransformerEncoder.load(encoding, self.hardware)
         with suppress(DamagedError):
-            current = self.encoder(store)
+            current = self.encoder(store.manifest)
             if isinstance(current, CachedEncoder) and current.identity == encoder.identity:
                 return False
         self.adopt_encoder(store, encoder)
@@ -137,28 +157,33 @@ class Chosen:
     def adopt_encoder(self, store: Store, encoder: "TransformerEncoder") -> None:
         """The library keeps a copy, since the model behind a name may change or go."""
         store.publish(ENCODER, encoder)
-        store.set_state(_ENCODER_NAME, encoder.name)
-        self._loaded[ENCODER] = store.state(ENCODER), self.cached(encoder)
+        store.manifest.encoder = EncoderRecord(encoder.name, encoder.tuned_from)
+        self._latest[ENCODER].put(
+            self.folder / store.manifest.folders[ENCODER], self.cached(encoder)
+        )
 
-    def describe(self, store: Store) -> dict[str, Any]:
-        folder = store.state(ENCODER)
+    def describe(self, manifest: Manifest) -> dict[str, Any] | None:
+        if not (models := self.default_models(manifest)):
+            return None
+        folders, encoder = manifest.folders, manifest.encoder or EncoderRecord(STATIC, None)
         return {
-            "encoder": store.state(_ENCODER_NAME) if folder else STATIC,
-            "encoder_folder": folder and str(self.folder / folder),
-            "provision_model": KBERT if store.state(KBERT) else LINEAR,
-            "reranker": store.state(RERANKER) and store.state(_RERANKER_PRESET),
-            "reranking": store.state(_RERANKING),
+            "name": folders[MODELS],
+            "encoder": encoder.name,
+            "encoder_tuned_from": encoder.tuned_from,
+            "encoder_folder": str(self.folder / folders[ENCODER]) if manifest.encoder else None,
+            "provision_model": KBERT if KBERT in folders else LINEAR,
+            "reranker": manifest.reranker_preset if RERANKER in folders else None,
+            "reranking": manifest.reranking and manifest.reranking._asdict(),
+            "trained_on": models.trained_on,
+            "cases_since_training": manifest.cases_since_training,
         }
 
     def cached(self, encoder: "TransformerEncoder") -> Encoder:
         return CachedEncoder(encoder, encoder.identity, self.folder / _VECTOR_CACHE)
 
-    def _load(self, store: Store, part: str, restore: Callable[[Path], Any]) -> Any:
-        if not (name := store.state(part)):
-            return None
-        loaded = self._loaded.get(part)
-        if not loaded or loaded[0] != name:
-            if not (self.folder / name).is_dir():  # or the hub would be asked for it
-                raise DamagedError(self.folder / name)
-            loaded = self._loaded[part] = name, restore(self.folder / name)
-        return loaded[1]
+    def _load(
+        self, manifest: Manifest, part: Part, restore: Callable[[Path], Model]
+    ) -> Model | None:
+        name = manifest.folders.get(part)
+        model: Model | None = self._latest[part].get(self.folder / name, restore) if name else None
+        return model

@@ -6,12 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from casekin.backend.interfaces import WORDS
 from casekin.core.records import Analysed, Case, Features, Progress
 from casekin.core.settings import Hardware
 from casekin.graph import nodes
 from casekin.graph.edges import Graph
 from casekin.graph.inference import LawModel
 from casekin.graph.network import LawGraph, by_cause
+from casekin.index.fields import NODES, POINTS, VECTOR
 from casekin.index.sample import Sample
 from casekin.law import LegalSystem
 from casekin.numerics.bundle import Bundle
@@ -38,14 +40,16 @@ class Models:
     def features(
         self, cases: Sequence[Case], texts: Sequence[Analysed], law: LegalSystem, encoder: Encoder
     ) -> list[Features]:
-        told = [text._replace(text=facts_first(c)) for c, text in zip(cases, texts, strict=True)]
-        features = []
-        for case, text, vector in zip(cases, texts, encoder.encode(told), strict=True):
+        ordered = [text._replace(text=facts_first(c)) for c, text in zip(cases, texts, strict=True)]
+        features: list[Features] = []
+        for case, text, vector in zip(cases, texts, encoder.encode(ordered), strict=True):
             elements = self.graph.elements(text.extraction, law)
             stated = nodes.law_of(case, law)
             placed = self.graph.place(stated) | by_cause(dict.fromkeys(stated, 1.0))
             placed |= self.graph.place_beside_law(elements, nodes.precedents_of(case))
-            features.append(Features(text.terms, vector, placed, points=_points(case, law)))
+            features.append(
+                {WORDS: text.terms, VECTOR: vector, NODES: placed, POINTS: _points(case, law)}
+            )
         return features
 
     def bundle(self) -> Bundle:

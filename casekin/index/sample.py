@@ -23,7 +23,7 @@ class Sample:
 
 
 def shuffled_ids(store: Store, count: int, hold_out: Collection[str]) -> list[str]:
-    if not (ids := store.sample_ids(count, hold_out)):
+    if not (ids := store.cases.sample_ids(count, hold_out)):
         raise InputError("every case is held out, so there is nothing to train on")
     return ids
 
@@ -37,8 +37,9 @@ def take_sample(
     reword: Reworder | None = None,
 ) -> Sample:
     progress("Sampling cases", 0, None)
-    read = [(case, store.analysed(case)) for case in store.cases(ids)]
+    read = [(case, store.cases.analysed(case)) for case in store.cases.read(ids)]
     cases, texts = [case for case, _ in read], [text for _, text in read]
     progress("Building the graph", 0, None)
     extracted = zip(cases, (text.extraction for text in texts), strict=True)
-    return Sample(cases, texts, knowledge_graph(extracted, store, law, layer, reword))
+    graph = knowledge_graph(extracted, store.statutes, store.manifest.hypernyms, law, layer, reword)
+    return Sample(cases, texts, graph)

@@ -1,81 +1,91 @@
-"""Give each search one state of a library, with the models and the index that belong to it."""
+"""Give each request one state of a library, with the models and the index that belong to it."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
 
-from casekin.backend.folder import CHOSEN, PARTS, Folder
+from casekin.backend.folder import Folder
+from casekin.backend.interfaces import SupersededError
 from casekin.backend.store import Store
-from casekin.core.errors import LibraryError
+from casekin.core.errors import LibraryError, NoRerankerError
+from casekin.core.messages import Message
 from casekin.core.records import silent
-from casekin.index.builder import Generation, Refresh
-from casekin.index.model_store import Chosen, lost
+from casekin.graph.inference import ProvisionModel
+from casekin.index.builder import Builder
+from casekin.index.model_store import REMEDIES, ModelStore, lost
 from casekin.index.models import Models
-from casekin.law import JURISDICTIONS, LegalSystem, legal_system
+from casekin.law import LegalSystem, legal_system
 from casekin.numerics.bundle import DamagedError
+from casekin.rerank.reranker import Reranker
+from casekin.retriever.dense import Encoder
+
+Answer = TypeVar("Answer")
 
 _ATTEMPTS = 5
 
 
-def jurisdiction_in(store: Store) -> str:
-    return store.state("jurisdiction") or JURISDICTIONS[0]
+@dataclass
+class Snapshot:
+    """A model is loaded when it is first needed."""
+
+    store: Store
+    model_store: ModelStore
+
+    @cached_property
+    def law(self) -> LegalSystem:
+        return legal_system(self.store.manifest.jurisdiction)
+
+    @cached_property
+    def models(self) -> Models:
+        self.require_cases()
+        models = self.model_store.default_models(self.store.manifest)
+        assert models, "an index is built by models"
+        return models
+
+    @cached_property
+    def transformer(self) -> Encoder | None:
+        return self.model_store.encoder(self.store.manifest)
+
+    @cached_property
+    def kbert(self) -> ProvisionModel | None:
+        return self.model_store.kbert(self.store.manifest)
+
+    def require_cases(self) -> None:
+        if not self.store.index.is_built():
+            raise LibraryError(Message("library_empty", folder=self.store.folder))
+
+    def reranker(self, wanted: bool | None) -> Reranker | None:
+        reranker = self.model_store.reranker(self.store.manifest, wanted)
+        if wanted and not reranker:
+            raise NoRerankerError(Message("no_reranker", folder=self.store.folder))
+        return reranker
 
 
-def law_in(store: Store) -> LegalSystem:
-    return legal_system(jurisdiction_in(store))
+def read(folder: Folder, model_store: ModelStore, work: Callable[[Snapshot], Answer]) -> Answer:
+    """The work is done again if what it needs was just replaced, or had to be rebuilt."""
+    was_superseded = False
+    for _ in range(_ATTEMPTS):
+        try:
+            with folder.reading() as store:
+                return work(Snapshot(store, model_store))
+        except SupersededError:
+            if was_superseded:
+                raise
+            was_superseded = True
+        except DamagedError as error:
+            with model_store.rebuilding:
+                _rebuild(folder, model_store, error.folder)
+    raise LibraryError(Message("index_unbuildable", folder=folder.folder))
 
 
-class Generations:
-    """Keeps the latest one loaded, for any thread."""
-
-    def __init__(self, backend: Folder, chosen: Chosen) -> None:
-        self._backend = backend
-        self._chosen = chosen
-        self._lock = threading.Lock()
-        self.latest: Generation | None = None
-
-    @contextmanager
-    def pinned(
-        self, *, with_chosen: bool, rerank: bool | None = False
-    ) -> Iterator[tuple[Store, Generation | None]]:
-        """One state of the store with the generation that it names, rebuilt if that is damaged."""
-        for _ in range(_ATTEMPTS):
-            with self._backend.reading() as store:
-                try:
-                    with self._lock:
-                        generation = self._load(store, with_chosen, rerank)
-                except DamagedError as error:
-                    name = error.folder.name
-                else:
-                    yield store, generation
-                    return
-            with self._lock:
-                self._rebuild(name)
-        raise LibraryError(f"the index in {self._backend.folder} cannot be rebuilt; check the disk")
-
-    def _load(self, store: Store, with_chosen: bool, rerank: bool | None) -> Generation | None:
-        if not store.state("index"):
-            return None
-        name = store.state("models"), store.state("index")
-        if self.latest is None or self.latest.name != name:
-            models = Models.restore(self._backend.load(store.state("models")))
-            self.latest = Generation(name, models, store.open_index(self._chosen.hardware.device))
-        if not with_chosen:
-            return self.latest
-        return replace(
-            self.latest,
-            encoder=self._chosen.encoder(store),
-            law_model=self._chosen.provision_model(store, law_in(store)),
-            reranker=self._chosen.reranker(store, rerank),
-        )
-
-    def _rebuild(self, name: str) -> None:
-        """A folder is also gone when a writer has just replaced it, and then nothing is wrong."""
-        with self._backend.reading() as store:
-            part = next((part for part in PARTS if store.state(part) == name), None)
-        if part in CHOSEN:
-            raise lost(self._backend.folder / name, part)
-        if part:
-            with self._backend.writing() as store:
-                Refresh(store, law_in(store), self._chosen, silent).run()
+def _rebuild(folder: Folder, model_store: ModelStore, damaged: Path) -> None:
+    """A folder is also gone when a writer has just replaced it, and then nothing is wrong."""
+    with folder.reading() as store:
+        part = next((p for p, name in store.manifest.folders.items() if name == damaged.name), None)
+    if part and part in REMEDIES:
+        raise lost(damaged, part)
+    if part:
+        with folder.writing() as store:
+            Builder(store, model_store, silent).update()

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from casekin.core.errors import InputError
+from casekin.core.messages import Message
 from casekin.core.records import Document
 from casekin.ingest.formats import plain
 
@@ -69,12 +70,12 @@ def check_columns(names: Sequence[object], columns: Columns) -> None:
     keys = set(map(column_key, names))
     seen = ", ".join(str(name)[:30] for name in names[:60] if str(name).strip()) or "none"
     if not holds_text(names, columns):
-        wanted = f"no column {columns.text!r}" if columns.text else "no text column known"
-        raise InputError(f"{wanted}; name it with --text-column. The columns are: {seen}")
+        key = "no_such_text_column" if columns.text else "no_text_column"
+        raise InputError(Message(key, name=columns.text, seen=seen))
     if not columns.text or column_key(columns.text) in keys:
         for name in filter(None, asdict(columns).values()):
             if column_key(name) not in keys:
-                raise InputError(f"no column {name!r}. The columns are: {seen}")
+                raise InputError(Message("no_column", name=name, seen=seen))
 
 
 def document(source: str, record: Record, columns: Columns, file_stem: str | None) -> Document:

@@ -36,7 +36,7 @@ def decode_lines(stream: IO[bytes]) -> Iterator[str]:
     text = io.TextIOWrapper(stream, _read(sample)[1], newline="")
     try:
         while line := text.readline(limits.TEXT_FILE_BYTES + 1):
-            limits.check_bytes(len(line), limits.TEXT_FILE_BYTES, "a line")
+            limits.check_bytes(len(line), limits.TEXT_FILE_BYTES, "a_line")
             yield line.removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         raise InputError(f"the rest was not read: {_NOT_TEXT}") from error

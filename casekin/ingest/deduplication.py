@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from casekin.backend.store import Entry, Source, Store, Stored
+from casekin.backend.interfaces import Entry, Source, Stored
+from casekin.backend.store import Store
+from casekin.core.messages import Message
 from casekin.core.records import Case, Document, Outcome, Progress, Status
-from casekin.ingest.log import Ledger
-from casekin.ingest.parser import Arrival, Found, Parsers, digest_of
+from casekin.ingest.log import IngestLog
+from casekin.ingest.parser import Found, Parsed, Parsers, digest_of
 from casekin.law import LegalSystem
 
 _ID_LENGTH = 12
@@ -19,33 +21,33 @@ _BATCH, _BATCH_CHARACTERS = 250, 5_000_000  # a cluster is asked about so many d
 
 Incoming = tuple[str, Document | Outcome]  # with the name of its file
 
-Read = Arrival | Document | Outcome  # a document stays one if it was read before, to the letter
+Read = Parsed | Document | Outcome  # a document stays one if it was read before, to the letter
 Batch = list[tuple[str, Read]]
 
 
-class Intake:
-    """One ingest. A case that it has met is never replaced in it: two rows may share a number."""
+class Deduplicator:
+    """One ingest never replaces a case that it has itself read: two rows may share a number."""
 
     def __init__(
-        self, store: Store, law: LegalSystem, parsers: Parsers, met: Ledger, progress: Progress
+        self, store: Store, law: LegalSystem, parsers: Parsers, log: IngestLog, progress: Progress
     ) -> None:
         self._parsers = parsers
         self._store = store
         self._law = law
-        self._met = met
+        self._log = log
         self._progress = progress
 
     def take(self, incoming: Iterable[Incoming]) -> None:
         for outcome in self._outcomes(incoming):
-            self._met.add(outcome)
-            self._progress("Reading judgments", len(self._met), None)
+            self._log.add(outcome)
+            self._progress("Reading judgments", len(self._log), None)
 
     def _outcomes(self, incoming: Iterable[Incoming]) -> Iterator[Outcome]:
         for file, found in groupby(self._read(incoming), key=lambda pair: pair[0]):
             # A correction waits for the end of its file, by when the unchanged cases are known.
             for _, read in found:
                 yield from self._take(file, read, may_wait=True)
-            for _, read in self._read((file, document) for document in self._met.resume()):
+            for _, read in self._read((file, document) for document in self._log.resume()):
                 yield from self._take(file, read, may_wait=False)
 
     def _take(self, file: str, read: Read, *, may_wait: bool) -> Iterator[Outcome]:
@@ -58,11 +60,15 @@ class Intake:
                 for again in self._parsers.start([read])()[0]:
                     yield from self._take(file, again, may_wait=may_wait)
         elif known := self._store.entries("digest", read.digest):
-            yield self._record(known[0].id, file, read.document, read.digest, "unchanged")
-        elif may_wait and not self._copy_of(file, read) and self._corrected_by(file, read):
-            self._met.postpone(read.document)
+            yield self._record(known[0].id, file, read.stored.document, read.digest, "unchanged")
+        elif (
+            may_wait
+            and not self._copy_of(file, read.stored)
+            and self._corrected_by(file, read.stored)
+        ):
+            self._log.postpone(read.stored.document)
         else:
-            yield self._settle(file, read)
+            yield self._store_one(file, *read)
 
     def _read(self, incoming: Iterable[Incoming]) -> Iterator[tuple[str, Read]]:
         """The next batch is being parsed while one is stored."""
@@ -74,7 +80,7 @@ class Intake:
 
     def _start(self, batch: Sequence[Incoming]) -> Callable[[], Batch]:
         digests = {n: digest_of(d) for n, (_, d) in enumerate(batch) if isinstance(d, Document)}
-        self._store.expect({"digest": [*digests.values()]})
+        self._store.cases.entries({"digest": [*digests.values()]})  # a cluster is asked just once
         new = {
             n: document
             for n, (_, document) in enumerate(batch)
@@ -84,7 +90,7 @@ class Intake:
 
         def finish() -> Batch:
             parsed = dict(zip(new, wait(), strict=True))
-            self._expect(digests.values(), parsed.values())
+            self._prefetch(digests.values(), parsed.values())
             return [
                 (file, read)
                 for n, (file, document) in enumerate(batch)
@@ -93,59 +99,59 @@ class Intake:
 
         return finish
 
-    def _expect(self, digests: Iterable[str], parsed: Iterable[Found]) -> None:
-        new = [one for found in parsed for one in found if isinstance(one, Arrival)]
-        self._store.expect(
+    def _prefetch(self, digests: Iterable[str], parsed: Iterable[Found]) -> None:
+        new = [one for found in parsed for one in found if isinstance(one, Parsed)]
+        stored = [one.stored for one in new]
+        self._store.cases.entries(
             {
-                "digest": sorted({*digests, *(arrival.digest for arrival in new)}),
-                "id": [i for a in new for i in (a.document.id, a.fingerprint[:_ID_LENGTH]) if i],
-                "fingerprint": [arrival.fingerprint for arrival in new],
-                "case_number": [a.case.case_number for a in new if a.case.case_number],
+                "digest": sorted({*digests, *(one.digest for one in new)}),
+                "id": [i for a in stored for i in (a.document.id, a.fingerprint[:_ID_LENGTH]) if i],
+                "fingerprint": [a.fingerprint for a in stored],
+                "case_number": [a.case.case_number for a in stored if a.case.case_number],
             }
         )
 
-    def _settle(self, file: str, arrival: Arrival) -> Outcome:
+    def _store_one(self, file: str, incoming: Stored, digest: str) -> Outcome:
         status: Status
-        if copy := self._copy_of(file, arrival):
-            is_revised = self._revises(file, arrival, copy)
+        if copy := self._copy_of(file, incoming):
+            is_revised = self._revises(file, incoming, copy)
             case_id, status = copy.id, "replaced" if is_revised else "unchanged"
-        elif corrected := self._corrected_by(file, arrival):
+        elif corrected := self._corrected_by(file, incoming):
             case_id, status = corrected.id, "replaced"
         else:
-            case_id, status = self._free_id(arrival), "added"
-        case = replace(arrival.case, id=case_id)
+            case_id, status = self._free_id(incoming), "added"
+        case = replace(incoming.case, id=case_id)
         if status == "unchanged":
-            case = self._store.case(case_id)
+            case = self._store.cases.get(case_id)
         else:
-            stored = case, arrival.fingerprint, arrival.document, arrival.analysed, arrival.tags
-            self._store.put(Stored(*stored))
-        outcome = self._record(case_id, file, arrival.document, arrival.digest, status)
-        return replace(outcome, note=_note(file, arrival, case))
+            self._store.cases.put(incoming._replace(case=case))
+        outcome = self._record(case_id, file, incoming.document, digest, status)
+        return replace(outcome, note=_note(file, incoming, case))
 
     def _record(
         self, case_id: str, file: str, document: Document, digest: str, status: Status
     ) -> Outcome:
-        self._store.add_source(case_id, Source(file, digest, document.source))
+        self._store.cases.add_source(case_id, Source(file, digest, document.source))
         return Outcome(document.source, case_id, status)
 
-    def _copy_of(self, file: str, arrival: Arrival) -> Entry | None:
+    def _copy_of(self, file: str, incoming: Stored) -> Entry | None:
         """The case with the same words. A data set's own id is never merged with another."""
-        copies = self._store.entries("fingerprint", arrival.fingerprint)
-        wanted = arrival.document.id
+        copies = self._store.entries("fingerprint", incoming.fingerprint)
+        wanted = incoming.document.id
         if wanted and not self._store.entries("id", wanted):
             return None
         # An id that another judgment holds says nothing about this one.
         return min(copies, key=lambda c: (c.id != wanted, file not in c.sources), default=None)
 
-    def _revises(self, file: str, arrival: Arrival, copy: Entry) -> bool:
+    def _revises(self, file: str, incoming: Stored, copy: Entry) -> bool:
         """The same judgment from the same file, but with another title, annex or punctuation."""
-        if copy.id in self._met or file not in copy.sources:
+        if copy.id in self._log or file not in copy.sources:
             return False
-        return replace(self._store.case(copy.id), id="", sources=()) != arrival.case
+        return replace(self._store.cases.get(copy.id), id="", sources=()) != incoming.case
 
-    def _corrected_by(self, file: str, arrival: Arrival) -> Entry | None:
+    def _corrected_by(self, file: str, incoming: Stored) -> Entry | None:
         """The case from the same file, of the same court and number, and of the same id if any."""
-        case, wanted = arrival.case, arrival.document.id
+        case, wanted = incoming.case, incoming.document.id
         holders = self._store.entries("id", wanted) if wanted else []
         if case.case_number and (holders or not wanted):
             # One whose own id was taken went in under a hash.
@@ -156,13 +162,13 @@ class Intake:
         matching = [
             other
             for other in holders
-            if other.id not in self._met
+            if other.id not in self._log
             and file in other.sources
             and (other.court, other.case_number) == (case.court, case.case_number)
-            and self._could_correct(case, self._store.case(other.id))
+            and self._could_correct(case, self._store.cases.get(other.id))
         ]
         if len(matching) > 1:
-            matching = [m for m in matching if m.sources[file] == arrival.document.source]
+            matching = [m for m in matching if m.sources[file] == incoming.document.source]
         return matching[0] if len(matching) == 1 else None
 
     def _could_correct(self, new: Case, old: Case) -> bool:
@@ -172,10 +178,10 @@ class Intake:
         ours, theirs = (self._law.count_words(case.text).keys() for case in (new, old))
         return len(ours & theirs) >= _LEAST_SHARED_WORDS * len(ours | theirs)
 
-    def _free_id(self, arrival: Arrival) -> str:
+    def _free_id(self, incoming: Stored) -> str:
         # A corrected case keeps its first hash, so the text that it had may find that id taken.
-        hashes = (arrival.fingerprint[:length] for length in range(_ID_LENGTH, 65))
-        choices = filter(None, (arrival.document.id, *hashes))
+        hashes = (incoming.fingerprint[:length] for length in range(_ID_LENGTH, 65))
+        choices = filter(None, (incoming.document.id, *hashes))
         return next(case_id for case_id in choices if not self._store.entries("id", case_id))
 
 
@@ -196,14 +202,14 @@ def _batches(incoming: Iterable[Incoming]) -> Iterator[list[Incoming]]:
         yield batch
 
 
-def _note(file: str, arrival: Arrival, stored: Case) -> str | None:
-    case, document = arrival.case, arrival.document
+def _note(file: str, incoming: Stored, stored: Case) -> str | None:
+    case, document = incoming.case, incoming.document
     if document.id not in (None, stored.id):
-        return f"its id {document.id!r} belongs to another judgment, so it is {stored.id}"
+        return Message("note_id_taken", wanted=document.id, id=stored.id)
     if len(case.section("closing")) > len(stored.section("closing")) + _LONGEST_SIGN_OFF:
-        return f"the stored copy lacks its annex; to keep that, remove {stored.id} and ingest this"
+        return Message("note_annex", id=stored.id)
     if case.date is None and (date := document.stated.get("date")):
-        return f"its date {date!r} was not understood; write it like 2021-03-25"
+        return Message("note_date", date=date)
     if document.source == file and not (case.court or case.citations or case.charges):
-        return "it names no court, charge or law; if it is no judgment, remove it"
+        return Message("note_no_judgment")
     return None

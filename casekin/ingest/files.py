@@ -14,8 +14,9 @@ from typing import IO, NoReturn
 
 from casekin.core import limits
 from casekin.core.errors import InputError
+from casekin.core.messages import Message
 
-HAS_PASSWORD = "it has a password; save a copy without one"
+HAS_PASSWORD = Message("has_password")
 # `zipfile` lets its decompressors' errors through, and those of a wrong offset, name or flag.
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 
@@ -45,9 +46,9 @@ class File:
             with self.opener() as stream:
                 yield stream
         except OSError as error:
-            raise InputError(f"it cannot be read: {error.strerror or error}") from error
+            raise InputError(Message("unreadable", cause=error.strerror or error)) from error
         except ZIP_ERRORS as error:
-            raise InputError(f"the zip is damaged or of an unknown kind ({error})") from error
+            raise InputError(Message("zip_damaged", cause=error)) from error
 
     def read(self, limit: int) -> bytes:
         limits.check_bytes(self.size, limit)
@@ -61,7 +62,7 @@ def file_at(path: Path) -> File:
     try:
         size = path.stat().st_size
     except OSError as error:
-        return _unreadable(source, f"it cannot be read: {error.strerror}")
+        return _unreadable(source, Message("unreadable", cause=error.strerror))
     if not path.is_file():
         return _unreadable(source, "it is not an ordinary file")
     return File(source, size, lambda: path.open("rb"))
@@ -85,7 +86,7 @@ def _folder(path: Path, is_library: Callable[[Path], bool], seen: set[Path]) -> 
     try:
         entries = sorted(entry for entry in path.iterdir() if not _is_hidden(entry.name))
     except OSError as error:
-        yield _unreadable(file_at(path).source, f"the folder cannot be read: {error.strerror}")
+        yield _unreadable(file_at(path).source, Message("folder_unreadable", cause=error.strerror))
         return
     # A browser saves a page's scripts and pictures in a folder beside it.
     assets = {f"{entry.stem}_files" for entry in entries if entry.suffix in (".html", ".htm")}
@@ -109,7 +110,7 @@ def _unpacked(file: File, allowance: _Allowance, depth: int) -> Iterator[File]:
         return
     try:
         if depth >= limits.ZIP_NESTING:
-            raise InputError(f"zips are nested over the limit of {limits.ZIP_NESTING}; unpack it")
+            raise InputError(Message("zip_nested", limit=limits.ZIP_NESTING))
         limits.check_bytes(file.size, limits.STREAM_BYTES)
         with file.open() as stream:
             # Seeking back in a compressed member reads it again from its start.
@@ -120,7 +121,7 @@ def _unpacked(file: File, allowance: _Allowance, depth: int) -> Iterator[File]:
             for member in _members(archive, file.source):
                 yield from _unpacked(member, allowance, depth + 1)
     except InputError as error:
-        yield _unreadable(file.source, str(error))
+        yield _unreadable(file.source, error.args[0])
 
 
 def _members(archive: zipfile.ZipFile, source: str) -> Iterator[File]:
@@ -131,7 +132,7 @@ def _members(archive: zipfile.ZipFile, source: str) -> Iterator[File]:
         and not any(map(_is_hidden, name.split("/")))
     ]
     if not members:
-        raise InputError("the zip holds no files")
+        raise InputError(Message("zip_empty"))
     for name, entry in sorted(members, key=lambda member: member[0]):
         if entry.flag_bits & _ENCRYPTED:
             yield _unreadable(f"{source}/{name}", HAS_PASSWORD)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from casekin.core import limits
 from casekin.core.errors import InputError
+from casekin.core.messages import Message
 from casekin.ingest.decoding import decode
 from casekin.ingest.files import HAS_PASSWORD, ZIP_ERRORS, File
 from casekin.ingest.pdf import pdf_text
@@ -25,20 +26,18 @@ def read_text(file: File) -> str:
     with file.open() as stream:
         magic = stream.read(8)
     if file.suffix not in _TEXT_SUFFIXES + _OFFICE_SUFFIXES:
-        raise InputError(
-            f"casekin does not read {file.suffix} files here; give text, HTML, Word or PDF"
-        )
+        raise InputError(Message("unknown_format", suffix=file.suffix))
     if magic.startswith(b"%PDF"):
         return pdf_text(file.read(limits.FILE_BYTES))
     if magic.startswith(b"PK\x03\x04"):
         return _docx_text(file.read(limits.FILE_BYTES))
     if magic.startswith(_COMPOUND_FILE):
         check_password(file.read(limits.FILE_BYTES))
-        raise InputError("it is a binary Word file (.doc); save it as .docx")
+        raise InputError(Message("binary_doc"))
     if magic.startswith((b"{\\rtf", b"MIME-Ver")):
-        raise InputError("it is an RTF file or a web archive; save it as .docx")
+        raise InputError(Message("rtf"))
     if file.suffix in (".pdf", ".docx") and magic:
-        raise InputError(f"it is not a {file.suffix} file, or it is damaged; get a new copy")
+        raise InputError(Message("wrong_content", suffix=file.suffix))
     return plain(decode(file.read(limits.TEXT_FILE_BYTES)))
 
 
@@ -84,7 +83,7 @@ def open_office_zip(data: bytes) -> Iterator[zipfile.ZipFile]:
             limits.check_expansion(size, allowance)
             yield archive
     except (*ZIP_ERRORS, OSError) as error:
-        raise InputError("the file is damaged or cut short; get a new copy") from error
+        raise InputError(Message("file_damaged")) from error
 
 
 def _docx_text(data: bytes) -> str:
@@ -94,7 +93,7 @@ def _docx_text(data: bytes) -> str:
         try:
             body = docx.Document(io.BytesIO(data)).element.body
         except Exception as error:  # python-docx lets the errors of zipfile and lxml through
-            raise InputError(f"it is not a Word document, or it is damaged ({error})") from error
+            raise InputError(Message("not_word", cause=error)) from error
     # `Paragraph.text` would leave out tables, tracked insertions and the smart tags around dates.
     kept = "[not(ancestor::*[local-name()='Fallback' or local-name()='moveFrom'])]"
     nodes = body.xpath(f"(.//w:p | .//w:t | .//w:br | .//w:cr | .//w:r/w:tab){kept}")

@@ -2,12 +2,13 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
 
 from casekin.backend.store import Store
 from casekin.core.errors import InputError
+from casekin.core.manifest import LlmRecord
 from casekin.core.records import Extraction, Progress, Provision, Span
 from casekin.law import LegalSystem
 from casekin.llm import LLM, prompting
@@ -24,25 +25,25 @@ def connect(url: str | None, model: str | None, folder: Path) -> AbstractContext
 
 def read_library(llm: LLM, store: Store, law: LegalSystem, progress: Progress) -> None:
     """What the LLM has read before comes from its cache."""
-    total, asked = store.count(), deque[str]()
+    total, asked = store.cases.count(), deque[str]()
     articles: dict[Provision, str] = {}
 
     def texts() -> Iterator[tuple[str, Sequence[Span]]]:
-        for case in store.cases():
+        for case in store.cases.read():
             for provision in set(law.deciding_provisions(case)) - articles.keys():
-                editions = store.articles(provision.act, provision.article)
+                editions = store.statutes.articles(provision.act, provision.article)
                 if article := law.article_in_force(provision, case.date, editions):
                     articles[provision] = article.text
             asked.append(case.id)
             yield case.text, law.key_passages(case)
 
     for done, found in enumerate(prompting.extract(llm, texts(), law)):
-        store.put_llm_extraction(asked.popleft(), found)
+        store.cases.put_llm_extraction(asked.popleft(), found)
         progress("The LLM is reading cases", done + 1, total)
     provisions = list(articles)
     whole = ((text, [Span(0, len(text))]) for text in articles.values())
     for done, found in enumerate(prompting.extract(llm, whole, law)):
-        store.put_article_extraction(provisions[done], found)
+        store.statutes.put_extraction(provisions[done], found)
         progress("The LLM is reading articles", done + 1, len(provisions))
 
 
@@ -54,10 +55,10 @@ class QueryReader:
         self._open = ExitStack()
         self._lock = threading.Lock()
 
-    def read(self, server: Mapping[str, str] | None, text: str, law: LegalSystem) -> Extraction:
+    def read(self, server: LlmRecord | None, text: str, law: LegalSystem) -> Extraction:
         if server is None:
             raise InputError("the library was built without an LLM; ingest with --llm first")
-        address = server["url"], server["model"]
+        address = server.url, server.model
         with self._lock:
             if address not in self._clients:
                 self._clients[address] = self._open.enter_context(LLM(*address, patient=False))

@@ -5,10 +5,11 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import astuple
 
+from casekin.core.messages import LANGUAGES, Message, translate
 from casekin.core.records import Document, Outcome
 
 
-class Ledger:
+class IngestLog:
     def __init__(self) -> None:
         self._file = sqlite3.connect("")
         self._file.executescript(
@@ -18,9 +19,10 @@ class Ledger:
         self._count = 0
 
     def add(self, outcome: Outcome) -> None:
-        self._file.execute(
-            "INSERT INTO outcomes VALUES (?, ?)", (outcome.id, json.dumps(astuple(outcome)))
-        )
+        *plain, error, note = vars(outcome).values()
+        worded = [own and {n: translate(own, n) for n in LANGUAGES} for own in (error, note)]
+        row = outcome.id, json.dumps([*plain, *worded])
+        self._file.execute("INSERT INTO outcomes VALUES (?, ?)", row)
         self._count += 1
 
     def postpone(self, document: Document) -> None:
@@ -40,8 +42,10 @@ class Ledger:
         )
 
     def __iter__(self) -> Iterator[Outcome]:
-        rows = self._file.execute("SELECT outcome FROM outcomes ORDER BY rowid")
-        return (Outcome(*json.loads(outcome)) for (outcome,) in rows)
+        for (outcome,) in self._file.execute("SELECT outcome FROM outcomes ORDER BY rowid"):
+            source, case_id, status, *worded = json.loads(outcome)
+            error, note = (own and Message("worded", text=own) for own in worded)
+            yield Outcome(source, case_id, status, error, note)
 
     def close(self) -> None:
         self._file.close()

@@ -1,25 +1,25 @@
 """Make cases of documents. Nothing here needs the library, so other processes share the work."""
 
 import gc
-import hashlib
 import json
 import os
 import signal
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from multiprocessing import current_process
 from threading import Thread
-from typing import Any
+from typing import Any, NamedTuple
 
+from casekin.backend.interfaces import Stored
 from casekin.core import limits
 from casekin.core.errors import InputError, LibraryError
-from casekin.core.records import Analysed, Case, Document, Outcome
-from casekin.index.fields import tags_of
-from casekin.law import LegalSystem, check_jurisdiction, legal_system, rules
+from casekin.core.messages import Message
+from casekin.core.records import Document, Outcome
+from casekin.index.analysis import analyse, hash_of
+from casekin.law import LegalSystem, check_jurisdiction, legal_system
 
 # New objects. Cases are many small records without cycles, which Python would scan again and again.
 COLLECT_EVERY = 100_000
@@ -30,17 +30,12 @@ _TASK = 25  # documents
 _IDLE_SECONDS = 10  # after which a worker that has no task ends
 
 
-@dataclass(frozen=True)
-class Arrival:
-    document: Document
+class Parsed(NamedTuple):
+    stored: Stored  # without an id
     digest: str
-    case: Case  # without an id
-    fingerprint: str
-    analysed: Analysed
-    tags: Collection[str]
 
 
-Found = list[Arrival | Outcome]  # of one document, which may hold several judgments
+Found = list[Parsed | Outcome]  # of one document, which may hold several judgments
 
 
 class Parsers:
@@ -57,7 +52,7 @@ class Parsers:
         import loky
 
         self._workers = self._workers or loky.ProcessPoolExecutor(
-            min(loky.cpu_count(), _MOST_WORKERS), timeout=_IDLE_SECONDS, initializer=_settle_in
+            min(loky.cpu_count(), _MOST_WORKERS), timeout=_IDLE_SECONDS, initializer=_start_worker
         )
         # Not `map`, which on Ctrl-C cancels tasks that `close` then trips over.
         with _while_workers_live():
@@ -76,7 +71,7 @@ class Parsers:
 
 
 def digest_of(document: Document) -> str:
-    return _hash(json.dumps([document.id, document.stated]) + document.text)
+    return hash_of(json.dumps([document.id, document.stated]) + document.text)
 
 
 def _wants_workers(documents: Sequence[Document]) -> bool:
@@ -89,13 +84,10 @@ def _while_workers_live() -> Iterator[None]:
     try:
         yield
     except BrokenExecutor as error:
-        raise LibraryError(
-            "a process that read the judgments was stopped, perhaps for lack of memory; "
-            "run the ingest again"
-        ) from error
+        raise LibraryError(Message("worker_stopped")) from error
 
 
-def _settle_in() -> None:
+def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller takes Ctrl-C, and ends the workers
     gc.set_threshold(COLLECT_EVERY)
     Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
@@ -112,26 +104,19 @@ def _parse_all(jurisdiction: str, documents: Sequence[Document]) -> list[Found]:
     return [list(_parse(document, legal_system(jurisdiction))) for document in documents]
 
 
-def _parse(document: Document, law: LegalSystem) -> Iterator[Arrival | Outcome]:
+def _parse(document: Document, law: LegalSystem) -> Iterator[Parsed | Outcome]:
     try:
         limits.check_characters(len(document.text), limits.TEXT_CHARACTERS)
         check_jurisdiction(document.text, law)
     except InputError as error:
-        yield Outcome(document.source, None, "refused", str(error))
+        yield Outcome(document.source, None, "refused", error.args[0])
         return
     text = law.normalise(document.text)
     if not any(map(str.isalpha, text)):
-        yield Outcome(document.source, None, "refused", "its text is empty")
+        yield Outcome(document.source, None, "refused", Message("empty_text"))
     elif not document.id and len(parts := law.split_judgments(text)) > 1:
         for number, part in enumerate(parts, start=1):
             source, stated = f"{document.source}, judgment {number}", document.stated
             yield from _parse(Document(source, part, None, stated if number == 1 else {}), law)
     else:
-        case = law.parse_judgment("", text, document.stated)
-        found = rules.extract(text, law.key_passages(case), law)
-        analysed, tags = Analysed(text, law.count_words(text), found), tags_of(case, law)
-        yield Arrival(document, digest_of(document), case, _hash(law.essence(text)), analysed, tags)
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-16-le", "surrogatepass")).hexdigest()
+        yield Parsed(analyse("", text, document, law), digest_of(document))

@@ -5,6 +5,7 @@ from collections import Counter
 
 from casekin.core import limits
 from casekin.core.errors import InputError
+from casekin.core.messages import Message
 from casekin.ingest.files import HAS_PASSWORD
 
 _EDGE_LINES = 3
@@ -25,10 +26,10 @@ def pdf_text(data: bytes) -> str:
     except pypdfium2.PdfiumError as error:
         if "password" in str(error).lower():
             raise InputError(HAS_PASSWORD) from error
-        raise InputError("the PDF is damaged or cut short; get a new copy") from error
+        raise InputError(Message("pdf_damaged")) from error
     text = "\n".join(_without_furniture(pages))
     if len(text) < 20 * len(pages):
-        raise InputError("it is a scan with no text; run it through OCR first")
+        raise InputError(Message("scan"))
     return text
 
 

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from casekin.core import limits
 from casekin.core.errors import InputError
-from casekin.core.records import Document, Outcome, Query
+from casekin.core.messages import Message
+from casekin.core.records import Document, Outcome, Topic
 from casekin.ingest.columns import Columns, cell_text, document
 from casekin.ingest.decoding import decode
 from casekin.ingest.files import File, file_at
 from casekin.ingest.formats import read_text
 from casekin.ingest.tables import TABLE_READERS, parse_lines
+from casekin.law import legal_system
 
 # Texts from the Supreme People's Court's site open with category:, title:, publictime:, content:.
 _LABELLED = re.compile(
@@ -32,22 +34,25 @@ def read_documents(file: File, columns: Columns) -> Iterator[Document | Outcome]
         for place, record in TABLE_READERS[file.suffix](file, columns):
             source = f"{file.source}, {place}" if place else file.source
             if isinstance(record, InputError):
-                yield Outcome(source, None, "refused", str(record))
+                yield Outcome(source, None, "refused", record.args[0])
             else:
                 yield document(source, record, columns, None if place else file.name.stem)
         if place is None:
-            raise InputError("it holds no records")
+            raise InputError(Message("no_records"))
     except InputError as error:
-        yield Outcome(file.source, None, "refused", str(error))
+        yield Outcome(file.source, None, "refused", error.args[0])
 
 
 def read_one_text(path: Path) -> str:
     """The text of a file that holds a single document, in any format."""
     found = list(islice(read_documents(file_at(path), Columns()), 2))
-    if len(found) > 1:
-        raise InputError(f"{path}: it holds several documents; give one, or use --queries")
-    if isinstance(found[0], Outcome):
-        raise InputError(f"{path}: {found[0].error}")
+    if len(found) > 1 or isinstance(found[0], Outcome):
+        cause = InputError(
+            found[0].error
+            if isinstance(found[0], Outcome) and not found[1:]
+            else Message("several_documents")
+        )
+        raise InputError(Message("at", place=path, cause=cause)) from cause
     return found[0].text
 
 
@@ -64,9 +69,9 @@ def read_lines(path: Path) -> list[str]:
     return re.split("\r\n|\r|\n", read_plain(path))
 
 
-def read_queries(path: Path) -> list[Query]:
+def read_queries(path: Path) -> list[Topic]:
     """JSON Lines with `id`, `text` and optionally `within`."""
-    queries: dict[str, Query] = {}
+    queries: dict[str, Topic] = {}
     for number, record in parse_lines(read_lines(path)):
         try:
             query = _query(record)
@@ -80,7 +85,7 @@ def read_queries(path: Path) -> list[Query]:
     return list(queries.values())
 
 
-def _query(record: object) -> Query:
+def _query(record: object) -> Topic:
     if isinstance(record, InputError):
         raise record
     if not isinstance(record, dict) or record.get("id") is None or "text" not in record:
@@ -91,7 +96,7 @@ def _query(record: object) -> Query:
     if within is not None and not isinstance(within, list):
         raise InputError("within must be a list of case ids")
     pool = None if within is None else tuple(map(cell_text, within))
-    return Query(cell_text(record["id"]), record["text"], pool)
+    return Topic(cell_text(record["id"]), record["text"], pool)
 
 
 def _single(file: File) -> Document:
@@ -100,5 +105,5 @@ def _single(file: File) -> Document:
         text = re.sub(r"(?m)^[#>]+ *|\*\*", "", text)
     if labelled := _LABELLED.match(text):
         return Document(file.source, text[labelled.end() :], stated={"title": labelled["title"]})
-    own_id = _AILA_ID.fullmatch(file.name.stem) and text.lstrip()[:20].isascii()
+    own_id = _AILA_ID.fullmatch(file.name.stem) and not legal_system("china").recognises(text)
     return Document(file.source, text, file.name.stem if own_id else None)

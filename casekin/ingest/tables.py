@@ -10,6 +10,7 @@ from itertools import chain, islice
 
 from casekin.core import limits
 from casekin.core.errors import InputError
+from casekin.core.messages import Message
 from casekin.ingest.columns import Columns, Record, check_columns, column_key, holds_text
 from casekin.ingest.decoding import decode, decode_lines
 from casekin.ingest.files import HAS_PASSWORD, File
@@ -50,8 +51,7 @@ def _csv_rows(lines: Iterable[str], delimiter: str) -> Iterator[Sequence[object]
             return
         except csv.Error as error:
             yield InputError(
-                f"lines {first} to {reader.line_num} were not read: their quotation marks are "
-                f"broken, or the file is cut short ({error})"
+                Message("broken_quotes", first=first, last=reader.line_num, cause=error)
             )
 
 
@@ -72,9 +72,9 @@ def _workbook(file: File, columns: Columns) -> Iterator[Row]:
     except calamine.PasswordError as error:
         raise InputError(HAS_PASSWORD) from error
     except calamine.CalamineError as error:
-        raise InputError(f"it is not an Excel workbook ({error}); save it as .xlsx") from error
+        raise InputError(Message("not_excel", cause=error)) from error
     if not sheets:
-        raise InputError("it has no sheets, so it is damaged; get a new copy")
+        raise InputError(Message("no_sheets"))
     # A sheet of notes or totals is no fault, but one of long texts under an unknown name is.
     tables = [name for name, rows in sheets.items() if _may_hold_judgments(rows, columns)]
     for name in tables or [max(sheets, key=lambda name: len(sheets[name]))]:
@@ -99,8 +99,11 @@ def _check_sheet_sizes(archive: zipfile.ZipFile) -> None:
             width = sum((c - 64) * 26**i for i, c in enumerate(corner[1][::-1])) if corner else 0
             if corner and width * int(corner[2]) > limits.SHEET_CELLS:
                 raise InputError(
-                    f"a sheet reaches to cell {(corner[1] + corner[2]).decode()}, over the limit "
-                    f"of {limits.SHEET_CELLS:,} cells; delete its unused rows and columns"
+                    Message(
+                        "sheet_too_large",
+                        cell=(corner[1] + corner[2]).decode(),
+                        limit=limits.SHEET_CELLS,
+                    )
                 )
 
 
@@ -123,7 +126,7 @@ def _under_header(
         if isinstance(row, InputError):
             yield place, row
         elif any(map(_is_filled, row[len(names) :])):
-            yield place, InputError("it has more cells than the header; put its text in quotes")
+            yield place, InputError(Message("extra_cells"))
         elif any(map(_is_filled, row)) and row != header:
             # Of two columns with one name, the first counts.
             yield place, dict(reversed(list(zip(names, row, strict=False))))
@@ -140,7 +143,7 @@ def _json(file: File, columns: Columns) -> Iterator[Row]:
         value = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
         if not str(error).startswith("Extra data"):
-            raise InputError(f"it is not valid JSON: {error}") from error
+            raise InputError(Message("bad_json", cause=error)) from error
         yield from _lines(text.split("\n"), columns)
         return
     records = value if isinstance(value, list) else _records(value, columns, depth=0) or [value]
@@ -189,14 +192,18 @@ def parse_lines(lines: Iterable[str]) -> Iterator[tuple[int, object]]:
             try:
                 yield number, json.loads(line, strict=False)
             except (ValueError, RecursionError) as error:
-                yield number, InputError(f"it is not valid JSON: {error}")
+                yield number, InputError(Message("bad_json", cause=error))
 
 
 def _checked(values: Iterable[tuple[str, object]], columns: Columns) -> Iterator[Row]:
     for place, value in values:
         try:
             if not isinstance(value, dict):
-                raise value if isinstance(value, InputError) else InputError("it is no JSON object")
+                raise (
+                    value
+                    if isinstance(value, InputError)
+                    else InputError(Message("no_json_object"))
+                )
             check_columns(list(value), columns)
             yield place, value
         except InputError as error:

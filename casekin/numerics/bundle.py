@@ -3,13 +3,17 @@
 import io
 import json
 import mmap
+import threading
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+Loaded = TypeVar("Loaded")
 
 _CHECKSUMS = "checksums.json"
 _VALUES = "values.json"
@@ -55,6 +59,28 @@ class Bundle:
             if name != _VALUES
         }
         return cls(json.loads((folder / _VALUES).read_bytes()), arrays)
+
+
+class Latest(Generic[Loaded]):
+    """Keeps what was last loaded from a folder, for any thread."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._kept: dict[Path, Loaded] = {}
+
+    def get(self, folder: Path, load: Callable[[Path], Loaded]) -> Loaded:
+        with self._lock:
+            if folder not in (kept := self._kept):
+                if not folder.is_dir():  # or a model hub would be asked for it
+                    raise DamagedError(folder)
+                kept = self._kept = {folder: load(folder)}
+            return kept[folder]
+
+    def put(self, folder: Path, loaded: Loaded) -> None:
+        self._kept = {folder: loaded}
+
+    def clear(self) -> None:
+        self._kept = {}
 
 
 def _checksum(file: Path) -> int:

@@ -2,34 +2,48 @@
 
 import datetime
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 
 from casekin.core import limits
 from casekin.core.errors import InputError
-from casekin.core.records import Case, Filters, Provision, listed
+from casekin.core.messages import Message
+from casekin.core.query import Filters, Query
+from casekin.core.records import Case, Provision, listed
 from casekin.core.results import Hit
-from casekin.law import LegalSystem, legal_system
+from casekin.law import Forum, LegalSystem
 from casekin.library import Library
-from casekin.output import tiers
 from casekin.output.pages import Pages
-from casekin.output.request import Report, Search, language_of
+from casekin.output.request import Report
 from casekin.output.wording import Wording
 
 MOST_CASES = 200
-_QUOTED = 400  # Chinese characters; English takes three times as many
 _SENTENCE_END = re.compile(r"[。；]|\.\s")
-_OFFENCE_FOUND = re.compile("本院认为[^\n]{0,600}?构成")
-_LIKENESS = ("provision", "charge", "cause", "issue", "elements", "precedents", "cited", "words")
+_NO_LIKENESS = ("name", "path", "signals")  # kinds of reason
 
 
 def write_report(library: Library, report: Report, today: datetime.date | None = None) -> bytes:
-    today = today or datetime.date.today()
-    say = Wording(language_of(library, report.language))
     if report.higher_court and not report.forum:
-        raise InputError("a higher court was given without the forum; give that too")
-    forum = tiers.find_forum(report.forum, report.higher_court, library) if report.forum else None
-    law = legal_system(library.jurisdiction)
+        raise InputError(Message("higher_court_alone"))
+    return library.read(lambda pinned: _write(pinned, report, today or datetime.date.today()))
+
+
+def arrange(hits: Sequence[Hit], forum: Forum, today: datetime.date) -> dict[int, list[Hit]]:
+    """Every tier, with the recent cases first, and otherwise in the order given."""
+    groups: dict[int, list[Hit]] = {tier: [] for tier in forum.tiers}
+    for hit in sorted(hits, key=lambda hit: forum.is_old(hit.case, today)):
+        groups[forum.tier_of(hit.case, hit.history.finality)].append(hit)
+    return groups
+
+
+def _write(library: Library, report: Report, today: datetime.date) -> bytes:
+    say, forum = Wording.of(library, report.language), None
+    if report.forum:
+        forum = say.law.find_forum(
+            report.forum,
+            report.higher_court,
+            lambda name: library.facets(Filters(court=name))["region"],
+        )
     hits = _picked(library, report)
     searches = [search for search, _ in report.searches]
     facts, issues = report.facts, report.issues
@@ -37,7 +51,7 @@ def write_report(library: Library, report: Report, today: datetime.date | None =
         facts = next((s.text for s in searches if s.text and s.text != s.issue), "")
     if issues is None:
         issues = "\n".join(dict.fromkeys(s.issue for s in searches if s.issue))
-    groups = tiers.arrange(hits, forum, today) if forum else {tiers.REST: hits}
+    groups = arrange(hits, forum, today) if forum else {0: hits}
     hits = [hit for group in groups.values() for hit in group]
     numbers = {hit.id: number for number, hit in enumerate(hits, start=1)}
 
@@ -47,22 +61,20 @@ def write_report(library: Library, report: Report, today: datetime.date | None =
     pages.heading(say("report_pending"))
     pages.fields([(say("facts"), facts or "\n\n"), (say("issues"), issues or "\n\n")])
     pages.heading(say("report_results"))
-    pages.text(say("report_count", len(hits)) + say("report_order") * bool(forum))
+    pages.text(say("report_count", len(hits)) + (say("report_order") if forum else ""))
     columns = ("number", "case_number", "court", "date", "finality")
     rows = [[str(numbers[hit.id]), *_identity(hit, say)] for hit in hits]
     pages.grid([[say(name) for name in columns], *rows], (1.2, 4.6, 4.2, 2.7, 3.3))
-    holdings = _holdings(library, hits, issues, facts)
+    holdings = _holdings(library, hits, issues, facts, say.law)
     for tier, group in groups.items():
-        if forum and (group or tier != tiers.REST):
+        if forum and (group or tier != forum.tiers[-1]):
             pages.heading(say(f"tier_{tier}"), 2)
             if not group:
                 pages.text(say("tier_empty"))
         for hit in group:
             pages.heading(say("report_case", numbers[hit.id], hit.title), 3 if forum else 2)
-            is_old = bool(forum and hit.case.date) and tiers.is_old(hit.case, today)
-            pages.fields(
-                [*_entry(hit, holdings[hit.id], is_old, say), _analysis(hit.case, law, say)]
-            )
+            is_old = bool(forum and hit.case.date and forum.is_old(hit.case, today))
+            pages.fields([*_entry(hit, holdings[hit.id], is_old, say)])
     pages.heading(say("report_conclusion"))
     pages.fields([(say("conclusion"), "\n" * 5), (say("signature"), "\n")])
     for hit in hits if report.full_texts else ():
@@ -74,36 +86,39 @@ def write_report(library: Library, report: Report, today: datetime.date | None =
 def _picked(library: Library, report: Report) -> list[Hit]:
     """Each case once, with the reasons of the first search from which it was picked."""
     if (count := len({i for _, ids in report.searches for i in ids})) > MOST_CASES:
-        raise InputError(f"a report holds at most {MOST_CASES} cases, not {count:,}; pick fewer")
+        raise InputError(Message("report_too_long", most=MOST_CASES, count=count))
     hits: dict[str, Hit] = {}
     for search, ids in report.searches:
         if new := [i for i in dict.fromkeys(ids) if i not in hits]:
-            found = replace(search, k=None, filters=Filters()).run(library, new)
+            found = library.answer(replace(search, k=None, filters=Filters(), within=new))
             hits |= {hit.id: hit for hit in found.hits}
     return list(hits.values())
 
 
 def _circumstances(
-    library: Library, report: Report, forum: tiers.Forum | None, today: datetime.date, say: Wording
+    library: Library, report: Report, forum: Forum | None, today: datetime.date, say: Wording
 ) -> Iterator[tuple[str, str]]:
     yield say("author"), report.author
     yield say("searched_on"), today.isoformat()
     yield say("platform"), say("report_platform", f"{len(library):,}")
     if forum:
         yield say("forum"), forum.name
-        if forum.region or forum.higher:
+        if forum.higher != "":
             yield say("higher_court"), forum.higher or say("higher_unknown")
     yield say("method"), say("report_method")
     for number, (search, _) in enumerate(report.searches, start=1):
         yield say("search_number", number), "\n".join(_steps(library, search, say))
 
 
-def _steps(library: Library, search: Search, say: Wording) -> Iterator[str]:
+def _steps(library: Library, search: Query, say: Wording) -> Iterator[str]:
     def law(name: str) -> str:
         return say.provision(Provision.parse(name)) if ":" in name else say.value(name)
 
     if search.like is not None:
-        yield say("like_case", library.get(search.like).title)
+        yield say(
+            "like_case",
+            (library.get(search.like) if isinstance(search.like, str) else search.like).title,
+        )
     elif search.text and search.text != search.issue:
         yield say("by_facts")  # which the lawyer may have edited, to leave the client out
     if search.issue:
@@ -131,7 +146,7 @@ def _entry(hit: Hit, holding: str, is_old: bool, say: Wording) -> Iterator[tuple
     ]
     yield say("court"), court
     yield say("case_number"), number
-    yield say("date"), date + say("not_recent") * is_old
+    yield say("date"), date + say("not_recent") if is_old else date
     yield say("finality"), "\n".join([finality, *others])
     if subjects := [*case.charges, *filter(None, [case.cause])]:
         yield say("subject"), say.joined(subjects)
@@ -143,51 +158,40 @@ def _entry(hit: Hit, holding: str, is_old: bool, say: Wording) -> Iterator[tuple
     yield say("key_holding"), say("quote", holding) if holding else say("no_holding")
     if outcome := say.outcome(case):
         yield say("outcome"), outcome
-    reasons = [reason.text for reason in say.reasons(hit.reasons) if reason.kind in _LIKENESS]
-    yield say("likeness"), "\n".join(reasons) or say("no_likeness")
+    yield say("likeness"), say.reasons(hit, _NO_LIKENESS) or say("no_likeness")
+    yield say("analysis"), say(say.law.treatment(case)) + "\n\n\n"
 
 
-def _analysis(case: Case, law: LegalSystem, say: Wording) -> tuple[str, str]:
-    choice = say(
-        "precedent" if law.PRECEDENT_BINDS else "follow" if tiers.binds(case) else "consult"
-    )
-    is_withdrawn = case.authority == "guiding" and not tiers.binds(case)
-    return say("analysis"), say("not_followed") * is_withdrawn + choice + "\n\n\n"
-
-
-def _holdings(library: Library, hits: list[Hit], issues: str, facts: str) -> dict[str, str]:
+def _holdings(
+    library: Library, hits: list[Hit], issues: str, facts: str, law: LegalSystem
+) -> dict[str, str]:
     """The published holding, or else the part of the reasoning that is closest to the point."""
     starts = {}
     if hits and any(map(str.isalnum, point := (issues or facts)[: limits.QUERY_CHARACTERS])):
         found = library.search(issue=point, within=[hit.id for hit in hits], rerank=False)
         starts = {h.id: h.passage.start for h in found.hits if h.passage.section == "reasoning"}
-    for case in () if issues else (hit.case for hit in hits if hit.case.kind == "criminal"):
+    for hit in () if issues else hits:
         # What is closest to the facts would only tell them again.
-        if finding := _OFFENCE_FOUND.search(case.text, *case.sections.get("reasoning", (0, 0))):
-            starts[case.id] = finding.start()
-    return {hit.id: _holding(hit.case, starts.get(hit.id)) for hit in hits}
+        if (start := law.finding_start(hit.case)) is not None:
+            starts[hit.id] = start
+    return {hit.id: _holding(hit.case, starts.get(hit.id), law.QUOTED_CHARACTERS) for hit in hits}
 
 
-def _holding(case: Case, closest: int | None) -> str:
+def _holding(case: Case, closest: int | None, length: int) -> str:
     if holding := case.section("holding").strip():
         return holding
     reasoning = case.section("reasoning")
-    if closest is None or len(reasoning) <= _length(reasoning):
-        return _opening(reasoning, 0)
+    if closest is None or len(reasoning) <= length:
+        return _excerpt(reasoning, 0, length)
     # A passage may start within a sentence, and so lose whose view it states.
     start = closest - case.sections["reasoning"].start
-    return _opening(reasoning, max(reasoning.rfind(mark, 0, start) + 1 for mark in "。\n"))
+    return _excerpt(reasoning, max(reasoning.rfind(mark, 0, start) + 1 for mark in "。\n"), length)
 
 
-def _length(text: str) -> int:
-    return _QUOTED * (3 if text[:40].isascii() else 1)
-
-
-def _opening(text: str, start: int) -> str:
+def _excerpt(text: str, start: int, length: int) -> str:
     """Whole sentences from `start`, with a mark wherever something is left out."""
-    end = start + _length(text)
+    end = start + length
     if end < len(text):
         end = max((mark.end() for mark in _SENTENCE_END.finditer(text, start, end)), default=end)
-    return (
-        "……" * bool(start) + text[start:end].lstrip("”").strip() + "……" * bool(text[end:].strip())
-    )
+    before, after = ("……" if left.strip() else "" for left in (text[:start], text[end:]))
+    return before + text[start:end].lstrip("”").strip() + after

@@ -47,7 +47,7 @@ def _row(hit: Hit, say: Wording) -> list[str | float]:
         say.finality(hit.history.finality),
         say.joined([say.provision(provision) for provision in case.provisions]),
         hit.passage.text,
-        "\n".join(reason.text for reason in say.reasons(hit.reasons) if reason.kind != "signals"),
+        say.reasons(hit, without=["signals"]),
         round(hit.score, 4),
         case.id,
     ]

@@ -35,8 +35,7 @@ class Reranker:
         signals = {**ranking.signals, **{name: self.models[name].scores([group]) for name in used}}
         scores = mixed(ranking.scores, signals, self.weights)
         order = np.lexsort((np.array(ranking.ids), -scores))
-        ids = [ranking.ids[place] for place in order]
-        return Ranking(ids, scores[order], {name: own[order] for name, own in signals.items()})
+        return Ranking(ranking.ids, scores, signals).take(order.tolist())
 
 
 def mixed(first: Floats, signals: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:

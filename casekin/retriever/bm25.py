@@ -3,13 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from casekin.core.records import Floats
 from casekin.numerics.vocabulary import Bag, Vocabulary, lucene_idf
 
 K1 = 1.2
 B = 0.75
-# Of the ceiling. Criminal judgments are worded more alike than civil ones. Tuned on known-item.
-CIVIL_LIKENESS, CRIMINAL_LIKENESS = 0.4, 0.48
 
 
 def lucene_postings(counts: sparse.csr_array) -> sparse.csr_array:
@@ -26,8 +23,3 @@ def lucene_postings(counts: sparse.csr_array) -> sparse.csr_array:
 def ceiling(terms: Bag, words: Vocabulary) -> float:
     """The score that a case would approach by repeating every word of the query."""
     return sum(count * words.idf_of(term) for term, count in terms.items())
-
-
-def verbatim(scores: Floats, ceiling: float, mere_likeness: float) -> Floats:
-    """How far a case goes beyond the share of a long query's words that mere likeness gives."""
-    return np.maximum(scores / np.float32(ceiling) - np.float32(mere_likeness), 0)

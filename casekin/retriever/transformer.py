@@ -40,6 +40,7 @@ class TransformerEncoder:
     name: str
     max_windows: int | None
     hardware: Hardware
+    tuned_from: str | None = None  # the pretrained model, once casekin has fine-tuned it
     # A tokenizer keeps its truncation as state, so it cannot serve two threads.
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -61,9 +62,10 @@ class TransformerEncoder:
         transformer: Any = model[0]
         check_tokens(transformer.auto_model, encoding.tokens or 0, name)
         model.max_seq_length = encoding.tokens or min(transformer.max_seq_length, _MOST_TOKENS)
-        if cls.is_saved(Path(source)):
-            name = _saved(Path(source))["name"]
-        return cls(model.eval(), name, encoding.max_windows, hardware)
+        saved = _saved(Path(source)) if cls.is_saved(Path(source)) else {"name": name}
+        return cls(
+            model.eval(), saved["name"], encoding.max_windows, hardware, saved.get("tuned_from")
+        )
 
     @classmethod
     def restore(cls, folder: Path, hardware: Hardware) -> "TransformerEncoder":
@@ -90,6 +92,7 @@ class TransformerEncoder:
         self.model.save(str(folder), create_model_card=False)
         saved = {
             "name": self.name,
+            "tuned_from": self.tuned_from,
             "tokens": self.model.max_seq_length,
             "windows": self.max_windows,
             "identity": self.identity,

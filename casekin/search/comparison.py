@@ -10,44 +10,49 @@ import numpy as np
 
 from casekin.core import limits
 from casekin.core.errors import InputError
+from casekin.core.messages import Message
+from casekin.core.query import Query
 from casekin.core.records import Case, Span
 from casekin.core.results import Comparison, Likeness, Overlap
 from casekin.graph import nodes
 from casekin.numerics.vocabulary import Vocabulary
 from casekin.rerank.groups import Group
 from casekin.rerank.reading import Reading, dot, set_cosine
-from casekin.rerank.reranker import CAPSULE
-from casekin.search.searcher import Question, Searcher
+from casekin.rerank.reranker import CAPSULE, Reranker
+from casekin.search.searcher import AnalysedQuery, Searcher
 
 _DIGITS = 6  # of a similarity: beyond them, two scores differ only by rounding
 _LONGEST_ID = 200
 _ID = re.compile("[!-~]*[0-9][!-~]*")  # no facts, even if no case has it
 
 
-def compare(searcher: Searcher, first: str | Case, others: Sequence[str | Case]) -> Comparison:
-    a, *rest = (_asked(searcher, *named) for named in zip("ABC", [first, *others], strict=False))
-    b, *c = (_likeness(searcher, a, other) for other in rest)
+def compare(
+    searcher: Searcher, first: str | Case, others: Sequence[str | Case], rerank: bool | None
+) -> Comparison:
+    reranker, words = searcher.snapshot.reranker(rerank), searcher.snapshot.models.words
+    a, *rest = (_analysed(searcher, *named) for named in zip("ABC", [first, *others], strict=False))
+    b, *c = (_likeness(a, other, words, reranker) for other in rest)
     if not c:
         return Comparison(b=b)
     closer: Literal["B", "C"] = "B" if b.similarity > c[0].similarity else "C"
     return Comparison(b=b, c=c[0], closer=None if b.similarity == c[0].similarity else closer)
 
 
-def cosines(a: Question, b: Question, words: Vocabulary) -> dict[str, float]:
+def cosines(a: AnalysedQuery, b: AnalysedQuery, words: Vocabulary) -> dict[str, float]:
     """The signals that need no reranker."""
-    rows = words.tfidf([a.features.terms, b.features.terms])
-    x, y = a.features.nodes, b.features.nodes
+    rows = words.tfidf([a.terms, b.terms])
+    x, y = a.nodes, b.nodes
     lengths = math.hypot(*x.values()) * math.hypot(*y.values())
     found = {
         "words": (rows[[0]] @ rows[[1]].T).sum(),
-        "dense": a.features.vector @ b.features.vector,
+        "dense": a.vector @ b.vector,
         "graph": dot(x, y) / (lengths or 1),
         "elements": set_cosine(a.reading.particulars, b.reading.particulars),
     }
     return {name: float(np.clip(value, 0, 1)) for name, value in found.items()}
 
 
-def _asked(searcher: Searcher, name: str, given: str | Case) -> Question:
+def _analysed(searcher: Searcher, name: str, given: str | Case) -> AnalysedQuery:
     """A whole judgment states its law, wherever it comes from."""
     law, store = searcher.law, searcher.store
     try:
@@ -56,27 +61,28 @@ def _asked(searcher: Searcher, name: str, given: str | Case) -> Question:
         if isinstance(given, str):
             limits.check_characters(len(given), limits.TEXT_CHARACTERS)
             if len(given) <= _LONGEST_ID and (_ID.fullmatch(given) or store.present([given])):
-                given = store.case(given)
+                given = store.cases.get(given)
             elif (text := law.normalise(given)) and law.recognises(text):
                 case = law.parse_judgment("", text, {})
                 given = case if case.section("verdict") and nodes.law_of(case, law) else given
-        return searcher.question(given, (), ())
+        return searcher.analyse(Query.of(given))
     except InputError as error:
-        raise type(error)(f"{name}: {error}") from error
+        raise type(error)(Message("at", place=name, cause=error)) from error
 
 
-def _likeness(searcher: Searcher, a: Question, b: Question) -> Likeness:
-    words, reranker = searcher.generation.models.words, searcher.generation.reranker
+def _likeness(
+    a: AnalysedQuery, b: AnalysedQuery, words: Vocabulary, reranker: Reranker | None
+) -> Likeness:
     plain, models = cosines(a, b, words), reranker.models if reranker else {}
     texts = a.reading, b.reading
-    learnt = {n: float(m.scores([Group(texts[0], texts[1:])])[0]) for n, m in models.items()}
+    trained = {n: float(m.scores([Group(texts[0], texts[1:])])[0]) for n, m in models.items()}
     if weigh_words := getattr(models.get(CAPSULE), "weigh_words", None):
         weights = weigh_words(*texts)
     else:
         weights = [_shared_words(*texts, words), _shared_words(*texts[::-1], words)]
     return Likeness(
-        similarity=round(fmean([fmean(plain.values()), *learnt.values()]), _DIGITS),
-        signals=plain | learnt,
+        similarity=round(fmean([fmean(plain.values()), *trained.values()]), _DIGITS),
+        signals=plain | trained,
         provisions=_overlap(a.reading.provisions, b.reading.provisions),
         elements=_overlap(a.reading.particulars, b.reading.particulars),
         passages=(_weightiest(a.reading, weights[0]), _weightiest(b.reading, weights[1])),

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from casekin.core.records import Case, Extraction, Features
+from casekin.core.messages import Message
+from casekin.core.records import Case, Extraction
 from casekin.core.results import Passage, Reason
 from casekin.graph import nodes
-from casekin.graph.describing import describe_meeting
 from casekin.index.models import Models
 from casekin.law import LegalSystem
-from casekin.retriever.graph import QueryLaw
+from casekin.search.searcher import AnalysedQuery
 from casekin.search.snippets import PassageFinder
 
 _SHOWN_WORDS = 6
@@ -31,11 +31,9 @@ class _Path(NamedTuple):
 
 
 class Explainer:
-    def __init__(
-        self, features: Features, query_law: QueryLaw, models: Models, law: LegalSystem
-    ) -> None:
-        self._nodes = features.nodes
-        self._query_law = query_law
+    def __init__(self, query: AnalysedQuery, models: Models, law: LegalSystem) -> None:
+        self._nodes = query.nodes
+        self._query_law = query_law = query.law
         self._graph = models.graph
         self._law = law
         least = _PLAUSIBLE * max(query_law.scores.values(), default=0.0)
@@ -45,9 +43,9 @@ class Explainer:
         ascents = [line[:end] for line in lines for end in range(1, len(line) + 1)]
         self._ascents = {way[-1]: way for way in sorted(ascents, key=len)[::-1]}
         self._passages = PassageFinder(
-            features.points or features.terms, models.words, law, in_reasoning=bool(features.points)
+            query.points or query.terms, models.words, law, in_reasoning=bool(query.points)
         )
-        self._issue = {term: models.words.idf_of(term) for term in features.points}
+        self._issue = {term: models.words.idf_of(term) for term in query.points}
 
     def explain(
         self, case: Case, extraction: Extraction, signals: Mapping[str, float]
@@ -57,26 +55,26 @@ class Explainer:
         elements = self._shared(self._graph.elements(extraction, self._law))
         elements = [element for element in elements if not self._is_usual_role(element)]
         precedents = nodes.precedents_of(case)
-        reasons = [Reason("name", "The query is this case's number, title or party")] * (
-            signals["name"] > 0
-        )
+        reasons = [Reason("name", Message("reason_name"))] if signals["name"] else []
         reasons += list(self._legal_reasons(case, own))[:_SHOWN_LAW]
         if issue := self._closest_issue(case):
-            reasons.append(Reason("issue", f"Turns on: {issue}", (issue,)))
+            reasons.append(Reason("issue", Message("reason_issue", issue=issue), (issue,)))
         if path := self._key_path(elements, own) or self._meeting(own):
             reasons.append(path)
         if elements:
             shown = tuple(elements[:_SHOWN_WORDS])
-            names = ", ".join(map(nodes.name_of, shown))
-            reasons.append(Reason("elements", f"Shares the elements {names}", shown))
+            names = [*map(nodes.name_of, shown)]
+            reasons.append(Reason("elements", Message("reason_elements", names=names), shown))
         if cited := self._shared(list(precedents))[:_SHOWN_PRECEDENTS]:
             shown = tuple(precedents[node][0].name for node in cited)
-            reasons.append(Reason("precedents", f"Both cite {'; '.join(shown)}", shown))
+            reasons.append(
+                Reason("precedents", Message("reason_precedents", names="; ".join(shown)), shown)
+            )
         if signals.get("cited"):
-            reasons.append(Reason("cited", "Is cited by cases that are close to the query"))
+            reasons.append(Reason("cited", Message("reason_cited")))
         if words:
-            names = ", ".join(words[:_SHOWN_WORDS])
-            reasons.append(Reason("words", f"Shares the words {names}", tuple(words)))
+            names = words[:_SHOWN_WORDS]
+            reasons.append(Reason("words", Message("reason_words", names=names), tuple(words)))
         scores = ", ".join(
             f"{name} {score:.2f}"
             for name, score in signals.items()
@@ -116,19 +114,19 @@ class Explainer:
         cited = set(nodes.provisions_of(case, self._law))
         # An old provision and today's are one rule.
         stated = {rule: node for node in own for rule in self._graph.rules(node)}
-        told = set()
+        given = set()
         for asked in self._plausible:
             same = (stated[rule] for rule in self._graph.rules(asked) if rule in stated)
-            if (node := asked if asked in own else next(same, None)) and node not in told:
-                told.add(node)
+            if (node := asked if asked in own else next(same, None)) and node not in given:
+                given.add(node)
                 kind, score = nodes.kind_of(node), self._query_law.scores[asked]
-                verb = "Concerns"
-                if kind == nodes.PROVISION:
-                    verb = "Applies" if node in cited else "Its charge falls under"
+                key = kind if kind != nodes.PROVISION else "applies" if node in cited else "defines"
+                law = nodes.shown(node, self._law)
+                if asked != node:
+                    law = Message("same_rule", law=law, other=nodes.shown(asked, self._law))
                 is_assumed = asked in self._query_law.assumed
-                basis = "assumed" if is_assumed else f"the query's law at {score:.2f}"
-                link = f", the same rule as {nodes.shown(asked)}" * (asked != node)
-                yield Reason(kind, f"{verb} {nodes.shown(node)}{link} ({basis})", (node,), score)
+                basis = Message("basis_assumed" if is_assumed else "basis_inferred", score=score)
+                yield Reason(kind, Message(f"reason_{key}", law=law, basis=basis), (node,), score)
 
     def _key_path(self, elements: Sequence[str], own: Mapping[str, float]) -> Reason | None:
         """The surest way from an element that both have to the case's law; by a charge if tied."""
@@ -141,7 +139,11 @@ class Explainer:
             if law in own and law in self._plausible
         ]
         best = max(paths, default=None)
-        return best and Reason("path", best.description, best.ends)
+        if best is None:
+            return None
+        element, law = (nodes.shown(end, self._law) for end in best.ends)
+        text = Message("reason_indicates", element=element, law=law, description=best.description)
+        return Reason("path", text, best.ends)
 
     def _meeting(self, own: Mapping[str, float]) -> Reason | None:
         """The shortest way from the query's law up the hierarchy, and down again to the case's."""
@@ -157,4 +159,7 @@ class Explainer:
         if not ways:
             return None
         up, down = ways[0]
-        return Reason("path", describe_meeting(up, down), (*up, *down[-2::-1]))
+        start, top, end = (nodes.shown(node, self._law) for node in (up[0], up[-1], down[0]))
+        key = "same" if start == end else "nested" if top in (start, end) else "sibling"
+        text = Message(f"reason_{key}_law", start=start, top=top, end=end)
+        return Reason("path", text, (*up, *down[-2::-1]))

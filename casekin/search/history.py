@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from casekin.backend.store import CITED_AS, CITES, REVIEWS, Store
+from casekin.backend.interfaces import TAGS, Condition
+from casekin.backend.store import Store
 from casekin.core.records import REVIEWED, UNVERIFIED, UPSETTING, Case
 from casekin.core.results import History, Instance, Links
+from casekin.index.fields import CITED_AS, CITES, REVIEWS
 from casekin.law import LegalSystem
 
 _STEPS = 3  # from a first instance to a second retrial
@@ -24,11 +26,11 @@ def histories(cases: Sequence[Case], store: Store, law: LegalSystem) -> dict[str
     asked: set[str] = set()
     for _ in range(_STEPS):
         keys = {key for case in known.values() for key in _keys(case, law)} - asked
-        found = store.ids_with([prefix + key for key in keys for prefix in (REVIEWS, CITED_AS)])
+        found = _ids_with(store, [prefix + key for key in keys for prefix in (REVIEWS, CITED_AS)])
         asked |= keys
-        if not (new := [case_id for case_id in found if case_id not in known]):
+        if not (new := sorted(found - known.keys())):
             break
-        known |= {case.id: case for case in store.cases(new)}
+        known |= {case.id: case for case in store.cases.read(new)}
     disputes, rulings = _link(known, law)
 
     def finality(case: Case) -> str:
@@ -46,11 +48,10 @@ def histories(cases: Sequence[Case], store: Store, law: LegalSystem) -> dict[str
 
 def links(case: Case, store: Store, law: LegalSystem) -> Links:
     def tagged(tags: list[str]) -> list[Case]:
-        return list(store.cases(sorted(set(store.ids_with(tags)) - {case.id})[:_MOST_LINKS]))
+        return list(store.cases.read(sorted(_ids_with(store, tags) - {case.id})[:_MOST_LINKS]))
 
     def may_cite(later: Case, earlier: Case) -> bool:
-        is_unique = law.PRECEDENT_BINDS or earlier.authority  # a reporter's or a guiding number
-        return bool(is_unique) or _may_review(later, earlier)
+        return law.has_unique_keys(earlier) or _may_review(later, earlier)
 
     cited = tagged([CITED_AS + key for precedent in case.precedents for key in precedent.keys])
     citing = tagged([CITES + key for key in law.precedent_keys(case)])
@@ -58,6 +59,10 @@ def links(case: Case, store: Store, law: LegalSystem) -> Links:
         cites=tuple(other for other in cited if may_cite(case, other)),
         cited_by=tuple(other for other in citing if may_cite(other, case)),
     )
+
+
+def _ids_with(store: Store, tags: Sequence[str]) -> set[str]:
+    return {match.id for match in store.index.match(Condition(TAGS, "is", tags))}
 
 
 def _link(

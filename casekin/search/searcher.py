@@ -1,32 +1,27 @@
-"""One search, on one pinned state of a library: from a query to features, a ranking and hits."""
+"""One search, on one snapshot of a library: from a query to its features and a ranking."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from casekin.backend.store import Request, Store
+from casekin.backend.interfaces import FINGERPRINT, TAGS, WORDS, Condition
 from casekin.core import limits
 from casekin.core.errors import InputError
-from casekin.core.records import (
-    Analysed,
-    Case,
-    Extraction,
-    Features,
-    Filters,
-    Ranking,
-    Span,
-)
+from casekin.core.messages import Message
+from casekin.core.query import Filters, Query
+from casekin.core.records import Analysed, Case, Extraction, Features, Floats, Ranking, Span
 from casekin.graph import nodes
 from casekin.graph.inference import likeliest
 from casekin.graph.subfacts import sub_facts
-from casekin.index.builder import Generation
-from casekin.index.fields import conditions_of, name_tag
+from casekin.index.fields import NODES, POINTS, VECTOR, Reader, conditions_of, name_tag
+from casekin.index.snapshot import Snapshot
 from casekin.law import LegalSystem, rules
 from casekin.rerank.groups import Group
 from casekin.rerank.reading import LONGEST, Reading
 from casekin.rerank.reranker import DEPTH
 from casekin.retriever import bm25
-from casekin.retriever.fusion import signal_weights
+from casekin.retriever.fusion import Fusion
 from casekin.retriever.graph import QueryLaw
+from casekin.search.ranking import Ranker
 
 # How many provisions, and how many charges or causes, tie a query to the graph.
 _INFERRED = 8
@@ -35,136 +30,137 @@ _LONGEST_PROVISION = 80
 
 
 @dataclass(frozen=True)
-class Question:
-    features: Features
+class AnalysedQuery:
+    """What the rules and the models make of a query's facts and issue."""
+
+    terms: Mapping[str, int]
+    vector: Floats
+    nodes: Mapping[str, float]
+    points: Mapping[str, int]  # the terms of the issue
+    name: str | None  # a short query's tag, in case it is a case number or a party
     law: QueryLaw
     like: str | None  # the case that stands for the query, and is no answer to it
     notes: tuple[str, ...]
     reading: Reading
 
+    @property
+    def features(self) -> Features:
+        name = {self.name: 1.0} if self.name else {}
+        return {
+            WORDS: self.terms,
+            VECTOR: self.vector,
+            NODES: self.nodes,
+            POINTS: self.points,
+            TAGS: name,
+        }
 
-@dataclass(frozen=True)
+
 class Searcher:
-    store: Store
-    generation: Generation
-    law: LegalSystem
-    ask_llm: Callable[[str, LegalSystem], Extraction] | None = None
+    def __init__(
+        self, snapshot: Snapshot, ask_llm: Callable[[str, LegalSystem], Extraction] | None = None
+    ) -> None:
+        self.snapshot, self.store, self.law = snapshot, snapshot.store, snapshot.law
+        self._ask_llm = ask_llm
 
-    def question(
-        self,
-        query: str | Case,
-        assume: Sequence[str],
-        exclude: Sequence[str],
-        issue: str | None = None,
-    ) -> Question:
-        models = self.generation.models
-        notes = []
-        if isinstance(query, Case):
-            text = self._analyse(self.law.narrative(query) or query.text[: limits.QUERY_CHARACTERS])
-            stated = dict.fromkeys(nodes.law_of(query, self.law), 1.0)
-            found = self.extraction(query)
+    def analyse(self, query: Query) -> AnalysedQuery:
+        models, law, notes = self.snapshot.models, self.law, []
+        case = self.store.cases.get(query.like) if isinstance(query.like, str) else query.like
+        assume = query.assume
+        if case:
+            text = self._words(law.narrative(case) or case.text[: limits.QUERY_CHARACTERS])
+            stated = dict.fromkeys(nodes.law_of(case, law), 1.0)
+            found = self.extraction(case)
         else:
-            text, stated = self._analyse(query), {}
+            text, stated = (
+                self._words((query.issue or "") if query.text is None else query.text),
+                {},
+            )
             assume = [*assume, *self._as_provision(text.text)]
-            found = rules.extract(text.text, [Span(0, len(text.text))], self.law)
+            found = rules.extract(text.text, [Span(0, len(text.text))], law)
             try:
-                found = found.joined(self.ask_llm(text.text, self.law)) if self.ask_llm else found
+                found = found.joined(self._ask_llm(text.text, law)) if self._ask_llm else found
             except InputError as error:
-                notes.append(f"the query was read by the rules alone: {error}")
-        assumed, excluded = self._corrections(assume), self._corrections(exclude)
+                notes.append(Message("note_no_llm", cause=error))
+        assumed, excluded = self._corrections(assume), self._corrections(query.exclude)
         if both := set(assumed) & set(excluded):
-            raise InputError(f"{nodes.name_of(both.pop())} is both assumed and excluded; drop one")
-        law = QueryLaw(stated or self._infer(text, _INFERRED))
-        law = law.corrected(assumed, excluded, models.graph, self.law)
-        vector = (self.generation.encoder or models.encoder).encode([text], queries=True)[0]
-        precedents = nodes.precedents_of(query) if isinstance(query, Case) else ()
-        placed = law.vector(models.graph)
-        placed |= models.graph.place_beside_law(models.graph.elements(found, self.law), precedents)
-        points = {} if issue is None else self._analyse(issue, "the issue").terms
-        features = Features(text.terms, vector, placed, name_tag(text.text, self.law), points)
+            raise InputError(Message("assumed_and_excluded", name=nodes.name_of(both.pop())))
+        query_law = QueryLaw(stated or self._infer(text, _INFERRED))
+        query_law = query_law.corrected(assumed, excluded, models.graph, law)
+        vector = (self.snapshot.transformer or models.encoder).encode([text], queries=True)[0]
+        elements, precedents = (
+            models.graph.elements(found, law),
+            nodes.precedents_of(case) if case else (),
+        )
+        placed = query_law.vector(models.graph) | models.graph.place_beside_law(
+            elements, precedents
+        )
+        points = {} if query.issue is None else self._words(query.issue, "the_issue").terms
         unused = [node for node in assumed + excluded if not self._is_used(node)]
-        notes += [f"no case in the library has {nodes.name_of(node)}" for node in unused]
-        if (
-            features.name
-            and self.law.is_case_number(text.text)
-            and not self.store.has_tag(features.name)
-        ):
-            notes.append("no case in the library has that number")
-        likely = [p for p, score in law.of_kind(nodes.PROVISION).items() if score >= _PLAUSIBLE]
-        reading = Reading(text.text[:LONGEST], self.law, likely, found)
-        like = query.id if isinstance(query, Case) else None
-        return Question(features, law, like, tuple(notes), reading)
+        notes += [Message("note_unused_law", name=nodes.name_of(node)) for node in unused]
+        name = name_tag(text.text, law)
+        if name and law.is_case_number(text.text) and not self.store.has_tag(name):
+            notes.append(Message("note_unknown_number"))
+        likely = [
+            p for p, score in query_law.of_kind(nodes.PROVISION).items() if score >= _PLAUSIBLE
+        ]
+        reading = Reading(text.text[:LONGEST], law, likely, found)
+        like = case.id if case else None
+        return AnalysedQuery(
+            text.terms, vector, placed, points, name, query_law, like, tuple(notes), reading
+        )
 
     def extraction(self, case: Case) -> Extraction:
         if self.store.entries("id", case.id):
-            return self.store.extraction(case.id)
+            return self.store.cases.extraction(case.id)
         return rules.extract(case.text, self.law.key_passages(case), self.law)
 
     def readings(self, ids: Sequence[str]) -> list[Reading]:
-        cases = self.store.cases(ids)
-        return [Reading.of_case(case, self.store.extraction(case.id), self.law) for case in cases]
+        cases = self.store.cases
+        return [Reading.of_case(c, cases.extraction(c.id), self.law) for c in cases.read(ids)]
 
-    def rank(
-        self,
-        question: Question,
-        k: int,
-        filters: Filters,
-        within: Sequence[str] | None,
-        signals: Collection[str],
-    ) -> Ranking:
+    def conditions(self, filters: Filters) -> list[Condition]:
+        return [*conditions_of(filters, Reader(self.law, self.store.has_tag))]
+
+    def rank(self, query: Query, analysed: AnalysedQuery) -> Ranking:
         """Every hit has been reranked, or none, so no score depends on `k`."""
-        if not (reranker := self.generation.reranker):
-            return self._retrieve(question, k, filters, within, signals)
-        depth = max(k, DEPTH) if within is None else len(within)
-        ranking = self._retrieve(question, depth, filters, within, signals)
-        group = Group(question.reading, self.readings(ranking.ids))
-        return reranker.rescore(ranking, group).top(k)
+        words, conditions = self.snapshot.models.words, self.conditions(query.filters)
+        reranker = self.snapshot.reranker(query.rerank)
+        bags = {"bm25": analysed.terms, "issue": analysed.points}
+        ceilings = {name: bm25.ceiling(bag, words) for name, bag in bags.items()}
+        fusion = Fusion.of(
+            self.law.WEIGHTS, query.signals, ceilings, len(analysed.terms), analysed.law
+        )
+        index = self.store.index
+        ranker = Ranker(index, index.scorer(analysed.features, words.idf_of), fusion)
+        if query.within is not None:
+            ranking = ranker.among(query.within, conditions)
+        else:
+            for own in self.store.entries("id", analysed.like) if analysed.like else ():
+                conditions.append(Condition(FINGERPRINT, "is", [own.fingerprint], negated=True))
+            ranking = ranker.best(max(query.size, DEPTH) if reranker else query.size, conditions)
+        if reranker:
+            ranking = reranker.rescore(ranking, Group(analysed.reading, self.readings(ranking.ids)))
+        return ranking.top(query.size)
 
     def infer(self, facts: str, most: int) -> QueryLaw:
-        return QueryLaw(self._infer(self._analyse(facts), most))
-
-    def _retrieve(
-        self,
-        question: Question,
-        k: int,
-        filters: Filters,
-        within: Sequence[str] | None,
-        signals: Collection[str],
-    ) -> Ranking:
-        features, words = question.features, self.generation.models.words
-        bags = {"bm25": features.terms, "issue": features.points}
-        ceilings = {name: bm25.ceiling(bag, words) for name, bag in bags.items()}
-        weights = signal_weights(signals, ceilings, len(features.terms), question.law, self.law)
-        conditions = conditions_of(filters, self.law, self.store.has_tag)
-        request = Request(
-            features,
-            weights,
-            k,
-            conditions,
-            within,
-            question.like,
-            ceiling=ceilings["bm25"],
-            mere_likeness=bm25.CIVIL_LIKENESS if question.law.is_civil else bm25.CRIMINAL_LIKENESS,
-            idf_of=words.idf_of,
-        )
-        return self.generation.index.rank(request, self.store)
+        return QueryLaw(self._infer(self._words(facts), most))
 
     def _infer(self, text: Analysed, most: int) -> dict[str, float]:
-        """A chosen model is not trained again, so the default one speaks for later law."""
-        models, chosen = self.generation.models, self.generation.law_model
+        """K-BERT is not retrained as cases come, so the default model adds the newer law."""
+        models, kbert = self.snapshot.models, self.snapshot.kbert
         parts = [self.law.count_words(part) for part in sub_facts(text.text, self.law)]
         inferred = models.law_model.infer(text, most, parts)
-        if chosen is None:
+        if kbert is None:
             return inferred
         cited = models.graph.frequencies.columns
-        later = {n: p for n, p in inferred.items() if n in cited and not chosen.knows_any([n])}
-        return likeliest(chosen.infer(text, most) | later, most)
+        later = {n: p for n, p in inferred.items() if n in cited and not kbert.knows_any([n])}
+        return likeliest(kbert.infer(text, most) | later, most)
 
-    def _analyse(self, query: str, what: str = "the query") -> Analysed:
-        limits.check_characters(len(query), limits.QUERY_CHARACTERS, what)
-        text = self.law.normalise(query)
+    def _words(self, given: str, what: str = "the_query") -> Analysed:
+        limits.check_characters(len(given), limits.QUERY_CHARACTERS, what)
+        text = self.law.normalise(given)
         if not any(character.isalnum() for character in text):
-            raise InputError(f"{what} is empty; describe the case in words")
+            raise InputError(Message("empty_query", what=Message(what)))
         return Analysed(text, self.law.count_words(text))
 
     def _as_provision(self, query: str) -> list[str]:
@@ -174,15 +170,11 @@ class Searcher:
         return [query] if named and self._is_used(nodes.node(nodes.PROVISION, provision)) else []
 
     def _is_used(self, node: str) -> bool:
-        return any(map(self.store.has_tag, self.generation.models.graph.linked(node)))
+        return self.store.has_tag(*self.snapshot.models.graph.linked(node))
 
     def _corrections(self, names: Sequence[str]) -> list[str]:
         found = [nodes.find_node(name, self.law) for name in names]
-        for node in found:
-            is_provision = nodes.kind_of(node) == nodes.PROVISION
-            if is_provision and self.law.role(nodes.provision_of(node)) != "substantive":
-                raise InputError(
-                    f"{nodes.name_of(node)} states no offence or claim, so it has no part in "
-                    "likeness; filter by it with --provision"
-                )
+        for node in nodes.of_kind(found, nodes.PROVISION):
+            if self.law.role(nodes.provision_of(node)) != "substantive":
+                raise InputError(Message("not_substantive", name=nodes.name_of(node)))
         return found

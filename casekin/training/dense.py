@@ -10,10 +10,10 @@ import numpy as np
 from casekin.core.errors import InputError
 from casekin.core.paths import check_replaceable, path_of, writing
 from casekin.core.records import Analysed, Floats
-from casekin.core.settings import FINE_TUNED, DenseTraining, Encoding
+from casekin.core.settings import DenseTraining, Encoding
 from casekin.graph import edges, nodes
 from casekin.graph.network import LawGraph
-from casekin.index.builder import Refresh
+from casekin.index.builder import Builder
 from casekin.numerics.metrics import Scores
 from casekin.numerics.vocabulary import Vocabulary
 from casekin.retriever.bm25 import lucene_postings
@@ -21,7 +21,7 @@ from casekin.retriever.dense import Encoder, facts_first
 from casekin.retriever.finetuning import fine_tune
 from casekin.retriever.mining import SAME_LAW, Pairs, mine_judged_pairs, mine_pairs
 from casekin.retriever.transformer import TransformerEncoder
-from casekin.training.training_set import NEW, Lesson, Taught, excerpts, judge
+from casekin.training.training_set import NEW, Trained, TrainingSet, compare_models, excerpts
 
 _POOL = 1000  # the cases among which the held-out ones are sought
 _LONGEST_READ = 10_000  # characters: more than any first window
@@ -46,43 +46,44 @@ def check_outputs(training: DenseTraining) -> None:
                 raise InputError(f"{folder} holds other files; give the model a new folder")
 
 
-def teach_dense(
-    lesson: Lesson, training: DenseTraining, encoder: TransformerEncoder, current: Encoder | None
-) -> Taught:
-    law, cases = lesson.law, lesson.sample.cases
-    graph = LawGraph.of(lesson.sample.knowledge, cases, edges.WHOLE, law)
+def train_dense(
+    data: TrainingSet, training: DenseTraining, encoder: TransformerEncoder, current: Encoder | None
+) -> Trained:
+    law, cases = data.law, data.sample.cases
+    graph = LawGraph.of(data.sample.knowledge, cases, edges.WHOLE, law)
     queries = [law.normalise(text) for text, _ in training.judged] or [*map(law.narrative, cases)]
     texts = [facts_first(case)[:_LONGEST_READ] for case in cases]
-    pairs = _mine(lesson, training, queries, graph)
+    pairs = _mine(data, training, queries, graph)
     if training.triples:
         with writing(path_of(training.triples)) as file, file.open("w", encoding="utf-8") as out:
-            out.writelines(_triples(pairs, queries, texts, lesson, training))
-    run = lesson.run(training, [replace(encoder, max_windows=None).identity, queries, texts])
+            out.writelines(_triples(pairs, queries, texts, data, training))
+    run = data.run(training, [replace(encoder, max_windows=None).identity, queries, texts])
     losses = fine_tune(encoder, queries, texts, pairs, training, run)
-    tuned = replace(encoder, name=encoder.name.removesuffix(FINE_TUNED) + FINE_TUNED)
+    base = encoder.tuned_from or encoder.name
+    tuned = replace(encoder, name=f"{base}, fine-tuned", tuned_from=base)
     if training.out:
         with writing(path_of(training.out)) as folder:
             tuned.save(folder)
 
     def validate(system: str) -> Mapping[str, Scores]:
         if system == NEW:
-            return _validate(lesson.chosen.cached(tuned), lesson, graph)
-        return _validate(current or lesson.default_models().encoder, lesson, graph)
+            return _validate(data.model_store.cached(tuned), data, graph)
+        return _validate(current or data.default_models().encoder, data, graph)
 
-    def adopt(refresh: Refresh) -> None:
-        refresh.chosen.adopt_encoder(refresh.store, tuned)
-        refresh.run(reencode=True)
+    def adopt(builder: Builder) -> None:
+        builder.model_store.adopt_encoder(builder.store, tuned)
+        builder.update(reencode=True)
 
-    report = judge(training, losses, validate, len(lesson.held_out), training.use)
-    return Taught(report, run.checkpoint, adopt)
+    report = compare_models(training, losses, validate, len(data.held_out), training.use)
+    return Trained(report, run.checkpoint, adopt)
 
 
 def _mine(
-    lesson: Lesson, training: DenseTraining, queries: Sequence[str], graph: LawGraph
+    data: TrainingSet, training: DenseTraining, queries: Sequence[str], graph: LawGraph
 ) -> Pairs:
-    lesson.progress("Mining hard negatives", 0, None)
-    law, cases = lesson.law, lesson.sample.cases
-    judgments = [text.terms for text in lesson.sample.texts]
+    data.progress("Mining hard negatives", 0, None)
+    law, cases = data.law, data.sample.cases
+    judgments = [text.terms for text in data.sample.texts]
     words = Vocabulary.of(judgments)
     asked = words.tfidf([law.count_words(query) for query in queries])
     postings = lucene_postings(words.counts(judgments))
@@ -106,7 +107,7 @@ def _triples(
     pairs: Pairs,
     queries: Sequence[str],
     texts: Sequence[str],
-    lesson: Lesson,
+    data: TrainingSet,
     training: DenseTraining,
 ) -> Iterator[str]:
     """Under the column names of sentence-transformers."""
@@ -118,14 +119,14 @@ def _triples(
         for positive, negative in product(positives, hard):
             line = {"anchor": queries[query]}
             for role, row in (("positive", positive), ("negative", negative)):
-                line |= {role: texts[row], f"{role}_id": lesson.sample.cases[row].id}
+                line |= {role: texts[row], f"{role}_id": data.sample.cases[row].id}
             yield json.dumps(line, ensure_ascii=False) + "\n"
 
 
-def _validate(encoder: Encoder, lesson: Lesson, graph: LawGraph) -> dict[str, Scores]:
+def _validate(encoder: Encoder, data: TrainingSet, graph: LawGraph) -> dict[str, Scores]:
     """The dense signal alone: a held-out case's facts find its law, and an excerpt finds it."""
-    law, held_out = lesson.law, lesson.held_out
-    pool = [*held_out, *lesson.sample.cases][:_POOL]
+    law, held_out = data.law, data.held_out
+    pool = [*held_out, *data.sample.cases][:_POOL]
 
     def encoded(texts: Sequence[str], read: Callable[[int], str], queries: bool) -> Floats:
         parts = []
@@ -133,7 +134,7 @@ def _validate(encoder: Encoder, lesson: Lesson, graph: LawGraph) -> dict[str, Sc
             rows = range(start, min(start + _AT_A_TIME, len(texts)))
             batch = [Analysed(texts[row], law.count_words(read(row))) for row in rows]
             parts.append(encoder.encode(batch, queries=queries))
-            lesson.progress("Validating", rows.stop, len(texts))
+            data.progress("Validating", rows.stop, len(texts))
         return np.concatenate(parts)
 
     vectors = encoded([facts_first(case) for case in pool], lambda row: pool[row].text, False)

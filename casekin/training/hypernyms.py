@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from casekin.backend.store import HYPERNYMS
 from casekin.core.errors import InputError
 from casekin.core.paths import path_of
 from casekin.core.records import Progress
@@ -12,18 +11,18 @@ from casekin.core.settings import HypernymTraining
 from casekin.graph import edges, nodes
 from casekin.graph.hypernyms import PairClassifier
 from casekin.graph.trees import branches, spanning_tree, terms_of
-from casekin.index.builder import Refresh
+from casekin.index.builder import Builder
 from casekin.ingest.llm_pass import connect
 from casekin.ingest.taxonomies import read_glosses
 from casekin.llm import prompting
-from casekin.training.training_set import Lesson, Taught
+from casekin.training.training_set import Trained, TrainingSet
 
 _MOST_TERMS = 300  # every pair of them is scored
 
 
-def teach_hypernyms(lesson: Lesson, training: HypernymTraining) -> Taught:
+def train_hypernyms(data: TrainingSet, training: HypernymTraining) -> Trained:
     """What the legal system's lexicon states is kept. The classifier places the other terms."""
-    graph, law = lesson.sample.knowledge, lesson.law
+    graph, law = data.sample.knowledge, data.law
     stated = {
         head: tail
         for head, tail, edge in graph.edges(data=True)
@@ -45,21 +44,21 @@ def teach_hypernyms(lesson: Lesson, training: HypernymTraining) -> Taught:
     if not trees:
         raise InputError("no term of the library has a known hypernym, so there is none to learn")
     terms = [*above, *(term for tree in trees for term in terms_of(tree))]
-    glosses = find_glosses(training, terms, {}, lesson.chosen.folder, lesson.progress)
-    run = lesson.run(training, [trees, glosses])
+    glosses = find_glosses(training, terms, {}, data.model_store.folder, data.progress)
+    run = data.run(training, [trees, glosses])
     classifier = PairClassifier(training.base or law.BERT, law.IS_A, glosses, run)
     losses = classifier.learn(trees)
-    lesson.progress("Building the tree", 0, None)
+    data.progress("Building the tree", 0, None)
     tree = spanning_tree(below, above, classifier.score(below, above), known)
 
-    def adopt(refresh: Refresh) -> None:
-        refresh.store.set_state(HYPERNYMS, tree)
-        refresh.run(retrain=True)
+    def adopt(builder: Builder) -> None:
+        builder.store.manifest.hypernyms = tree
+        builder.update(retrain=True)
 
     report = TrainingReport(
         model=training.MODEL, losses=tuple(losses), used=training.use, tree=tree
     )
-    return Taught(report, run.checkpoint, adopt)
+    return Trained(report, run.checkpoint, adopt)
 
 
 def find_glosses(

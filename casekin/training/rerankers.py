@@ -12,11 +12,12 @@ import numpy as np
 
 from casekin.core.errors import InputError
 from casekin.core.paths import path_of
+from casekin.core.query import Query
 from casekin.core.records import Floats
 from casekin.core.settings import FusionTraining, RerankerTraining
 from casekin.graph import nodes
-from casekin.index.builder import Refresh
-from casekin.index.model_store import SIGNAL_OF, Chosen, lost
+from casekin.index.builder import Builder
+from casekin.index.model_store import SIGNAL_OF, lost
 from casekin.numerics.bundle import DamagedError
 from casekin.numerics.metrics import Scores
 from casekin.rerank.articles import Articles
@@ -28,64 +29,67 @@ from casekin.rerank.reranker import USUAL_WEIGHT, PairModel, Reranker
 from casekin.rerank.word_vectors import WordTable
 from casekin.retriever.dense import Encoder, StaticEncoder
 from casekin.search.comparison import cosines
-from casekin.search.searcher import Question, Searcher
+from casekin.search.searcher import AnalysedQuery, Searcher
 from casekin.training import trials
 from casekin.training.examples import read_pairs, read_triplets
-from casekin.training.training_set import NEW, Lesson, Taught, judge
-from casekin.training.trials import KNOWN_ITEM, LIKENESS, Examiner, Tasks
-from casekin.training.validation_index import rehearsal
+from casekin.training.training_set import NEW, Trained, TrainingSet, compare_models
+from casekin.training.trials import KNOWN_ITEM, LIKENESS, Tasks, TrialMaker
+from casekin.training.validation_index import validation_index
 
 Training = RerankerTraining | FusionTraining
 Model = CapsuleNetwork | NonlinearFusion
 Example = TypeVar("Example")
 
 _MOST_QUERIES = 3000  # of the library's cases, where there are no labels
-_EVERY = 5  # of labelled examples, so many are taught for one that is held out
+_EVERY = 5  # of labelled examples, so many are trained on for one that is held out
 
 
 @dataclass(frozen=True)
-class Material:
-    taught: Sequence[Group]
+class Examples:
+    training: Sequence[Group]
     vectors: StaticEncoder
     tasks: Tasks | None = None  # searches that the library's own models have not seen
     tested: Sequence[Group] = ()  # the triplets or pairs that are held out
     untrained: Floats | None = None  # what `compare` makes of those without a reranker
 
 
-def prepare_matcher(
-    training: Training, searcher: Searcher, chosen: Chosen, make_lesson: Callable[[], Lesson]
-) -> Callable[[], Taught]:
+def prepare_reranker(
+    training: Training, searcher: Searcher, make_set: Callable[[], TrainingSet]
+) -> Callable[[], Trained]:
+    model_store, manifest = searcher.snapshot.model_store, searcher.store.manifest
     wanted = [part for part in SIGNAL_OF if part != training.MODEL or training.from_current]
-    present = {}
+    present: dict[str, PairModel | None] = {}
     for part in wanted:
         try:
-            present[part] = chosen.pair_model(searcher.store, part)
+            present[part] = model_store.pair_model(manifest, part)
         except DamagedError as error:
             raise lost(error.folder, part) from error
     if training.from_current and not present[training.MODEL]:
         raise InputError(f"the library has no {training.MODEL} to go on from")
     models = {part: model for part, model in present.items() if model}
     try:
-        rival = chosen.reranker(searcher.store, None)
+        baseline = model_store.reranker(manifest, None)
     except DamagedError:  # this training is the remedy
-        rival = None
-    material = _from_files(training, searcher)
-    lesson = make_lesson()
+        baseline = None
+    prepared = _from_files(training, searcher)
+    data = make_set()
     if training.judged:
-        material = _from_judgments(training, searcher, lesson)
-    return partial(_teach, training, lesson, material, models, rival, searcher.generation.encoder)
+        prepared = _from_judgments(training, searcher, data)
+    return partial(
+        _train, training, data, prepared, models, baseline, searcher.snapshot.transformer
+    )
 
 
-def _from_files(training: Training, searcher: Searcher) -> Material | None:
+def _from_files(training: Training, searcher: Searcher) -> Examples | None:
     path = training.triplets or training.pairs
     if not path:
         return None
-    questions: dict[Reading, Question] = {}
+    questions: dict[Reading, AnalysedQuery] = {}
 
     @cache
     def read(text: str) -> Reading:
         try:
-            question = searcher.question(text, (), ())
+            question = searcher.analyse(Query(text=text))
         except InputError as error:
             raise InputError(f"{path}: {text[:20]!r} cannot be read: {error}") from error
         questions[question.reading] = question
@@ -97,24 +101,24 @@ def _from_files(training: Training, searcher: Searcher) -> Material | None:
         ]
     else:
         groups = [Group(read(a), [read(b)], [gain]) for a, b, gain in read_pairs(path_of(path))]
-    taught, tested = _split(groups, lambda group: group.query.text, training)
+    examples, tested = _split(groups, lambda group: group.query.text, training)
     # A text that has won elsewhere tends to win again, whatever it is compared with.
-    seen = {text.text for text in readings_of(taught)} if training.pairs else set()
-    seen.update(other.text for _, other in pairs_of(taught))
+    seen = {text.text for text in readings_of(examples)} if training.pairs else set()
+    seen.update(other.text for _, other in pairs_of(examples))
     tested = [group for group in tested if seen.isdisjoint(other.text for other in group.others)]
-    models = searcher.generation.models
+    models = searcher.snapshot.models
     plain = [cosines(questions[a], questions[b], models.words) for a, b in pairs_of(tested)]
     untrained = np.array([fmean(signals.values()) for signals in plain], np.float32)
-    return Material(taught, models.encoder, None, tested, untrained)
+    return Examples(examples, models.encoder, None, tested, untrained)
 
 
-def _from_judgments(training: Training, searcher: Searcher, lesson: Lesson) -> Material:
-    examiner = Examiner(searcher, lesson.progress)
-    if not (found := examiner.from_judgments(training.judged)):
+def _from_judgments(training: Training, searcher: Searcher, data: TrainingSet) -> Examples:
+    maker = TrialMaker(searcher, data.progress)
+    if not (found := maker.from_judgments(training.judged)):
         raise InputError("no query has a relevant case in the library; check the ids")
-    taught, tested = _split(found, lambda trial: trial.group.query.text, training)
-    tasks = {LIKENESS: tested, KNOWN_ITEM: examiner.known_items(lesson.held_out)}
-    return Material([trial.group for trial in taught], searcher.generation.models.encoder, tasks)
+    examples, tested = _split(found, lambda trial: trial.group.query.text, training)
+    tasks = {LIKENESS: tested, KNOWN_ITEM: maker.known_items(data.held_out)}
+    return Examples([trial.group for trial in examples], searcher.snapshot.models.encoder, tasks)
 
 
 def _split(
@@ -123,52 +127,56 @@ def _split(
     """By query, so that none is on both sides."""
     queries = sorted({*map(query_of, examples)}, key=lambda q: hashlib.sha256(q.encode()).digest())
     held = set(queries[_EVERY - 1 :: _EVERY] if training.validate else ())
-    taught = [example for example in examples if query_of(example) not in held]
-    return taught, [example for example in examples if query_of(example) in held]
+    kept = [example for example in examples if query_of(example) not in held]
+    return kept, [example for example in examples if query_of(example) in held]
 
 
-def _rehearse(
-    training: Training, lesson: Lesson, material: Material | None, encoder: Encoder | None
-) -> Material:
-    with rehearsal(lesson, encoder) as searcher:
-        examiner, cases = Examiner(searcher, lesson.progress), lesson.sample.cases
+def _with_searches(
+    training: Training, data: TrainingSet, prepared: Examples | None, encoder: Encoder | None
+) -> Examples:
+    with validation_index(data, encoder) as searcher:
+        maker, cases = TrialMaker(searcher, data.progress), data.sample.cases
         tasks = {
-            LIKENESS: examiner.from_graph(lesson.held_out),
-            KNOWN_ITEM: examiner.known_items(cases[len(cases) - len(lesson.held_out) :]),
+            LIKENESS: maker.from_graph(data.held_out),
+            KNOWN_ITEM: maker.known_items(cases[len(cases) - len(data.held_out) :]),
         }
-        if material:
-            return replace(material, tasks=tasks)
+        if prepared:
+            return replace(prepared, tasks=tasks)
         count = min(training.steps * training.step_size, _MOST_QUERIES)
-        found = examiner.from_graph(cases[:count], hard_negatives=True)
-        if not (taught := [trial.group for trial in found]):
+        found = maker.from_graph(cases[:count], hard_negatives=True)
+        if not (examples := [trial.group for trial in found]):
             raise InputError(
-                "the library's cases are too few, or too alike in their law, to teach a reranker; "
+                "the library's cases are too few, or too alike in their law, to train a reranker; "
                 "add cases, or give labels"
             )
-        return Material(taught, searcher.generation.models.encoder, tasks)
+        return Examples(examples, searcher.snapshot.models.encoder, tasks)
 
 
-def _teach(
+def _train(
     training: Training,
-    lesson: Lesson,
-    material: Material | None,
+    data: TrainingSet,
+    prepared: Examples | None,
     models: Mapping[str, PairModel],
-    rival: Reranker | None,
+    baseline: Reranker | None,
     encoder: Encoder | None,
-) -> Taught:
-    """`rival` is what searches rerank with unasked. Only a winner takes its place."""
-    if material is None or (material.tasks is None and training.validate):
-        material = _rehearse(training, lesson, material, encoder)
+) -> Trained:
+    """`baseline` is what searches rerank with by default. Only a winner takes its place."""
+    if prepared is None or (prepared.tasks is None and training.validate):
+        prepared = _with_searches(training, data, prepared, encoder)
     current = models.get(training.MODEL)
-    model = copy.deepcopy(current) if current else _new_model(training, lesson, material)
+    model = copy.deepcopy(current) if current else _new_model(training, data, prepared)
     assert isinstance(model, Model)
-    taught = material.taught
-    data = [[g.query.text, [_digest(other) for other in g.others], g.gains] for g in taught]
-    run = lesson.run(training, [data, current and current.scores(taught[:1]).round(3).tolist()])
-    losses = model.learn(taught, run)
+    examples = prepared.training
+    inputs = [[g.query.text, [_digest(other) for other in g.others], g.gains] for g in examples]
+    run = data.run(training, [inputs, current and current.scores(examples[:1]).round(3).tolist()])
+    losses = model.learn(examples, run)
 
-    signals = {SIGNAL_OF[part]: each for part, each in {**models, training.MODEL: model}.items()}
-    tasks = trials.scored(material.tasks or {}, signals, lesson.progress)
+    signals = {
+        signal: each
+        for part, signal in SIGNAL_OF.items()
+        if (each := model if part == training.MODEL else models.get(part))
+    }
+    tasks = trials.scored(prepared.tasks or {}, signals, data.progress)
     # The weights are chosen on one half, and judged on the other.
     choosing, judging = ({task: own[half::2] for task, own in tasks.items()} for half in (0, 1))
     weights = dict.fromkeys(signals, USUAL_WEIGHT)
@@ -176,41 +184,43 @@ def _teach(
         weights = trials.best_weights(choosing, sorted(signals))
 
     def validate(system: str) -> Mapping[str, Scores]:
-        if system == NEW or not rival:
+        if system == NEW or not baseline:
             scores = trials.measure(judging, weights if system == NEW else {})
         else:
-            rescored = trials.scored(judging, rival.models, lesson.progress)
-            scores = trials.measure(rescored, rival.weights)
-        if material.tested and material.untrained is not None:
-            given = model.scores(material.tested) if system == NEW else material.untrained
-            scores["accuracy"] = accuracies(given, material.tested)
+            rescored = trials.scored(judging, baseline.models, data.progress)
+            scores = trials.measure(rescored, baseline.weights)
+        if prepared.tested and prepared.untrained is not None:
+            given = model.scores(prepared.tested) if system == NEW else prepared.untrained
+            scores["accuracy"] = accuracies(given, prepared.tested)
         return scores
 
-    report = judge(training, losses, validate, len(judging.get(LIKENESS, ())), training.use)
-    is_kept = not rival or training.use is not None
+    report = compare_models(
+        training, losses, validate, len(judging.get(LIKENESS, ())), training.use
+    )
+    is_kept = not baseline or training.use is not None
     report = replace(report, weights=weights if is_kept or report.used else {})
 
-    def adopt(refresh: Refresh) -> None:
-        refresh.chosen.adopt_pair_model(refresh.store, training, model, report)
+    def adopt(builder: Builder) -> None:
+        builder.model_store.adopt_pair_model(builder.store, training, model, report)
 
-    return Taught(report, run.checkpoint, adopt, is_kept)
+    return Trained(report, run.checkpoint, adopt, is_kept)
 
 
 def _digest(text: Reading) -> str:
     return hashlib.sha256(text.text.encode()).hexdigest()[:8]
 
 
-def _new_model(training: Training, lesson: Lesson, material: Material) -> Model:
-    texts, hardware, law = readings_of(material.taught), lesson.chosen.hardware, lesson.law
-    lesson.progress("Reading the examples", 0, None)
+def _new_model(training: Training, data: TrainingSet, prepared: Examples) -> Model:
+    texts, hardware, law = readings_of(prepared.training), data.model_store.hardware, data.law
+    data.progress("Reading the examples", 0, None)
     if isinstance(training, FusionTraining):
-        return NonlinearFusion(WordTable(material.vectors), hardware, training.seed)
-    cited = {node for case in lesson.sample.cases for node in nodes.law_of(case, law)}
+        return NonlinearFusion(WordTable(prepared.vectors), hardware, training.seed)
+    cited = {node for case in data.sample.cases for node in nodes.law_of(case, law)}
     known = {
         nodes.name_of(node): Reading.of_text(text, law)
-        for node, text in lesson.sample.knowledge.nodes(data="text")
+        for node, text in data.sample.knowledge.nodes(data="text")
         if text and node in cited
     }
     articles = Articles.of(known, texts) if known and training.law and not training.pairs else None
-    tokens = training.bert(law.BERT) or material.vectors
+    tokens = training.bert(law.BERT) or prepared.vectors
     return CapsuleNetwork.new(training, texts, tokens, articles, hardware)

@@ -13,8 +13,8 @@ from casekin.core.records import Case, Progress
 from casekin.core.results import TrainingReport
 from casekin.core.settings import Training
 from casekin.graph import edges
-from casekin.index.builder import Refresh
-from casekin.index.model_store import Chosen
+from casekin.index.builder import Builder
+from casekin.index.model_store import ModelStore
 from casekin.index.models import Models, train_models
 from casekin.index.sample import SAMPLE_SIZE, Sample, shuffled_ids, take_sample
 from casekin.law import LegalSystem
@@ -32,31 +32,31 @@ _EXCERPT = 150  # characters
 _INCIDENTAL = ("use", "out", "triples", "max_windows", "llm")
 
 
-def checkpoint_name(training: Training, data: object) -> str:
+def checkpoint_name(training: Training, inputs: object) -> str:
     settings = {
         f.name: getattr(training, f.name) for f in fields(training) if f.name not in _INCIDENTAL
     }
-    key = hashlib.sha256(json.dumps([settings, data], default=str).encode()).hexdigest()
+    key = hashlib.sha256(json.dumps([settings, inputs], default=str).encode()).hexdigest()
     return f"{training.MODEL}-{key[:12]}.safetensors"
 
 
 @dataclass(frozen=True)
-class Taught:
+class Trained:
     """`adopt` makes the library use the model, in a writer's transaction."""
 
     report: TrainingReport
     checkpoint: Path
-    adopt: Callable[[Refresh], None]
+    adopt: Callable[[Builder], None]
     is_kept: bool = False  # even if it loses, since it is used on request
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSet:
     """All in memory, so that the library is free while the training runs."""
 
     sample: Sample
     held_out: Sequence[Case]
-    chosen: Chosen
+    model_store: ModelStore
     law: LegalSystem
     progress: Progress = field(repr=False)
 
@@ -64,28 +64,30 @@ class Lesson:
     def of(
         cls,
         store: Store,
-        chosen: Chosen,
+        model_store: ModelStore,
         law: LegalSystem,
         progress: Progress,
         validate: bool,
         hold_out: Collection[str],
         needed: Collection[str] = (),
-    ) -> "Lesson":
+    ) -> "TrainingSet":
         """The cases of `hold_out` play no part, and those that are `needed` are in the sample."""
         most = SAMPLE_SIZE + _MOST_VALIDATED + len(needed)
         ids = [case_id for case_id in shuffled_ids(store, most, hold_out) if case_id not in needed]
         count = min(int(_VALIDATED_SHARE * len(ids)), _MOST_VALIDATED) if validate else 0
-        taught = [*sorted(needed), *ids[count : count + SAMPLE_SIZE]]
-        held_out = list(store.cases(ids[:count]))
-        return cls(take_sample(store, taught, law, progress), held_out, chosen, law, progress)
+        sampled = [*sorted(needed), *ids[count : count + SAMPLE_SIZE]]
+        held_out = list(store.cases.read(ids[:count]))
+        return cls(take_sample(store, sampled, law, progress), held_out, model_store, law, progress)
 
-    def run(self, training: Training, data: object) -> Run:
-        checkpoint = self.chosen.folder / CHECKPOINTS / checkpoint_name(training, data)
-        return Run(training, self.chosen.hardware, checkpoint, self.progress)
+    def run(self, training: Training, inputs: object) -> Run:
+        checkpoint = self.model_store.folder / CHECKPOINTS / checkpoint_name(training, inputs)
+        return Run(training, self.model_store.hardware, checkpoint, self.progress)
 
     def default_models(self) -> Models:
-        """The library's own have seen the held-out cases, and would be no fair rival."""
-        return train_models(self.sample, edges.WHOLE, self.law, self.progress, self.chosen.hardware)
+        """The library's own have seen the held-out cases, so they are no fair baseline."""
+        return train_models(
+            self.sample, edges.WHOLE, self.law, self.progress, self.model_store.hardware
+        )
 
 
 def excerpts(cases: Sequence[Case]) -> list[str]:
@@ -95,7 +97,7 @@ def excerpts(cases: Sequence[Case]) -> list[str]:
     return [text[seeded.randint(0, max(0, len(text) - _EXCERPT)) :][:_EXCERPT] for text in facts]
 
 
-def judge(
+def compare_models(
     training: Training,
     losses: Sequence[float],
     validate: Callable[[str], Mapping[str, Scores]],

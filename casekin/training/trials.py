@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from casekin.core.errors import InputError
-from casekin.core.records import Case, Filters, Floats, Progress, Ranking
+from casekin.core.query import SIGNALS, Query
+from casekin.core.records import Case, Floats, Progress, Ranking
 from casekin.graph import nodes
 from casekin.numerics.metrics import Scores
 from casekin.numerics.vocabulary import Bag
 from casekin.rerank.groups import Group, split_by_group
 from casekin.rerank.reading import Reading, dot
 from casekin.rerank.reranker import DEPTH, PairModel, mixed
-from casekin.retriever.fusion import SIGNALS
-from casekin.search.searcher import Question, Searcher
+from casekin.search.searcher import AnalysedQuery, Searcher
 from casekin.training.training_set import excerpts
 
 LIKENESS, SAME_LAW, KNOWN_ITEM = "NDCG@10", "same-law NDCG@10", "known-item@3"
@@ -57,7 +57,7 @@ Tasks = Mapping[str, Sequence[Trial]]
 
 
 @dataclass(frozen=True)
-class Examiner:
+class TrialMaker:
     """Makes trials with the search that users get."""
 
     searcher: Searcher
@@ -73,14 +73,14 @@ class Examiner:
         searcher, trials = self.searcher, []
         systems = [SIGNALS, ("bm25",)] if hard_negatives else [SIGNALS]
         depth = DEPTH // len(systems) + 1
-        stored = cache(lambda case_id: self._judgment(searcher.store.case(case_id)))
+        stored = cache(lambda case_id: self._judgment(searcher.store.cases.get(case_id)))
         for done, case in enumerate(cases, start=1):
             if question := self._question(searcher.law.narrative(case)):
                 own = self._judgment(case)
                 found = [
                     case_id
                     for signals in systems
-                    for case_id in searcher.rank(question, depth, Filters(), None, signals).ids
+                    for case_id in self._rank(question, Query(k=depth, signals=signals)).ids
                 ]
                 gains = {i: own.gain(stored(i)) for i in found if stored(i).text != own.text}
                 trial = self._trial(question, gains)
@@ -98,7 +98,7 @@ class Examiner:
             gains = {case: max(g, 0) / highest for case, g in grades.items() if case in known}
             if any(gains.values()) and (question := self._question(text)):
                 if len(set(gains.values())) == 1:
-                    found = self.searcher.rank(question, DEPTH, Filters(), None, SIGNALS).ids
+                    found = self._rank(question, Query(k=DEPTH)).ids
                     gains = dict.fromkeys(found, 0.0) | gains
                 trials.append(self._trial(question, gains))
             self.progress("Finding candidates", len(trials), len(judged))
@@ -108,13 +108,14 @@ class Examiner:
         trials = []
         for case, excerpt in zip(cases, excerpts(cases), strict=True):
             if question := self._question(excerpt):
-                found = self.searcher.rank(question, DEPTH, Filters(), None, SIGNALS).ids
+                found = self._rank(question, Query(k=DEPTH)).ids
                 gains = {hit: float(hit == case.id) for hit in found}
-                trials += [self._trial(question, gains)] * (case.id in gains)
+                if case.id in gains:
+                    trials.append(self._trial(question, gains))
         return trials
 
     def _judgment(self, case: Case) -> _Judgment:
-        law, models = self.searcher.law, self.searcher.generation.models
+        law, models = self.searcher.law, self.searcher.snapshot.models
         elements = models.graph.elements(self.searcher.extraction(case), law)
         words = models.words.tfidf([law.count_words(case.section("reasoning")[:_REASONING])])
         return _Judgment(
@@ -127,14 +128,17 @@ class Examiner:
             hash(case.text),
         )
 
-    def _question(self, text: str) -> Question | None:
+    def _question(self, text: str) -> AnalysedQuery | None:
         try:
-            return self.searcher.question(text, (), ())
+            return self.searcher.analyse(Query(text=text))
         except InputError:  # a case may tell no facts
             return None
 
-    def _trial(self, question: Question, gains: Mapping[str, float]) -> Trial:
-        first = self.searcher.rank(question, len(gains), Filters(), list(gains), SIGNALS)
+    def _rank(self, question: AnalysedQuery, query: Query) -> Ranking:
+        return self.searcher.rank(replace(query, rerank=False), question)
+
+    def _trial(self, question: AnalysedQuery, gains: Mapping[str, float]) -> Trial:
+        first = self._rank(question, Query(within=list(gains)))
         unread = [case_id for case_id in first.ids if case_id not in self._readings]
         self._readings.update(zip(unread, self.searcher.readings(unread), strict=True))
         others = [self._readings[case_id] for case_id in first.ids]
@@ -166,7 +170,7 @@ def measure(tasks: Tasks, weights: Mapping[str, float]) -> dict[str, Scores]:
 
 
 def best_weights(tasks: Tasks, signals: Sequence[str]) -> dict[str, float]:
-    """Those that rank best, and lose least on any task. The first signal always has a say."""
+    """Those that rank best, and lose least on any task. The first signal is always used."""
     before = measure(tasks, {})
 
     def merit(weights: Mapping[str, float]) -> tuple[float, float]:

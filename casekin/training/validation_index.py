@@ -1,29 +1,33 @@
-"""A lesson's sample as a library of its own, in which the held-out cases are truly unseen."""
+"""A training set as a library of its own, in which the held-out cases are truly unseen."""
 
-import hashlib
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import closing, contextmanager
+from pathlib import Path
 
-from casekin.backend.folder import store_in_memory
-from casekin.backend.store import Featuriser, Stored
+from casekin.backend.folder import Folder
+from casekin.backend.interfaces import Stored
 from casekin.core.records import Document
-from casekin.index.builder import BATCH, Generation
-from casekin.index.fields import tags_of
+from casekin.index.analysis import hash_of
+from casekin.index.builder import Builder
+from casekin.index.fields import SCHEMA
+from casekin.index.snapshot import Snapshot
 from casekin.retriever.dense import Encoder
 from casekin.search.searcher import Searcher
-from casekin.training.training_set import Lesson
+from casekin.training.training_set import TrainingSet
 
 
 @contextmanager
-def rehearsal(lesson: Lesson, encoder: Encoder | None) -> Iterator[Searcher]:
-    """`encoder` is the library's transformer, if any. The default models are trained afresh."""
-    models, law = lesson.default_models(), lesson.law
-    with store_in_memory() as store:
-        for case, text in zip(lesson.sample.cases, lesson.sample.texts, strict=True):
-            fingerprint = hashlib.sha256(case.text.encode()).hexdigest()
-            store.put(Stored(case, fingerprint, Document("", ""), text, tags_of(case, law)))
-        features = partial(models.features, law=law, encoder=encoder or models.encoder)
-        store.reindex(Featuriser(features, BATCH, lesson.progress), afresh=True)
-        generation = Generation(("rehearsal",), models, store.open_index("cpu"), encoder)
-        yield Searcher(store, generation, law)
+def validation_index(data: TrainingSet, transformer: Encoder | None) -> Iterator[Searcher]:
+    """With the library's transformer, if it has one. The default models are trained afresh."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        Folder.create(Path(scratch))
+        with closing(Folder(Path(scratch), SCHEMA, "cpu")) as folder, folder.writing() as store:
+            store.manifest.jurisdiction = data.law.JURISDICTION
+            for case, text in zip(data.sample.cases, data.sample.texts, strict=True):
+                store.cases.put(Stored(case, hash_of(case.text), Document("", ""), text))
+            snapshot = Snapshot(store, data.model_store)
+            snapshot.models, snapshot.transformer = data.default_models(), transformer
+            builder = Builder(store, data.model_store, data.progress)
+            builder.index(snapshot.models, transformer, {}, afresh=True)
+            yield Searcher(snapshot)

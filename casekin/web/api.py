@@ -3,28 +3,27 @@
 import re
 import shutil
 import tempfile
-from dataclasses import replace
 from enum import Enum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, File, Query, Request, Response, UploadFile
 
 from casekin.core.errors import InputError
+from casekin.core.messages import Language, Message, translate
+from casekin.core.records import Provision
 from casekin.datasets import demo
 from casekin.graph import nodes
 from casekin.ingest.reading import read_one_text
-from casekin.law import legal_system
-from casekin.library import Library
-from casekin.output import serialise
+from casekin.library import Library, law_of
+from casekin.output import schemas
 from casekin.output.dossier import gather
 from casekin.output.report import write_report
-from casekin.output.request import language_of
-from casekin.output.serialise import Json
+from casekin.output.serialise import Serialiser, outcome_json
 from casekin.output.tables import write_table
 from casekin.output.wording import Wording
 from casekin.web import bodies
-from casekin.web.state import Shelf
+from casekin.web.state import AppState
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 _TYPES = {
@@ -35,16 +34,22 @@ _TYPES = {
 _LONGEST_NAME = 60  # characters, which any file system takes
 
 
-def _shelf(request: Request) -> Shelf:
-    shelf: Shelf = request.app.state.shelf
-    return shelf
+def language_of(request: Request) -> Language:
+    """Only the page sends this header."""
+    return "zh" if request.headers.get("page-language") == "zh" else "en"
 
 
-TheShelf = Annotated[Shelf, Depends(_shelf)]
+def _state(request: Request) -> AppState:
+    state: AppState = request.app.state.casekin
+    return state
 
 
-def _library(shelf: TheShelf) -> Library:
-    return shelf.library()
+TheLanguage = Annotated[Language, Depends(language_of)]
+TheState = Annotated[AppState, Depends(_state)]
+
+
+def _library(state: TheState) -> Library:
+    return state.library()
 
 
 TheLibrary = Annotated[Library, Depends(_library)]
@@ -53,41 +58,53 @@ _PAGE_ONLY: list[str | Enum] = ["page only"]  # the tag of a route that is no pr
 
 
 @router.get("/health")
-def health(shelf: TheShelf) -> Json:
+def health(state: TheState) -> schemas.Health:
     """The number of `cases`, their `jurisdiction`, and a `demo_query` if they are fiction."""
-    library = shelf.find()
-    info = {"cases": 0, "jurisdiction": None} if library is None else library.info()
-    example = demo.QUERY if library is not None and demo.is_demo(library) else None
-    return {"status": "ok", "demo_query": example} | {n: info[n] for n in ("cases", "jurisdiction")}
+    if (library := state.find()) is None:
+        return {"status": "ok", "cases": 0, "jurisdiction": None, "demo_query": None}
+    cases, law, is_demo = library.read(lambda own: (len(own), own.jurisdiction, demo.is_demo(own)))
+    example = demo.QUERY if is_demo else None
+    return {"status": "ok", "cases": cases, "jurisdiction": law, "demo_query": example}
 
 
 @router.post("/search")
-def search(body: bodies.SearchBody, library: TheLibrary) -> Json:
-    """As `casekin search --json`: `provisions`, `charges`, `causes`, `notes` and `hits`."""
-    result, say = body.search().run(library, body.within), Wording(body.page_language)
-    hits = tuple(replace(hit, reasons=say.reasons(hit.reasons)) for hit in result.hits)
-    return serialise.result_json(None, replace(result, hits=hits))
+def search(
+    body: bodies.SearchBody, library: TheLibrary, language: TheLanguage
+) -> schemas.SearchResult:
+    """As `casekin search --json`."""
+    return Serialiser(law_of(library), language).result(None, library.answer(body.query()))
 
 
 @router.post("/statutes")
-def statutes(body: bodies.StatutesBody, library: TheLibrary) -> Json:
-    """As `casekin statutes --json`: `provisions`, best first."""
-    return serialise.statutes_json(None, library.statutes(body.text, k=body.k))
+def statutes(body: bodies.StatutesBody, library: TheLibrary) -> schemas.Statutes:
+    """As `casekin statutes --json`: the provisions that probably apply, best first."""
+    return Serialiser(law_of(library)).statutes(None, library.statutes(body.text, k=body.k))
 
 
 @router.post("/law", tags=_PAGE_ONLY)
-def law(body: bodies.LawBody, library: TheLibrary) -> Json:
+def law(body: bodies.LawBody, library: TheLibrary) -> dict[str, str]:
     """The `kind` and standard `name` of a provision, charge or cause."""
-    node = nodes.find_node(body.name, legal_system(library.jurisdiction))
+    node = nodes.find_node(body.name, law_of(library))
     return {"kind": nodes.kind_of(node), "name": nodes.name_of(node)}
 
 
+@router.post("/labels", tags=_PAGE_ONLY)
+def labels(body: bodies.LabelsBody, library: TheLibrary, language: TheLanguage) -> dict[str, str]:
+    """How each of these provisions is written for people."""
+    say = Wording.of(library, language)
+    return {name: say.provision(Provision.parse(name)) for name in body.provisions}
+
+
 @router.post("/compare")
-def compare(body: bodies.CompareBody, library: TheLibrary) -> Json:
-    """As `casekin compare --json`: `closer` and `pairs`."""
-    sides = filter(None, (body.a, body.b, body.c))
-    given = [library.get(s.id) if isinstance(s, bodies.ById) else s.text for s in sides]
-    return serialise.comparison_json(library.compare(*given, rerank=body.rerank))
+def compare(body: bodies.CompareBody, library: TheLibrary) -> schemas.Comparison:
+    """As `casekin compare --json`."""
+
+    def work(own: Library) -> schemas.Comparison:
+        sides = filter(None, (body.a, body.b, body.c))
+        given = [own.get(s.id) if isinstance(s, bodies.ById) else s.text for s in sides]
+        return Serialiser(law_of(own)).comparison(own.compare(*given, rerank=body.rerank))
+
+    return library.read(work)
 
 
 @router.get("/cases")
@@ -95,22 +112,24 @@ def cases(
     library: TheLibrary,
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
-) -> Json:
-    """The `total`, and a page of `cases` by id, each as in `casekin list --json`."""
-    ids = library.ids()
-    page = [serialise.case_json(library.get(i)) for i in ids[offset:][:limit]]
-    return {"total": len(ids), "cases": page}
+) -> schemas.CasePage:
+    """A page of cases by id, each as in `casekin list --json`."""
+
+    def work(own: Library) -> schemas.CasePage:
+        ids, case = own.ids(), Serialiser(law_of(own)).case
+        return {"total": len(ids), "cases": [case(own.get(i)) for i in ids[offset:][:limit]]}
+
+    return library.read(work)
 
 
 @router.get("/cases/{id:path}")
-def case(id: str, library: TheLibrary) -> Json:
+def case(id: str, library: TheLibrary) -> schemas.Dossier:
     """As `casekin show --json`."""
-    dossier = gather(library, id)
-    return serialise.full_case_json(dossier, library.links(dossier.case))
+    return Serialiser(law_of(library)).dossier(gather(library, id))
 
 
 @router.get("/facets")
-def facets(library: TheLibrary) -> Json:
+def facets(library: TheLibrary) -> dict[str, dict[str, int]]:
     """For each field, how many cases have each value."""
     return library.facets()
 
@@ -124,55 +143,59 @@ def report(body: bodies.ReportBody, library: TheLibrary) -> Response:
 @router.post("/export", response_class=Response, tags=_PAGE_ONLY)
 def export(body: bodies.ExportBody, library: TheLibrary) -> Response:
     """The hits, as a table."""
-    say = Wording(language_of(library, body.language))
-    table = write_table(body.search().run(library).hits, body.format, say)
+    say = Wording.of(library, body.language)
+    table = write_table(library.answer(body.query()).hits, body.format, say)
     return _download(table, "hits", body.format)
 
 
 @router.post("/text", tags=_PAGE_ONLY)
-def text(file: UploadFile) -> Json:
+def text(file: UploadFile) -> dict[str, str]:
     """The `text` of one file, which is not kept."""
     with tempfile.TemporaryDirectory() as folder:
         path = _save(file, Path(folder))
         try:
             found = read_one_text(path)
         except InputError as error:
-            raise InputError(str(error).replace(str(path), path.name)) from error
+            raise InputError(Message("at", place=path.name, cause=error.__cause__)) from error
     if not found.strip():
-        raise InputError(f"{path.name}: it holds no text")
+        raise InputError(Message("at", place=path.name, cause=Message("no_text")))
     return {"text": found}
 
 
 @router.post("/ingest", status_code=202, tags=_PAGE_ONLY)
 def ingest(
-    shelf: TheShelf,
+    state: TheState,
     judgments: Annotated[list[UploadFile] | None, File()] = None,
     statutes: Annotated[list[UploadFile] | None, File()] = None,
-) -> Json:
+) -> dict[str, Any]:
     """Start to add these files."""
     if not (judgments or statutes):
-        raise InputError("choose some files, as `judgments` or `statutes`")
+        raise InputError(Message("no_files"))
 
     def receive(*folders: Path) -> None:
         for folder, files in zip(folders, (judgments, statutes), strict=True):
             for number, file in enumerate(files or ()):
                 _save(file, folder / str(number))
 
-    shelf.add(receive)
-    return shelf.job
+    state.add(receive)
+    return state.job
 
 
 @router.get("/ingest", tags=_PAGE_ONLY)
-def progress(shelf: TheShelf) -> Json:
+def progress(state: TheState, language: TheLanguage) -> dict[str, Any]:
     """While `running`, the `step`, `done` and `total`; then `counts`, `refused` and any `error`."""
-    return shelf.job
+    job = state.job
+    if "refused" not in job:
+        return job
+    refused = [outcome_json(outcome, language) for outcome in job["refused"]]
+    return job | {"refused": refused, "error": job["error"] and translate(job["error"], language)}
 
 
 @router.post("/demo", tags=_PAGE_ONLY)
-def open_demo(shelf: TheShelf) -> Json:
+def open_demo(state: TheState) -> schemas.Health:
     """Answer from the demo until the library has cases."""
-    shelf.open_demo()
-    return health(shelf)
+    state.open_demo()
+    return health(state)
 
 
 def _save(file: UploadFile, folder: Path) -> Path:

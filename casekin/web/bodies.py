@@ -1,14 +1,16 @@
 """What the API takes. Facts travel only in bodies, so no address holds them."""
 
 import datetime
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 
 from casekin.core import limits
-from casekin.core.records import Filters
+from casekin.core.messages import Language
+from casekin.core.query import Filters, Query
+from casekin.index import fields
 from casekin.output.report import MOST_CASES
-from casekin.output.request import Language, Report, Search
+from casekin.output.request import Report
 from casekin.output.tables import Form
 
 _FACTS = "被告人酒后驾车追尾前车"
@@ -22,21 +24,14 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class FiltersBody(Body):
-    court: Name | None = None
-    court_level: Name | None = None
-    since: datetime.date | None = None
-    until: datetime.date | None = None
-    charges: Names = []
-    cause: Name | None = None
-    provisions: Names = []
-    phrases: Names = []
-    without_phrases: Names = []
-    kind: Name | None = None
-    form: Name | None = None
-    procedure: Name | None = None
-    region: Name | None = None
-    outcome: Name | None = None
+def _filter(field: fields.Field, own: fields.Filter) -> Any:
+    kind = Names if own.flag else datetime.date | None if field.type == "date" else Name | None
+    return kind, Field([] if own.flag else None, description=own.help)
+
+
+FiltersBody = create_model(
+    "FiltersBody", __base__=Body, **{own.name: _filter(field, own) for field, own in fields.FILTERS}
+)
 
 
 class QueryBody(Body):
@@ -48,7 +43,7 @@ class QueryBody(Body):
     k: Count | None = None
     assume: Names = []
     exclude: Names = []
-    filters: FiltersBody = FiltersBody()
+    filters: FiltersBody = FiltersBody()  # type: ignore[valid-type]
     rerank: bool | None = None
 
     @model_validator(mode="after")
@@ -57,16 +52,13 @@ class QueryBody(Body):
             raise ValueError("give `text` or `like`, not both")
         return self
 
-    def search(self) -> Search:
-        fields = self.model_dump(include=set(QueryBody.model_fields) - {"filters"})
-        return Search(**fields, filters=Filters(**self.filters.model_dump()))
+    def query(self) -> Query:
+        given = self.model_dump(include=set(Query.__annotations__))
+        return Query(filters=Filters(**given.pop("filters")), **given)
 
 
 class SearchBody(QueryBody):
     within: Annotated[list[Name], Field(max_length=MOST_CASES)] | None = None
-    page_language: Annotated[
-        Language, Field(description="For the page only, and no promise: zh merges the reasons.")
-    ] = "en"
 
 
 class ExportBody(QueryBody):
@@ -81,6 +73,10 @@ class StatutesBody(Body):
 
 class LawBody(Body):
     name: Annotated[Name, Field(examples=["刑法第264条"])]
+
+
+class LabelsBody(Body):
+    provisions: Annotated[list[Name], Field(max_length=10_000)]
 
 
 class ById(Body):
@@ -113,5 +109,5 @@ class ReportBody(Body):
     language: Language | None = None
 
     def report(self) -> Report:
-        searches = [(picked.search(), picked.ids) for picked in self.searches]
+        searches = [(picked.query(), picked.ids) for picked in self.searches]
         return Report(searches, **self.model_dump(exclude={"searches"}))

@@ -15,12 +15,12 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from casekin.core.errors import CasekinError, InputError, NoRerankerError, UnknownCaseError
+from casekin.core.messages import Language, translate
 from casekin.core.settings import Device
-from casekin.output.request import Language
 from casekin.output.wording import words
-from casekin.web.api import router
+from casekin.web.api import language_of, router
 from casekin.web.guard import Guard, is_loopback, refusal
-from casekin.web.state import NotNowError, Shelf
+from casekin.web.state import AppState, NotNowError
 
 _SHORTEST_TOKEN = 16
 
@@ -29,7 +29,7 @@ class Refusal(BaseModel):
     error: str
 
 
-def create_app(shelf: Shelf, token: str | None = None) -> FastAPI:
+def create_app(state: AppState, token: str | None = None) -> FastAPI:
     app = FastAPI(
         title="casekin",
         version=version("casekin"),
@@ -37,7 +37,7 @@ def create_app(shelf: Shelf, token: str | None = None) -> FastAPI:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.shelf = shelf
+    app.state.casekin = state
     app.include_router(router, responses={"4XX": {"model": Refusal}, 503: {"model": Refusal}})
     for kind in (CasekinError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
@@ -52,17 +52,18 @@ def create_app(shelf: Shelf, token: str | None = None) -> FastAPI:
     return app
 
 
-def _explain(_: Request, error: Exception) -> Response:
+def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return refusal(error.status_code, error.detail)
     if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
         return refusal(422, "; ".join(faults))
+    message = translate(error, language_of(request))
     if isinstance(error, UnknownCaseError):
-        return refusal(404, str(error))
+        return refusal(404, message)
     if isinstance(error, NotNowError | NoRerankerError):
-        return refusal(409, str(error))
-    return refusal(400 if isinstance(error, InputError) else 503, str(error))
+        return refusal(409, message)
+    return refusal(400 if isinstance(error, InputError) else 503, message)
 
 
 def serve(
@@ -82,8 +83,8 @@ def serve(
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise InputError(f"cannot listen at {host}:{port} ({error}); try another --port") from error
-    with listener, closing(Shelf(folder, device)) as shelf, suppress(KeyboardInterrupt):
-        shelf.find()  # a damaged library is reported here, and an old one upgraded
-        config = uvicorn.Config(create_app(shelf, token), log_level="warning", access_log=False)
+    with listener, closing(AppState(folder, device)) as state, suppress(KeyboardInterrupt):
+        state.find()  # a damaged library is reported here, and an old one upgraded
+        config = uvicorn.Config(create_app(state, token), log_level="warning", access_log=False)
         announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
         uvicorn.Server(config).run([listener])

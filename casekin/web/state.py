@@ -5,16 +5,17 @@ import tempfile
 import threading
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from casekin.backend.folder import is_library
 from casekin.core.errors import CasekinError
+from casekin.core.messages import Message
 from casekin.core.records import Outcome, silent
 from casekin.core.settings import Device
 from casekin.datasets import demo
 from casekin.library import Library
-from casekin.output import serialise
 
 _MOST_REFUSALS = 100
 
@@ -23,7 +24,7 @@ class NotNowError(CasekinError):
     """A request that is sound, and that the library's state rules out."""
 
 
-class Shelf:
+class AppState:
     """The demo stands in until the library has cases. It is kept apart, so the two never mix."""
 
     def __init__(self, folder: Path, device: Device = "auto") -> None:
@@ -48,7 +49,7 @@ class Shelf:
 
     def library(self) -> Library:
         if (library := self.find()) is None:
-            raise NotNowError("the library holds no cases yet; add some files, or open the demo")
+            raise NotNowError(Message("no_cases_yet"))
         return library
 
     def open_demo(self) -> None:
@@ -61,7 +62,7 @@ class Shelf:
     def add(self, receive: Callable[[Path, Path], None]) -> None:
         """`receive` fills a folder of judgments and one of statutes. A thread then reads them."""
         if not self._adding.acquire(blocking=False):
-            raise NotNowError("other files are being added; try again when that has finished")
+            raise NotNowError(Message("being_added"))
         try:
             # A file's path is part of its cases' identity, so no two uploads may share one.
             upload = tempfile.TemporaryDirectory(prefix="upload-", dir=self._scratch.name)
@@ -80,8 +81,8 @@ class Shelf:
 
     def _ingest(self, upload: tempfile.TemporaryDirectory[str]) -> None:
         counts: Counter[str] = Counter()
-        refusals: list[dict[str, Any]] = []
-        error: str | None = "an internal error stopped it; see the server's messages"
+        refusals: list[Outcome] = []
+        error: object = Message("internal_error")
         judgments, statutes = ([*Path(upload.name).glob(name)] for name in ("judg*", "stat*"))
 
         def watch(step: str, done: int, total: int | None) -> None:
@@ -91,13 +92,13 @@ class Shelf:
             counts[outcome.status] += 1
             if outcome.error and len(refusals) < _MOST_REFUSALS:
                 name = Path(outcome.source.removeprefix(upload.name)).parts[3:]
-                refusals.append(serialise.outcome_json(outcome) | {"source": "/".join(name)})
+                refusals.append(replace(outcome, source="/".join(name)))
 
         try:
             self._open().add(*judgments, statutes=statutes, on_outcome=count, progress=watch)
             error = None
         except CasekinError as failure:
-            error = str(failure)
+            error = failure.args[0]
         except Exception:
             logging.getLogger("casekin").exception("adding files failed")
         finally:

@@ -159,7 +159,7 @@ def test_text_is_never_syntax_and_length_meets_no_limit(pushed, tmp_path):
 
 
 def test_lists_and_pools_pass_ten_thousand(pushed, copy, tmp_path, run, monkeypatch):
-    monkeypatch.setattr("casekin.index.builder.Refresh._outgrown", lambda *_: False)
+    monkeypatch.setattr("casekin.index.builder.Builder._is_outgrown", lambda *_: False)
     records = (json.dumps({"id": f"x{n}", "text": f"窃得骆驼{n}头"}) for n in range(10_050))
     pushed.add(write(tmp_path, "many.jsonl", "\n".join(records)))
     listed = [case["id"] for case in lines(run("list", "--json", "--library", copy)[1])]

@@ -4,14 +4,12 @@ import shutil
 import signal
 import subprocess
 import sys
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from casekin import Filters, Library, LibraryError
-from casekin.backend.folder import FORMAT
 from tests.samples import DRUNK_DRIVING, casekin, judgment, write
 
 # A real ingest that stops at one step, and waits there until it is killed or told to go on.
@@ -19,6 +17,7 @@ PAUSED_INGEST = """
 import sys
 from casekin import Library
 from casekin.backend.folder import Folder
+from casekin.backend.embedded import index
 from casekin.backend.store import Store
 
 folder, files, stop = sys.argv[1:]
@@ -34,7 +33,9 @@ def after(owner, name, told):
     setattr(owner, name, lambda self, first, *rest, **more: (method(self, first, *rest, **more), pause(f"{name} {told(first)}")))
 
 after(Store, "publish", str)
-after(Folder, "_sweep", lambda store: store.count())
+publish = index.publish
+index.publish = lambda *given: (publish(*given), pause("publish index"))
+after(Folder, "_sweep", lambda store: store.cases.count())
 Library.open(folder, create=True).add(files, progress=pause)
 """
 
@@ -156,7 +157,7 @@ def flip_a_byte(path):
     ("pattern", "damage"),
     [
         ("index-*", shutil.rmtree),
-        ("index-*/vectors.npy", flip_a_byte),
+        ("index-*/vector.npy", flip_a_byte),
         ("index-*/values.json", lambda path: path.write_bytes(b"")),
         ("index-*/checksums.json", lambda path: path.write_text("[1]")),
         ("models-*/law-weights.npy", Path.unlink),
@@ -175,9 +176,10 @@ def test_a_damaged_store_is_named(folder):
     assert b"is damaged" in result.stderr
 
 
-def test_a_newer_format_is_refused_by_name(folder):
-    write(folder, "manifest.json", json.dumps({"format": 7}))
-    with pytest.raises(LibraryError, match=r"has format 7.*upgrade casekin"):
+@pytest.mark.parametrize(("number", "advice"), [(7, "upgrade casekin"), (1, "never released")])
+def test_a_format_that_is_not_read_is_refused_by_name(folder, number, advice):
+    write(folder, "manifest.json", json.dumps({"format": number}))
+    with pytest.raises(LibraryError, match=f"has format {number}.*{advice}"):
         Library.open(folder, create=True)
 
 
@@ -186,38 +188,6 @@ def test_a_folder_of_other_files_is_left_alone(tmp_path):
     with pytest.raises(LibraryError, match="holds other files"):
         Library.open(tmp_path, create=True)
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.docx"]
-
-
-@pytest.mark.parametrize("number", range(1, FORMAT + 1))
-def test_a_frozen_library_of_each_format_opens_whole(tmp_path, number):
-    """The zip of a released format must never be made again."""
-    with zipfile.ZipFile(Path(__file__).with_name(f"format-{number}.zip")) as archive:
-        archive.extractall(tmp_path / "old")
-    with Library.open(tmp_path / "old") as library:
-        assert library.ids() == ["drunk", "loan", "theft"]
-        result = library.search(DRUNK_DRIVING)
-        assert (result.hits[0].id, result.hits[0].case.charges) == ("drunk", ("危险驾驶罪",))
-        assert "醉酒驾驶" in result.provisions[0].text
-        assert library.original("theft") == judgment()
-        assert library.get("theft").sentence == ("imprisonment", 8, False)
-        assert library.rank("借款", filters=Filters(kind="civil")).ids == ["loan"]
-        assert library.search(issue="应予惩处").hits[0].signals["issue"] > 0
-        [added] = library.add(write(tmp_path, "a.txt", judgment(2, "窃得骆驼。")))
-        assert library.rank("骆驼").ids[0] == added.id
-
-
-def test_a_broken_upgrade_changes_nothing_and_a_finished_one_is_not_repeated(
-    tmp_path, monkeypatch, caplog
-):
-    with zipfile.ZipFile(Path(__file__).with_name("format-1.zip")) as archive:
-        archive.extractall(tmp_path / "old")
-    for step in ("casekin.index.builder.Refresh.run", "casekin.backend.folder._write_manifest"):
-        with monkeypatch.context() as patch, pytest.raises(TypeError):
-            patch.setattr(step, None)
-            Library.open(tmp_path / "old")
-    caplog.clear()
-    with Library.open(tmp_path / "old") as library:
-        assert library.get("loan").form == "judgment" and not caplog.records
 
 
 # An ingest that stops once its workers have parsed a batch, and tells their process ids.

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from casekin import Filters
-from casekin.backend.index import Scorer
+from casekin.backend.embedded.arrays import ArrayScorer
 from tests.ingest.files import as_csv
 from tests.samples import judgment, write
 
@@ -37,9 +37,9 @@ def test_copies_of_a_text_crowd_no_other_case_out(crowded):
 
 
 def test_copies_far_from_the_query_are_not_scored(crowded, monkeypatch):
-    scored, exact = [], Scorer._exact
+    scored, exact = [], ArrayScorer._dense
     monkeypatch.setattr(
-        Scorer, "_exact", lambda s, rows: (scored.append(len(rows)), exact(s, rows))[1]
+        ArrayScorer, "_dense", lambda s, f, rows: (scored.append(len(rows)), exact(s, f, rows))[1]
     )
     assert len(crowded.rank("醉酒驾驶，血液酒精含量180mg/100ml", k=2).ids) == 2
     assert max(scored) < 300

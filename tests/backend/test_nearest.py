@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from casekin.backend import nearest
+from casekin.backend.embedded import nearest
 from tests.samples import DRUNK_DRIVING
 
 
@@ -34,8 +34,9 @@ def test_a_filter_is_applied_exactly(vectors):
 def test_a_large_library_searches_its_clusters(library, monkeypatch):
     exact = library.rank(DRUNK_DRIVING, k=2)
     monkeypatch.setattr(nearest, "APPROXIMATE_FROM", 40)
-    monkeypatch.setattr("casekin.backend.index._LEAST_DEPTH", 2)
-    monkeypatch.setattr("casekin.backend.index._FEW", 0)
+    monkeypatch.setattr("casekin.backend.embedded.arrays._LEAST_DEPTH", 2)
+    monkeypatch.setattr("casekin.backend.embedded.arrays._FEW", 0)
     library.train()
     assert library.rank(DRUNK_DRIVING, k=2).ids == exact.ids
-    assert "_approximate" in vars(library._generations.latest.index.nearest)
+    [arrays] = library._folder._arrays._kept.values()
+    assert "_approximate" in vars(arrays.dense["vector"])

@@ -1,7 +1,7 @@
 import pytest
 
 from casekin import Filters, InputError
-from casekin.index.fields import conditions_of, tags_of
+from casekin.index.fields import FILTERS, Reader, conditions_of, values_of
 from casekin.law import china, india
 from tests.samples import civil, judgment, parse
 
@@ -22,8 +22,9 @@ UNLISTED = parse(civil().replace("买卖合同纠纷", ""), cause="其他民事�
     ],
 )
 def test_a_filter_asks_for_a_cases_own_tag(case, filters, matches):
-    [tag] = conditions_of(filters, china, tags_of(case, china).__contains__).tags
-    assert (tag in tags_of(case, china)) == matches
+    tags = values_of(case, china)["tags"]
+    [condition] = conditions_of(filters, Reader(china, tags.__contains__))
+    assert (condition.field, condition.values[0] in tags) == ("tags", matches)
 
 
 @pytest.mark.parametrize(
@@ -37,4 +38,8 @@ def test_a_filter_asks_for_a_cases_own_tag(case, filters, matches):
 )
 def test_a_refusal_advises_what_can_work(law, filters, advice):
     with pytest.raises(InputError, match=advice):
-        conditions_of(filters, law, lambda tag: False)
+        [*conditions_of(filters, Reader(law, lambda tag: False))]
+
+
+def test_the_table_has_every_filter_of_the_api():
+    assert sorted(own.name for _, own in FILTERS) == sorted(vars(Filters()))

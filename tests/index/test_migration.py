@@ -3,13 +3,18 @@
 import json
 import secrets
 import sqlite3
+import subprocess
+import sys
 import zipfile
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
 
 from casekin import Columns, Filters, Library
+from casekin.core.records import Entity, Extraction, Relation, Span
+from casekin.index import migration
+from casekin.law import china
 from tests.backend import opensearch
 from tests.samples import DRUNK_DRIVING, judgment, write
 
@@ -151,7 +156,7 @@ def test_the_transformers_answer_as_before(old, expected):
 
 
 @pytest.mark.parametrize("old", ["rerankers"], indirect=True)
-def test_the_rerankers_still_run_unasked(old, expected):
+def test_the_rerankers_still_run_by_default(old, expected):
     for ranking in expected["rankings"]:
         now = old.rank(ranking["query"], within=ranking["ids"])
         for name in ("capsule", "fusion"):
@@ -177,3 +182,61 @@ def test_the_smallest_library_opens_whole(tmp_path):
         assert library.original("theft") == judgment()
         assert library.get("theft").sentence == ("imprisonment", 8, False)
         assert library.search(issue="应予惩处").hits[0].signals["issue"] > 0
+
+
+# An upgrade that is killed when it reaches one step.
+KILLED = """
+import os, sys
+from pkgutil import resolve_name
+from casekin import Library
+
+owner, _, name = sys.argv[2].rpartition(".")
+setattr(resolve_name(owner), name, lambda *_, **__: os._exit(9))
+Library.open(sys.argv[1])
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "step",
+    [
+        "casekin.index.migration.analyse",
+        "casekin.index.builder.train_models",
+        "casekin.backend.folder.write_manifest",  # all is indexed, and nothing committed
+        "casekin.backend.folder._write_format",  # all is committed
+    ],
+)
+def test_a_killed_upgrade_is_finished_by_the_next_opening(tmp_path, step, caplog):
+    check_killed("ingested", tmp_path, step, None)
+    assert len(caplog.records) == (0 if step.endswith("_write_format") else 1)
+
+
+@pytest.mark.cluster
+def test_so_is_one_that_has_rewritten_a_clusters_cases(tmp_path, server_url):
+    check_killed("cluster", tmp_path, "casekin.backend.folder.write_manifest", server_url)
+
+
+def check_killed(name, tmp_path, step, url):
+    with zipfile.ZipFile(FROZEN / f"{name}.zip") as archive:
+        archive.extractall(tmp_path)
+    expected = json.loads((tmp_path / "expected.json").read_bytes())
+    with in_cluster(tmp_path, url) if url else nullcontext():
+        killed = subprocess.run([sys.executable, "-c", KILLED, tmp_path / "library", step])
+        assert killed.returncode == 9
+        assert json.loads((tmp_path / "library/manifest.json").read_bytes()) == {"format": 2}
+        with Library.open(tmp_path / "library") as library:
+            sources = {case.id: list(case.sources) for case in library.cases()}
+            assert sources == {i: case["sources"] for i, case in expected["cases"].items()}
+            assert edges(library, "llm") == {tuple(edge[:3]) for edge in expected["llm_edges"]}
+            assert sorted(library.rank("借款", within=library.ids()).ids) == library.ids()
+
+
+def test_an_llms_spans_follow_a_text_that_is_now_normalised_otherwise():
+    old, new = "甲  持棍殴打乙，又殴打丙", "甲持棍殴打乙，又殴打丙"
+    beats, gone = (
+        Entity("behaviour", "殴打", Span(10, 12), "llm"),
+        Entity("role", "丁", Span(0, 3), "llm"),
+    )
+    found = Extraction((beats, gone), (Relation(gone, "performs", beats),))
+    moved = migration._relocated(found, old.replace("甲", "丁"), new, china)
+    assert moved == Extraction((beats._replace(span=Span(8, 10)),))

@@ -11,7 +11,7 @@ import pytest
 
 from casekin import Columns, InputError
 from casekin.core import limits
-from casekin.core.records import Query
+from casekin.core.records import Topic
 from casekin.ingest.files import walk
 from casekin.ingest.reading import read_documents, read_one_text, read_queries
 from casekin.law import china
@@ -246,7 +246,7 @@ def test_reads_queries(tmp_path):
         "q.jsonl",
         '{"id": 1, "text": "盗窃", "within": [5, "a"]}\r\n\r\n'.encode("utf-16"),
     )
-    assert read_queries(path) == [Query("1", "盗窃", ("5", "a"))]
+    assert read_queries(path) == [Topic("1", "盗窃", ("5", "a"))]
     with pytest.raises(InputError, match="line 2: the id '1' was used"):
         read_queries(write(tmp_path, "q.jsonl", '{"id": 1, "text": "a"}\n' * 2))
 

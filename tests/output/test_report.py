@@ -8,8 +8,9 @@ import pytest
 from casekin import Case, History, Hit, InputError, Passage
 from casekin.core.records import FORMS, KINDS, OUTCOMES, PENALTIES, PROCEDURES
 from casekin.datasets.demo import QUERY
-from casekin.law.china import courts
-from casekin.output import tiers
+from casekin.law import china
+from casekin.law.china import courts, tiers
+from casekin.output.report import arrange
 from casekin.output.tables import write_table
 from casekin.output.wording import Wording, words
 from tests.output.reading import text_of
@@ -17,6 +18,10 @@ from tests.samples import civil, write
 
 TODAY = datetime.date(2024, 2, 29)
 WEST_LAKE = "浙江省杭州市西湖区人民法院"
+
+
+def placed(forum):
+    return china.find_forum(forum, None, lambda name: ())
 
 
 def hit(name, court, year=2023, finality="unverified", text="", **fields):
@@ -30,7 +35,7 @@ def hit(name, court, year=2023, finality="unverified", text="", **fields):
     )
 
 
-def test_the_order_of_article_four(demo):
+def test_the_order_of_article_four():
     hits = [
         hit("another province", "江苏省高级人民法院"),
         hit("a namesake", "江西省南昌市西湖区人民法院"),
@@ -43,7 +48,7 @@ def test_the_order_of_article_four(demo):
         hit("guiding, old", "江苏省南京市中级人民法院", 2012, authority="guiding"),
         hit("guiding", "最高人民法院", authority="guiding"),
     ]
-    groups = tiers.arrange(hits, tiers.find_forum(WEST_LAKE, None, demo), TODAY)
+    groups = arrange(hits, placed(WEST_LAKE), TODAY)
     assert [[own.id for own in group] for group in groups.values()] == [
         ["guiding, old", "guiding"],
         ["supreme", "typical"],
@@ -51,7 +56,7 @@ def test_the_order_of_article_four(demo):
         ["the next higher", "the forum, old"],
         ["another province", "a namesake", "another city", "reversed"],
     ]
-    assert tiers.tier_of(hits[0], tiers.find_forum("江苏省高级人民法院", None, demo)) == tiers.HIGH
+    assert placed("江苏省高级人民法院").tier_of(hits[0].case, "unverified") == tiers.HIGH
 
 
 @pytest.mark.parametrize(
@@ -63,11 +68,11 @@ def test_the_order_of_article_four(demo):
         ("北京市朝阳区人民法院", None),
         ("北京市第三中级人民法院", "北京市高级人民法院"),
         ("广西南宁市中级法院", "广西壮族自治区高级人民法院"),
-        ("最高人民法院", None),
+        ("最高人民法院", ""),
     ],
 )
-def test_the_next_higher_court(demo, forum, higher):
-    assert tiers.find_forum(forum, None, demo).higher == higher
+def test_the_next_higher_court(forum, higher):
+    assert placed(forum).higher == higher
 
 
 @pytest.mark.parametrize(
@@ -79,8 +84,8 @@ def test_the_next_higher_court(demo, forum, higher):
         ("吉林市中级人民法院", "吉林省长春市中级人民法院", tiers.REST),
     ],
 )
-def test_a_court_as_lawyers_spell_it(demo, forum, court, tier):
-    assert tiers.tier_of(hit("", court), tiers.find_forum(forum, None, demo)) == tier
+def test_a_court_as_lawyers_spell_it(forum, court, tier):
+    assert placed(forum).tier_of(hit("", court).case, "unverified") == tier
 
 
 def test_a_withdrawn_guiding_case_does_not_bind():
@@ -89,9 +94,9 @@ def test_a_withdrawn_guiding_case_does_not_bind():
 
 
 @pytest.mark.parametrize("forum", ["杭州中院", "西湖区人民法院"])
-def test_a_forum_that_cannot_be_placed_is_refused(demo, forum):
+def test_a_forum_that_cannot_be_placed_is_refused(forum):
     with pytest.raises(InputError, match=forum):
-        tiers.find_forum(forum, None, demo)
+        placed(forum)
 
 
 def test_the_report_has_what_the_opinion_asks(run, demo, tmp_path):
@@ -151,15 +156,15 @@ def test_a_report_that_is_refused_prints_no_hits(run):
 def test_every_value_of_a_filter_has_its_chinese():
     for value in (*KINDS, *FORMS, *PROCEDURES, *OUTCOMES, *PENALTIES):
         for spelt in (value, value.replace(" ", "-"), value.upper().replace(" ", "_")):
-            assert not Wording("zh").value(spelt).isascii()
+            assert not Wording("zh", china).value(spelt).isascii()
 
 
 def test_text_stays_text_in_a_table(run, tmp_path):
     hits = [hit("=1+1", "最高人民法院", text="0012")]
-    (tmp_path / "a.xlsx").write_bytes(write_table(hits, "xlsx", Wording("zh")))
+    (tmp_path / "a.xlsx").write_bytes(write_table(hits, "xlsx", Wording("zh", china)))
     row = openpyxl.load_workbook(tmp_path / "a.xlsx").active[2]
     assert [(row[n].value, row[n].data_type) for n in (1, 10)] == [("=1+1", "s"), ("0012", "s")]
-    assert ",'=1+1," in write_table(hits, "csv", Wording("en")).decode()
+    assert ",'=1+1," in write_table(hits, "csv", Wording("en", china)).decode()
     assert run("search", QUERY, "--export", "b.csv")[0] == 0
     rows = list(csv.DictReader((tmp_path / "b.csv").read_text("utf-8-sig").splitlines(True)))
     assert len(rows) == 10 and rows[0]["案由"] == "危险驾驶罪"
@@ -168,4 +173,4 @@ def test_text_stays_text_in_a_table(run, tmp_path):
 def test_both_languages_take_the_same_values():
     for key, english in words("en").items():
         places = [sorted(re.findall(r"\{\d\}", text)) for text in (english, words("zh")[key])]
-        assert places[0] == places[1] or key.startswith("reason_")
+        assert places[0] == places[1]

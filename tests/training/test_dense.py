@@ -10,7 +10,7 @@ from sentence_transformers import SentenceTransformer
 from casekin import DenseTraining, InputError, LibraryError
 from casekin.neural import fitting
 from casekin.retriever.mining import mine_judged_pairs
-from casekin.training.training_set import CURRENT, judge
+from casekin.training.training_set import CURRENT, compare_models
 from tests.samples import DRUNK_DRIVING, lines, write
 
 
@@ -70,7 +70,7 @@ def test_a_win_is_significant_on_one_task_and_no_loss_on_the_other(training, gai
             for task, gain in zip("ab", gains, strict=True)
         }
 
-    assert judge(training, [], validate, 50, None).used == used
+    assert compare_models(training, [], validate, 50, None).used == used
 
 
 def test_a_resumed_training_ends_as_an_unbroken_one(library, training, monkeypatch):

@@ -73,7 +73,7 @@ def test_the_reranker_outlives_an_ingest_and_can_be_mended_or_dropped(reranking,
     reranking.remove(reranking.ids()[0])
     reranking.add(JUDGMENTS, retrain=True)
     assert "capsule" in reranking.rank(THEFT, rerank=True).signals
-    next(reranking._backend.folder.glob("reranker-*/head.importance.npy")).write_bytes(b"x")
+    next(reranking._folder.folder.glob("reranker-*/head.importance.npy")).write_bytes(b"x")
     assert run("search", THEFT, "--library", folder)[0] == 0
     assert "`casekin train reranker`" in run("search", THEFT, "--rerank", "--library", folder)[2]
     assert run("train", "reranker", "--drop", "--library", folder)[0] == 0

@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 from casekin import Library
 from casekin.datasets.demo import QUERY
 from casekin.web.server import create_app
-from casekin.web.state import Shelf
+from casekin.web.state import AppState
 from tests.samples import CRIMINAL_LAW, civil, lines, write
 
 TOKEN = "a-token-of-some-length"
@@ -21,7 +21,7 @@ def connect():
     shelves = []
 
     def client(folder, token=None):
-        shelves.append(Shelf(folder))
+        shelves.append(AppState(folder))
         return TestClient(create_app(shelves[-1], token), base_url="http://127.0.0.1:8765")
 
     yield client
@@ -62,9 +62,9 @@ def test_the_promised_operations_have_plain_ids(api):
 
 
 def test_reasons_in_chinese(api):
-    [hit] = api.post("/api/search", json={"text": QUERY, "k": 1, "page_language": "zh"}).json()[
-        "hits"
-    ]
+    [hit] = api.post(
+        "/api/search", json={"text": QUERY, "k": 1}, headers={"page-language": "zh"}
+    ).json()["hits"]
     assert hit["reasons"][0]["text"].startswith("涉及法条：《刑法》第133条之一（推断适用 ")
     assert not any("role/被告人" in reason["about"] for reason in hit["reasons"])
 
@@ -126,7 +126,7 @@ def test_a_crash_does_not_log_the_facts(api, monkeypatch, caplog):
     def crash(self, query, **_):
         raise ValueError(query)
 
-    monkeypatch.setattr(Library, "search", crash)
+    monkeypatch.setattr(Library, "answer", crash)
     assert api.post("/api/search", json={"text": QUERY}).status_code == 500
     assert "ValueError" in caplog.text and QUERY not in caplog.text
 
@@ -195,3 +195,26 @@ def test_a_dropped_file_gives_its_text_or_its_fault(api):
         .json()["error"]
         .startswith("空.txt: ")
     )
+
+
+def test_openapi_describes_every_field_of_the_answers(api):
+    described = api.get("/openapi.json").json()
+    schemas = described["components"]["schemas"]
+    answer = described["paths"]["/api/search"]["post"]["responses"]["200"]
+    assert answer["content"]["application/json"]["schema"]["$ref"].endswith("/SearchResult")
+    found = api.post("/api/search", json={"text": QUERY}).json()
+    assert set(schemas["SearchResult"]["properties"]) == set(found)
+    assert set(schemas["Hit"]["properties"]) == set(found["hits"][0])
+
+
+def test_the_page_gets_errors_notes_and_provisions_in_its_language(api):
+    def post(route, body):
+        return api.post(f"/api/{route}", json=body, headers={"page-language": "zh"}).json()
+
+    assert post("search", {"text": QUERY, "assume": ["骆驼罪"]})["error"].startswith("无法识别")
+    assert post("search", {"text": QUERY, "assume": ["叛逃罪"]})["notes"] == [
+        "案例库中没有涉及叛逃罪的案例"
+    ]
+    assert post("labels", {"provisions": ["合同法:52"]}) == {
+        "合同法:52": "《合同法》第52条（2021-01-01废止）"
+    }

@@ -48,20 +48,20 @@ class Dialect:
         nodes = client.nodes.info(metric="plugins")["nodes"].values()
         return all("opensearch-knn" in {p["name"] for p in node["plugins"]} for node in nodes)
 
-    def add_vector_field(self, index: Json, dimensions: int) -> None:
+    def add_vector_field(self, index: Json, name: str, dimensions: int) -> None:
         field = {"type": "dense_vector", "dims": dimensions, "index": True, "similarity": "cosine"}
         if self.is_opensearch:
             method = {"name": "hnsw", "engine": "lucene", "space_type": "cosinesimil"}
             field = {"type": "knn_vector", "dimension": dimensions, "method": method}
             index["settings"]["knn"] = True
-        index["mappings"]["properties"]["vector"] = field
+        index["mappings"]["properties"][name] = field
 
-    def nearest(self, vector: Sequence[float], k: int, allowed: Json) -> Json:
+    def nearest(self, field: str, vector: Sequence[float], k: int, allowed: Json) -> Json:
         if self.is_opensearch:
-            return {"query": {"knn": {"vector": {"vector": vector, "k": k, "filter": allowed}}}}
+            return {"query": {"knn": {field: {"vector": vector, "k": k, "filter": allowed}}}}
         width = min(2 * k, _MOST_NEIGHBOURS)
         search = {"query_vector": vector, "k": k, "num_candidates": width, "filter": allowed}
-        return {"knn": {"field": "vector", **search}}
+        return {"knn": {"field": field, **search}}
 
 
 def opensearch_client(nodes: Sequence[str], headers: Json, ca: str | None, seconds: float) -> Any:

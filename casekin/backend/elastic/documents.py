@@ -3,45 +3,53 @@
 import base64
 import json
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
 from casekin.backend import codec
 from casekin.backend.elastic.dialects import Json
 from casekin.backend.elastic.server import Action
-from casekin.backend.store import CITED_AS, CITES, Entry, Source, Stored, shuffle_key
-from casekin.core.records import Analysed, Case, Extraction, Features, Floats
+from casekin.backend.interfaces import (
+    FINGERPRINT,
+    ID,
+    Entry,
+    FieldType,
+    Original,
+    Row,
+    Schema,
+    Source,
+    Stored,
+    shuffle_key,
+)
+from casekin.core.records import Analysed, Case, Extraction, Features
 from casekin.retriever.bm25 import K1, B
+
+CHARACTERS = "characters"  # the part of a `name` in which substrings are sought
+PACKED = "packed"  # the sparse and dense features in full precision; `rank_features` has nine bits
 
 _LONGEST_ID = 512  # bytes
 _KEYWORD = {"type": "keyword", "ignore_above": 8000}  # Lucene takes 32,766 bytes
 # One token for each character makes a phrase query a search for a substring, in any script.
-_CHARACTERS = {"type": "text", "analyzer": "characters", "norms": False}
-_WORDS = {
-    "type": "text",
-    "analyzer": "whitespace",
-    "index_options": "freqs",
-    "similarity": "casekin",
+_TEXT = {"type": "text", "analyzer": "characters", "norms": False}
+# A dense field is mapped by the dialect, where the server can search it.
+_MAPPINGS: dict[FieldType, Mapping[str, object]] = {
+    "keyword": _KEYWORD,
+    "name": _KEYWORD | {"fields": {CHARACTERS: _TEXT}},
+    "date": {"type": "date", "format": "strict_date"},
+    "text": _TEXT,
+    "bm25": {
+        "type": "text",
+        "analyzer": "whitespace",
+        "index_options": "freqs",
+        "similarity": "casekin",
+    },
+    "sparse": {"type": "rank_features"},
 }
-_SHOWN = (
-    "form",
-    "outcome",
-    "title",
-    "case_number",
-    "court",
-    "court_level",
-    "region",
-    "kind",
-    "procedure",
-    "cause",
-)
-_LISTS = ("charges", "provisions", "tags", "cites")
 
 
 def cases_index(shards: int, meta: Json) -> Json:
-    """The truth. Only what cases are looked up by is indexed."""
-    keys = ("id", "fingerprint", "case_number", "tags", "shuffle")
+    """Only what cases are looked up by is indexed."""
+    keys = ("id", "fingerprint", "case_number", "shuffle")
     properties = dict.fromkeys(keys, _KEYWORD) | {
         "revision": {"type": "long"},
         "read_by_llm": {"type": "boolean"},
@@ -51,17 +59,15 @@ def cases_index(shards: int, meta: Json) -> Json:
     return {"settings": _copies(shards), "mappings": mappings}
 
 
-def search_index(shards: int, meta: Json) -> Json:
-    """Derived from the truth by one generation of models."""
-    properties = dict.fromkeys(("id", "fingerprint", "year", *_SHOWN, *_LISTS), _KEYWORD) | {
-        "court": _KEYWORD | {"fields": {"characters": _CHARACTERS}},
-        "date": {"type": "date", "format": "strict_date"},
-        "text": _CHARACTERS,
-        "words": _WORDS,
-        "points": _WORDS,
-        "nodes": {"type": "rank_features"},
-        "packed": {"type": "binary", "doc_values": True},
+def search_index(schema: Schema, shards: int, meta: Json) -> Json:
+    """Derived from the cases by one set of models."""
+    properties = {field: _MAPPINGS[kind] for field, kind in schema.items() if kind != "dense"}
+    properties |= {
+        ID: _KEYWORD,
+        FINGERPRINT: _KEYWORD,
+        PACKED: {"type": "binary", "doc_values": True},
     }
+    unreadable = [field for field, kind in schema.items() if kind in ("bm25", "dense")]
     analysis = {
         "tokenizer": {"characters": {"type": "ngram", "min_gram": 1, "max_gram": 1}},
         "analyzer": {"characters": {"type": "custom", "tokenizer": "characters"}},
@@ -72,7 +78,7 @@ def search_index(shards: int, meta: Json) -> Json:
         "mappings": {
             "_meta": meta,
             "dynamic": "strict",
-            "_source": {"excludes": ["words", "points", "packed", "vector"]},
+            "_source": {"excludes": [PACKED, *unreadable]},
             "properties": properties,
         },
     }
@@ -92,7 +98,6 @@ def case_document(stored: Stored, revision: int) -> Json:
         "text": case.text,
         "fingerprint": stored.fingerprint,
         "sources": [source._asdict() for source in stored.sources],
-        "tags": sorted(stored.tags),
         "shuffle": shuffle_key(case.id),
         "revision": revision,
         "record": codec.encode_case(case),
@@ -126,47 +131,44 @@ def analysed_of(found: Json) -> Analysed:
     return Analysed(found["text"], json.loads(found["terms"]), extraction_of(found))
 
 
+def original_of(found: Json) -> Original:
+    document = codec.decode_document(base64.b64decode(found["original"]))
+    llm = found["llm"] and codec.decode_extraction(found["llm"])
+    return Original(found["id"], document, found["text"], llm, sources_of(found))
+
+
 def stored_of(found: Json) -> Stored:
-    return Stored(
-        case_of(found),
-        found["fingerprint"],
-        codec.decode_document(base64.b64decode(found["original"])),
-        analysed_of(found)._replace(extraction=codec.decode_extraction(found["rules"])),
-        found["tags"],
-        found["llm"] and codec.decode_extraction(found["llm"]),
-        sources_of(found),
-    )
+    _, document, _, llm, sources = original_of(found)
+    analysed = analysed_of(found)._replace(extraction=codec.decode_extraction(found["rules"]))
+    return Stored(case_of(found), found["fingerprint"], document, analysed, llm, sources)
 
 
-def search_document(found: Json, case: Case, features: Features, with_vector: bool) -> Json:
-    tags, vector = found["tags"], features.vector.astype("<f4")
-    nodes = json.dumps(features.nodes, ensure_ascii=False, separators=(",", ":"))
-    document: dict[str, Any] = {name: getattr(case, name) for name in ("id", *_SHOWN, "charges")}
-    document |= {
-        "date": case.date and case.date.isoformat(),
-        "year": case.date and f"{case.date.year:04}",
-        "provisions": [str(provision) for provision in case.provisions],
-        "text": case.text,
-        "fingerprint": found["fingerprint"],
-        "tags": tags,
-        "cites": [CITED_AS + tag.removeprefix(CITES) for tag in tags if tag.startswith(CITES)],
-        "words": _spelt_out(features.terms),
-        "points": _spelt_out(features.points),
-        "nodes": {feature_name(node): weight for node, weight in features.nodes.items()},
-        "packed": base64.b64encode(vector.tobytes() + nodes.encode()).decode(),
+def search_document(row: Row, fingerprint: str, schema: Schema, has_vector_search: bool) -> Json:
+    document: Json = {ID: row.id, FINGERPRINT: fingerprint, **row.values}
+    packed: dict[str, object] = {}
+    vectors = b""
+    for field, own in row.features.items():
+        if not isinstance(own, Mapping):
+            packed[field], vectors = [len(vectors), len(own)], vectors + own.astype("<f4").tobytes()
+            # A cosine has no meaning for a vector of zeros, and servers refuse one.
+            if has_vector_search and own.any():
+                document[field] = own.tolist()
+        elif schema[field] == "bm25":
+            document[field] = "".join(f"{word} " * int(count) for word, count in own.items())
+        else:
+            packed[field] = own
+            document[field] = {feature_name(node): weight for node, weight in own.items()}
+    header = json.dumps(packed, ensure_ascii=False, separators=(",", ":")).encode()
+    return document | {PACKED: base64.b64encode(header + b"\n" + vectors).decode()}
+
+
+def unpack(packed: str) -> Features:
+    """A line of JSON has each sparse field, and each dense one's offset and length after it."""
+    header, _, vectors = base64.b64decode(packed + "==").partition(b"\n")  # doc values lack padding
+    return {
+        field: np.frombuffer(vectors, "<f4", own[1], own[0]) if isinstance(own, list) else own
+        for field, own in json.loads(header).items()
     }
-    # A cosine has no meaning for a vector of zeros, and servers refuse one.
-    return document | ({"vector": vector.tolist()} if with_vector and vector.any() else {})
-
-
-def _spelt_out(counts: Mapping[str, float]) -> str:
-    return "".join(f"{word} " * int(count) for word, count in counts.items())
-
-
-def unpack(packed: str, dimensions: int) -> tuple[Floats, dict[str, float]]:
-    """A case's vector and nodes in full precision; a feature keeps only nine bits."""
-    data = base64.b64decode(packed + "==")  # doc values come without their padding
-    return np.frombuffer(data, "<f4", dimensions), json.loads(data[4 * dimensions :])
 
 
 def feature_name(node: str) -> str:

@@ -18,7 +18,7 @@ def check_name(name: str) -> None:
 
 @dataclass(frozen=True)
 class Indices:
-    """`alias-cases` is the truth. `alias` points at a search index, whose name ends in hex."""
+    """`alias-cases` holds the cases. `alias` points at a search index, whose name ends in hex."""
 
     server: Server
     alias: str
@@ -60,8 +60,11 @@ class Indices:
         with suppress(MissingIndexError):
             self.server.change(lambda client: client.indices.delete(index=name))
 
-    def keep_only(self, current: str | None) -> None:
-        """Point the alias at the current search index, and delete the others."""
+    def keep_only(self, current: str | None) -> bool:
+        """Point the alias at the current search index, and delete the others.
+
+        Returns whether the server still has the current one.
+        """
         own = self.own()
         if self.cases not in own:
             raise LibraryError(
@@ -80,6 +83,7 @@ class Indices:
             self.server.change(lambda c: c.indices.update_aliases(body={"actions": actions}))
         for name in own - {self.cases, current}:
             self.delete(name)
+        return current in own
 
     def _owners(self, pattern: str) -> dict[str, bool]:
         """For each index of this name, alias or pattern, whether it is the library's."""

@@ -1,10 +1,10 @@
 """Query clauses. Users' text goes only into `term` and `match_phrase`, which parse no syntax."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Sequence
 
 from casekin.backend.elastic.dialects import Json
-from casekin.backend.elastic.documents import feature_name
-from casekin.backend.store import Conditions
+from casekin.backend.elastic.documents import CHARACTERS, feature_name
+from casekin.backend.interfaces import TAGS, TEXT, Condition
 
 MOST_HITS = 10_000  # in one answer: the servers' default `max_result_window`
 EVERY_CASE: Json = {"match_all": {}}
@@ -18,36 +18,34 @@ def any_of(field: str, values: Collection[str]) -> Json:
     return {"terms": {field: list(values)}}
 
 
-def allowed(conditions: Conditions) -> dict[str, list[Json]]:
-    """The parts of a `bool` query; none if there are no conditions."""
-    days = {"gte": conditions.since, "lte": conditions.until}
-    dates = {side: day.isoformat()[:10] for side, day in days.items() if day}
-    required = [term("tags", tag) for tag in conditions.tags]
-    required += [_holds("text", phrase) for phrase in conditions.phrases]
-    required += [_holds("court.characters", conditions.court)] if conditions.court else []
-    required += [term("court_level", conditions.court_level)] if conditions.court_level else []
-    required += [{"range": {"date": dates}}] if dates else []
-    barred = [_holds("text", phrase) for phrase in conditions.without_phrases]
-    return {name: own for name, own in (("filter", required), ("must_not", barred)) if own}
+def meeting(conditions: Sequence[Condition], should: Sequence[Json] = (), least: int = 0) -> Json:
+    """The cases that meet the conditions and at `least` so many of the clauses that score them."""
+    parts = {
+        "should": should,
+        "minimum_should_match": least,
+        "filter": [_clause(each) for each in conditions if not each.negated],
+        "must_not": [_clause(each) for each in conditions if each.negated],
+    }
+    return {"bool": {name: part for name, part in parts.items() if part}}
 
 
 def bm25(field: str, counts: Iterable[tuple[str, float]], weight: float) -> list[Json]:
     return [term(field, word, weight * count) for word, count in counts]
 
 
-def graph(nodes: Mapping[str, float], weight: float) -> list[Json]:
-    """The dot product. No score may be negative, so a case gains by lacking an excluded node."""
+def dot_product(field: str, nodes: Iterable[tuple[str, float]], weight: float) -> list[Json]:
+    """No score may be negative, so a case gains by lacking the tag of a node that is."""
     return [
         {
             "rank_feature": {
-                "field": f"nodes.{feature_name(node)}",
+                "field": f"{field}.{feature_name(node)}",
                 "linear": {},
                 "boost": weight * own,
             }
         }
         if own > 0
-        else constant({"bool": {"must_not": [term("tags", node)]}}, -weight * own)
-        for node, own in nodes.items()
+        else constant({"bool": {"must_not": [term(TAGS, node)]}}, -weight * own)
+        for node, own in nodes
     ]
 
 
@@ -61,5 +59,14 @@ def values_only(body: Json, size: int, *fields: str) -> Json:
     return body | {"size": size, "track_total_hits": False, **reading}
 
 
-def _holds(field: str, text: str) -> Json:
-    return {"match_phrase": {field: {"query": text}}}
+def _clause(condition: Condition) -> Json:
+    field, test, values, _ = condition
+    if test == "is":
+        return any_of(field, values)
+    if test == "contains":
+        return {
+            "match_phrase": {
+                field if field == TEXT else f"{field}.{CHARACTERS}": {"query": values[0]}
+            }
+        }
+    return {"range": {field: {"gte" if test == "from" else "lte": values[0]}}}

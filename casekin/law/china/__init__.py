@@ -1,9 +1,10 @@
 """Chinese law, as a `LegalSystem`."""
 
+from casekin.core.messages import Language, Message
 from casekin.law.china.acts import article_in_force, deciding_provisions, role
 from casekin.law.china.causes import cause_ancestors, cause_tree, find_cause
 from casekin.law.china.charges import charges_under, defining_provision, find_charge
-from casekin.law.china.citations import cross_references, find_provision
+from casekin.law.china.citations import cross_references, find_provision, write_provision
 from casekin.law.china.courts import find_court_level, find_value
 from casekin.law.china.elements import find_entities, hypernym, is_denied
 from casekin.law.china.everyday import everyday_words
@@ -13,9 +14,11 @@ from casekin.law.china.identity import essence, recognises, split_judgments
 from casekin.law.china.judgment import parse_judgment
 from casekin.law.china.narrative import key_passages, narrative, summing_up
 from casekin.law.china.particulars import particulars, parts
-from casekin.law.china.precedents import precedent_keys
+from casekin.law.china.precedents import has_unique_keys, precedent_keys
+from casekin.law.china.reports import finding_start, treatment
 from casekin.law.china.statutes import division_kind, parse_statute
 from casekin.law.china.succession import known_successors, quotations, repealed_on, successor_act
+from casekin.law.china.tiers import find_forum
 from casekin.law.china.typography import is_case_number, name_key, normalise
 from casekin.law.china.words import (
     PASSAGE_CHARACTERS,
@@ -24,66 +27,25 @@ from casekin.law.china.words import (
     split_words,
     word_finder,
 )
+from casekin.law.system import FusionWeights
 
-NAME = "Chinese law"
-LAW_EXAMPLES = "刑法:133-1, 危险驾驶罪 or 民间借贷纠纷"
-REGION_ADVICE = "give a province"
+JURISDICTION = "china"
+LANGUAGE: Language = "zh"
+LAW_EXAMPLES: str = Message("china_examples")
+QUOTED_CHARACTERS = 400
 ENCODER = "CSHaitao/SAILER_zh"
 BERT = "google-bert/bert-base-chinese"
 IS_A = "{}是一种{}"
 BEHAVIOUR = "行为"
-PRECEDENT_BINDS = False
-
-__all__ = [
-    "BEHAVIOUR",
-    "BERT",
-    "ENCODER",
-    "IS_A",
-    "LAW_EXAMPLES",
-    "NAME",
-    "PASSAGE_CHARACTERS",
-    "PRECEDENT_BINDS",
-    "REGION_ADVICE",
-    "SENTENCE_END",
-    "article_in_force",
-    "cause_ancestors",
-    "cause_tree",
-    "charges_under",
-    "components",
-    "count_words",
-    "cross_references",
-    "deciding_provisions",
-    "defining_provision",
-    "division_kind",
-    "essence",
-    "everyday_words",
-    "figures",
-    "find_cause",
-    "find_charge",
-    "find_court_level",
-    "find_entities",
-    "find_provision",
-    "find_value",
-    "hypernym",
-    "is_case_number",
-    "is_denied",
-    "key_passages",
-    "known_successors",
-    "name_key",
-    "narrative",
-    "normalise",
-    "parse_judgment",
-    "parse_statute",
-    "particulars",
-    "parts",
-    "precedent_keys",
-    "quotations",
-    "recognises",
-    "repealed_on",
-    "role",
-    "split_judgments",
-    "split_words",
-    "successor_act",
-    "summing_up",
-    "word_finder",
-]
+# Tuned on same-offence@10 and known-item. Law that is inferred from whole facts weighs so much that
+# a case which the query quotes would be lost, were that law wrong; `verbatim` saves it. Criminal
+# judgments are worded more alike than civil ones.
+WEIGHTS = FusionWeights(
+    bm25=1.0,
+    dense=0.5,
+    graph=0.25,
+    full_facts_graph=0.75,
+    verbatim=20.0,
+    civil_quotation=0.4,
+    criminal_quotation=0.48,
+)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from casekin.core.messages import Language
 from casekin.core.records import Article, Citation, Provision, Span
 from casekin.law.china import acts
 from casekin.law.china.numerals import NUMBER, YEAR, read_number
@@ -219,3 +220,13 @@ class _ActsNamed:
             version = acts.UNKNOWN_VERSION
         self.versions[act] = version
         return act, version
+
+
+def write_provision(provision: Provision, language: Language) -> str:
+    """133-1 is 第133条之一, an article that was inserted after 133."""
+    number = re.fullmatch("([0-9]+)(?:-([1-9]))?", provision.article)
+    if language != "zh" or not number:
+        return str(provision)
+    version = f"（{provision.version}年）" if provision.version else ""
+    inserted = f"之{'一二三四五六七八九'[int(number[2]) - 1]}" if number[2] else ""
+    return f"《{provision.act}》{version}第{number[1]}条{inserted}"

@@ -31,3 +31,8 @@ def precedent_keys(case: Case) -> list[str]:
 
 def _guiding_keys(text: str) -> list[str]:
     return [f"指导案例{int(number)}号" for number in _GUIDING.findall(text)]
+
+
+def has_unique_keys(case: Case) -> bool:
+    """Before 2016 each court made up its own case numbers. A published case's is national."""
+    return bool(case.authority)

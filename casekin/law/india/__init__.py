@@ -1,5 +1,6 @@
 """Indian law, as a `LegalSystem`."""
 
+from casekin.core.messages import Language, Message
 from casekin.law.india.acts import article_in_force, deciding_provisions, role
 from casekin.law.india.charges import (
     cause_ancestors,
@@ -10,7 +11,7 @@ from casekin.law.india.charges import (
     find_cause,
     find_charge,
 )
-from casekin.law.india.citations import cross_references, find_provision
+from casekin.law.india.citations import cross_references, find_provision, write_provision
 from casekin.law.india.courts import find_court_level, find_value
 from casekin.law.india.entities import find_entities, hypernym, is_denied
 from casekin.law.india.grammar import components
@@ -19,71 +20,22 @@ from casekin.law.india.judgment import parse_judgment
 from casekin.law.india.names import is_case_number, name_key
 from casekin.law.india.narrative import key_passages, narrative, summing_up
 from casekin.law.india.particulars import figures, particulars, parts
-from casekin.law.india.precedents import precedent_keys
+from casekin.law.india.precedents import has_unique_keys, precedent_keys
+from casekin.law.india.reports import find_forum, finding_start, treatment
 from casekin.law.india.statutes import division_kind, parse_statute
 from casekin.law.india.succession import known_successors, quotations, repealed_on, successor_act
 from casekin.law.india.typography import SENTENCE_END, normalise
 from casekin.law.india.words import count_words, split_words, word_finder
+from casekin.law.system import FusionWeights
 
-NAME = "Indian law"
-LAW_EXAMPLES = "IPC:302, 's. 138 NI Act' or 'Article 21'"
-REGION_ADVICE = "an Indian case has no region, so filter by its court"
+JURISDICTION = "india"
+LANGUAGE: Language = "en"
+LAW_EXAMPLES: str = Message("india_examples")
 PASSAGE_CHARACTERS = 400
+QUOTED_CHARACTERS = 1200
 ENCODER = BERT = "nlpaueb/legal-bert-base-uncased"
 IS_A = "{} is a {}"
 BEHAVIOUR = "conduct"
-PRECEDENT_BINDS = True
-
-__all__ = [
-    "BEHAVIOUR",
-    "BERT",
-    "ENCODER",
-    "IS_A",
-    "LAW_EXAMPLES",
-    "NAME",
-    "PASSAGE_CHARACTERS",
-    "PRECEDENT_BINDS",
-    "REGION_ADVICE",
-    "SENTENCE_END",
-    "article_in_force",
-    "cause_ancestors",
-    "cause_tree",
-    "charges_under",
-    "components",
-    "count_words",
-    "cross_references",
-    "deciding_provisions",
-    "defining_provision",
-    "division_kind",
-    "essence",
-    "everyday_words",
-    "figures",
-    "find_cause",
-    "find_charge",
-    "find_court_level",
-    "find_entities",
-    "find_provision",
-    "find_value",
-    "hypernym",
-    "is_case_number",
-    "is_denied",
-    "key_passages",
-    "known_successors",
-    "name_key",
-    "narrative",
-    "normalise",
-    "parse_judgment",
-    "parse_statute",
-    "particulars",
-    "parts",
-    "precedent_keys",
-    "quotations",
-    "recognises",
-    "repealed_on",
-    "role",
-    "split_judgments",
-    "split_words",
-    "successor_act",
-    "summing_up",
-    "word_finder",
-]
+# Precedent binds, so what the closest cases cite is wanted too. Tuned on finding the precedents
+# that held-out judgments cite, from their facts.
+WEIGHTS = FusionWeights(bm25=1.0, dense=0.1, graph=0.1, cited=0.1)

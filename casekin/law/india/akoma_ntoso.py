@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from casekin.core.errors import InputError
+from casekin.core.messages import Message
 from casekin.core.records import Article
 from casekin.law.india import acts
 from casekin.law.india.references import rule_name
@@ -21,11 +22,11 @@ _COMMENCEMENT_OF_THE_CONSTITUTION = datetime.date(1950, 1, 26)
 
 def parse_akoma_ntoso(text: str, name: str) -> list[Article]:
     if "<!ENTITY" in text:
-        raise InputError(f"{name} declares XML entities, which are not read; expand them first")
+        raise InputError(Message("xml_entities", name=name))
     try:
         root = ElementTree.fromstring(text)
     except ElementTree.ParseError as error:
-        raise InputError(f"{name} is broken XML ({error}); download it again") from error
+        raise InputError(Message("broken_xml", name=name, cause=error)) from error
     body = root.find("{*}act/{*}body")
     if body is None:
         return []

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from casekin.core.messages import Language
 from casekin.core.records import Article, Citation, Mention, Provision, Span
 from casekin.law.india import acts
 from casekin.law.india.act_names import ActName, find_act_names
@@ -212,3 +213,7 @@ def _typed_article(typed: str, act: Act) -> str | None:
         return _article(reference.numbers[0], act, guessed=False)
     found = _TYPED_NUMBER.fullmatch(re.sub("[ -]", "", typed.upper()))
     return found and (found["order"] or _SCHEDULE_ARTICLE * bool(found["art"]) + found["plain"])
+
+
+def write_provision(provision: Provision, language: Language) -> str:
+    return str(provision)

@@ -245,3 +245,7 @@ def _ends_sentence(word: str) -> bool:
         and "." not in stem
         and stem.lower() not in ABBREVIATIONS
     )
+
+
+def has_unique_keys(case: Case) -> bool:
+    return True

@@ -2,11 +2,11 @@
 
 import { alertWith, h } from "./dom.js";
 import { kept } from "./session.js";
-import { say } from "./words.js";
+import { labels, language, nameOf, say } from "./words.js";
 
 async function send(route, body) {
   const token = kept.get("token");
-  const headers = token ? { authorization: `Bearer ${token}` } : {};
+  const headers = { "page-language": language, ...(token && { authorization: `Bearer ${token}` }) };
   if (body && !(body instanceof FormData)) {
     headers["content-type"] = "application/json";
     body = JSON.stringify(body);
@@ -18,7 +18,21 @@ async function send(route, body) {
   throw Object.assign(new Error(say("failed", (await reply.json()).error)), { status: reply.status });
 }
 
-export const ask = async (route, body) => (await send(route, body)).json();
+// The server says how each provision that a request or its answer names is written.
+export async function ask(route, body) {
+  const named = new Set([body?.assume, body?.exclude].flat().filter((name) => name?.includes(":")));
+  const answer = JSON.parse(await (await send(route, body)).text(), (key, value) => {
+    if (value?.act) named.add(nameOf(value));
+    if (key === "about") for (const node of value) if (node.startsWith("provision/")) named.add(node.replace("provision/", ""));
+    return value;
+  });
+  const provisions = [...named].filter((name) => !labels.has(name));
+  if (provisions.length) {
+    for (const label of Object.entries(await (await send("labels", { provisions })).json())) labels.set(...label);
+  }
+  return answer;
+}
+
 export const fetchCase = (id) => ask(`cases/${encodeURIComponent(id)}`);
 
 export async function download(route, body, name) {

@@ -6,7 +6,7 @@ import { graphPicture } from "./graph.js";
 import { caseLink, instances, particulars, reasons, tags, tick, wordsOf } from "./hit.js";
 import { articleText } from "./law.js";
 import { go } from "./session.js";
-import { language, nameOf, provisionLabel, say } from "./words.js";
+import { nameOf, provisionLabel, say } from "./words.js";
 
 const TITLED = ["holding", "parties", "facts", "reasoning", "verdict"];
 const back = () => button(".link", say("back"), () => history.back());
@@ -15,7 +15,7 @@ const heading = (found) => [h("h1", {}, found.title), particulars(found), tags(f
 export async function caseView({ id, search }) {
   const found = await fetchCase(id);
   const isAsked = search && search.like !== id;
-  const [hit] = isAsked ? (await ask("search", { ...search, filters: {}, within: [id], page_language: language })).hits : [];
+  const [hit] = isAsked ? (await ask("search", { ...search, filters: {}, within: [id] })).hits : [];
   const articles = new Map(found.provisions.map((provision) => {
     const own = (list) => list.find((other) => nameOf(other) === nameOf(provision));
     const text = articleText({ ...own(found.articles), ...own(found.successors) }, false);
@@ -31,7 +31,7 @@ export async function caseView({ id, search }) {
     h("div.columns.reading", {},
       h("article.card", {}, heading(found), instances(found, search), sections(found, wordsOf(hit), articles)),
       h("aside", {},
-        hit && panel("graph", graphPicture(hit, found.provisions), reasons(hit)),
+        hit && panel("graph", graphPicture(hit), reasons(hit)),
         articles.size > 0 && panel("provisions", h("ul.articles", {}, [...articles.values()])),
         linked("cites"),
         linked("cited_by"),

@@ -9,7 +9,7 @@ const END = 13; // half the width of the query's node, and of the case's
 const LONGEST = 15; // Chinese characters in a label; a Latin one is half as wide
 const JOINING = ["charge", "cause", "provision", "path", "elements"];
 
-export function graphPicture(hit, known) {
+export function graphPicture(hit) {
   const found = JOINING.flatMap((kind) => hit.reasons.filter((reason) => reason.kind === kind));
   const nodes = [...new Set(found.flatMap(({ about }) => about))];
   if (!nodes.length) return null;
@@ -30,7 +30,7 @@ export function graphPicture(hit, known) {
   ];
   const box = (node) => {
     const [, kind, name] = node.match(/^(.*?)\/(.*)$/s);
-    const label = kind === "provision" ? lawLabel(name, known) : name;
+    const label = kind === "provision" ? lawLabel(name) : name;
     const room = /[一-鿿]/.test(label) ? LONGEST + label.replace(/[^ -~]/g, "").length / 2 : 2 * LONGEST;
     return svg("g", { class: JOINING.includes(kind) ? "law" : "fact" },
       svg("title", {}, label),

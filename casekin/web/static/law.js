@@ -14,13 +14,12 @@ export function lawPanel(result, search, change) {
     lists[list]?.push(name);
     return lists;
   };
-  const known = [result, ...result.hits].flatMap(({ provisions }) => provisions);
   const act = (word, name, list) =>
     h("button.link", { "aria-label": `${say(word)} ${name}`, onclick: () => change(corrected(name, list)) }, say(word));
   const row = (name, score, ...rest) =>
     h("li", {},
       h("div.bar", {},
-        h("strong", {}, lawLabel(name, known)),
+        h("strong", {}, lawLabel(name)),
         h("meter", { value: score }),
         h("span.quiet", {}, `${Math.round(100 * score)}%`),
         score < 1 && act("confirm", name, "assume"),
@@ -38,7 +37,7 @@ export function lawPanel(result, search, change) {
     change(lists);
   });
   const chip = (tag, word) => (name) =>
-    h("span.chip", {}, say("pair", say(word), ""), h(tag, {}, lawLabel(name, known)), act("undo", name));
+    h("span.chip", {}, say("pair", say(word), ""), h(tag, {}, lawLabel(name)), act("undo", name));
   return h("section.card.law", {},
     h("h2", {}, say("law")),
     h("p.quiet", {}, say("law_hint")),

@@ -19,7 +19,7 @@ export async function searchView(state, health) {
     go({ view: "search", search: { ...search, ...changes }, draft: current().draft, scroll: scrollY });
   let result;
   try {
-    result = await ask("search", { ...search, page_language: language });
+    result = await ask("search", search);
   } catch (error) {
     alertWith(error.message);
     return form;

@@ -1,5 +1,6 @@
 """The index of cases, a page at a time. A writer sees its own changes before they are sent."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
@@ -7,7 +8,7 @@ from casekin.backend.elastic.dialects import Json
 from casekin.backend.elastic.documents import action
 from casekin.backend.elastic.queries import EVERY_CASE, MOST_HITS, any_of
 from casekin.backend.elastic.server import Server
-from casekin.backend.store import Key, unknown_case
+from casekin.backend.interfaces import Key, unknown_case
 
 PAGE = 250
 
@@ -15,7 +16,7 @@ _ENTRY = ["id", "fingerprint", "court", "case_number", "sources"]
 _WITHOUT_ORIGINAL = {"excludes": ["original"]}
 
 
-class Truth:
+class CasePages:
     def __init__(self, server: Server, index: str) -> None:
         self._server, self._index = server, index
         self._cached: dict[str, Json] = {}  # the last pages that were read
@@ -24,30 +25,30 @@ class Truth:
         self._unsent: dict[str, Json] = {}  # whole documents, or only the fields that changed
         self._is_writing = False
 
-    def expect(self, keys: Mapping[Key, Collection[str]]) -> None:
-        if self._unsent or len(self._known) > MOST_HITS:
-            self.send()
-            self._known.clear()
-        for start in range(0, max(map(len, keys.values()), default=0), MOST_HITS):
-            self._look_up({key: [*own][start : start + MOST_HITS] for key, own in keys.items()})
-
-    def entries(self, key: Key, value: str) -> list[Json]:
-        self._look_up({key: [value]})
-        return self._known[key, value]
+    def entries(self, keys: Mapping[Key, Collection[str]]) -> list[Json]:
+        """By ascending id. Only the keys that are not known yet cost a request."""
+        asked = [(key, value) for key, values in keys.items() for value in values]
+        if len(asked) > 1 and (self._unsent or len(self._known) > MOST_HITS):
+            self._forget()
+        unknown = [each for each in asked if each not in self._known]
+        for start in range(0, len(unknown), MOST_HITS):
+            self._look_up(unknown[start : start + MOST_HITS])
+        found = {entry["id"]: entry for each in asked for entry in self._known[each]}
+        return [found[case_id] for case_id in sorted(found)]
 
     def put(self, document: Json) -> None:
         if len(self._unsent) >= 2 * PAGE:
-            self.expect({})
+            self._forget()
         # A case under any known key is known by its id too.
         for old in self._known.get(("id", document["id"]), ()):
-            self._file(old, None)
+            self._refile(old, None)
         self._unsent[document["id"]] = document
-        self._file(document, document)
+        self._refile(document, document)
 
     def update(self, case_id: str, fields: Json) -> None:
         self._unsent[case_id] = self._unsent.get(case_id, {}) | fields
         for old in self._known.get(("id", case_id), ()):
-            self._file(old, old | fields)
+            self._refile(old, old | fields)
 
     def delete(self, ids: Sequence[str]) -> None:
         self._server.write([action("delete", self._index, case_id) for case_id in ids])
@@ -79,7 +80,7 @@ class Truth:
         """Returns those that are missing."""
         if any(case_id not in self._cached for case_id in ids):
             body = {"query": any_of("id", ids), "size": len(ids), "_source": _WITHOUT_ORIGINAL}
-            self._remember([hit["_source"] for hit in self.hits(body)])
+            self._remember([hit["_source"] for hit in self._hits(body)])
         return [case_id for case_id in ids if case_id not in self._cached]
 
     def scan(self, query: Json = EVERY_CASE, *, whole: bool = False) -> Iterator[Json]:
@@ -99,7 +100,7 @@ class Truth:
         body = {"query": query, "size": 0, "track_total_hits": True}
         return int(self._answer(body)["hits"]["total"]["value"])
 
-    def hits(self, body: Json) -> list[Json]:
+    def _hits(self, body: Json) -> list[Json]:
         return list(self._answer(body | {"track_total_hits": False})["hits"]["hits"])
 
     def _answer(self, body: Json) -> Json:
@@ -107,20 +108,24 @@ class Truth:
 
     def _pages(self, query: Json, source: object, size: int, order: list[str]) -> Iterator[Json]:
         body = {"query": query, "_source": source, "size": size, "sort": order}
-        yield from (hits := self.hits(body))
+        yield from (hits := self._hits(body))
         while len(hits) == size:
-            yield from (hits := self.hits(body | {"search_after": hits[-1]["sort"]}))
+            yield from (hits := self._hits(body | {"search_after": hits[-1]["sort"]}))
 
     def _remember(self, page: Sequence[Json]) -> None:
         kept = dict(list(self._cached.items())[-PAGE:])
         self._cached = kept | {document["id"]: document for document in page}
 
-    def _look_up(self, keys: Mapping[Key, Collection[str]]) -> None:
-        asked = [(key, value) for key, values in keys.items() for value in values]
-        if not (asked := [each for each in asked if each not in self._known]):
-            return
-        fields = {key: "sources.digest" if key == "digest" else key for key in keys}
-        query = {"bool": {"should": [any_of(fields[key], own) for key, own in keys.items()]}}
+    def _forget(self) -> None:
+        """Keeps memory bounded."""
+        self.send()
+        self._known.clear()
+
+    def _look_up(self, asked: Sequence[tuple[Key, str]]) -> None:
+        values: defaultdict[str, list[str]] = defaultdict(list)
+        for key, value in asked:
+            values["sources.digest" if key == "digest" else key].append(value)
+        query = {"bool": {"should": [any_of(field, own) for field, own in values.items()]}}
         hits = self._pages(query, _ENTRY, MOST_HITS, ["id"])
         found = {hit["_source"]["id"]: hit["_source"] for hit in hits}
         for case_id, unsent in self._unsent.items():
@@ -128,11 +133,11 @@ class Truth:
                 found[case_id] = found.get(case_id, {}) | unsent
         fresh: dict[tuple[Key, str], list[Json]] = {each: [] for each in asked}
         for entry in found.values():
-            for key in _keys_of(entry) & fresh.keys():
-                fresh[key].append(entry)
+            for each in _keys_of(entry) & fresh.keys():
+                fresh[each].append(entry)
         self._known |= {("id", case_id): [entry] for case_id, entry in found.items()} | fresh
 
-    def _file(self, old: Json, new: Json | None) -> None:
+    def _refile(self, old: Json, new: Json | None) -> None:
         """Keep `_known` true of a case that has changed."""
         for key in (_keys_of(old) | _keys_of(new or old)) & self._known.keys():
             others = [entry for entry in self._known[key] if entry["id"] != old["id"]]

@@ -36,7 +36,7 @@ def cluster(vectors: Floats) -> NDArray[np.uint8]:
 
 class Nearest:
     def __init__(self, vectors: Floats, clusters: NDArray[np.uint8] | None, device: Device) -> None:
-        self._vectors = vectors
+        self.vectors = vectors
         self._clusters = clusters
         self._device = device
         self._gpu_lock = threading.Lock()  # a GPU index serves one thread at a time
@@ -70,8 +70,8 @@ class Nearest:
     def _exact(self) -> Any:
         import faiss
 
-        index = faiss.IndexFlatIP(self._vectors.shape[1])
-        index.add(self._vectors)
+        index = faiss.IndexFlatIP(self.vectors.shape[1])
+        index.add(self.vectors)
         return index
 
     @cached_property

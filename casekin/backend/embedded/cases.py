@@ -1,0 +1,113 @@
+"""Cases in the library's own SQLite tables."""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from heapq import nsmallest
+from typing import Any
+
+from casekin.backend import codec
+from casekin.backend.embedded.terms import IN_LIST, Terms, as_list
+from casekin.backend.interfaces import (
+    Entry,
+    Key,
+    Original,
+    Source,
+    Stored,
+    Subset,
+    shuffle_key,
+    unknown_case,
+)
+from casekin.core.records import Analysed, Case, Extraction
+
+_SUBSETS: dict[Subset, str] = {
+    "all": "cases",
+    "unindexed": "cases WHERE key NOT IN (SELECT key FROM features)",
+    "read by llm": "cases JOIN extractions USING (key) WHERE llm IS NOT NULL",
+}
+
+
+class EmbeddedCases:
+    def __init__(self, connection: sqlite3.Connection, terms: Terms) -> None:
+        self._sql, self._terms = connection.execute, terms
+
+    def count(self, subset: Subset = "all") -> int:
+        return int(self._sql(f"SELECT count(*) FROM {_SUBSETS[subset]}").fetchone()[0])
+
+    def ids(self, subset: Subset = "all") -> Iterator[str]:
+        rows = self._sql(f"SELECT id FROM {_SUBSETS[subset]} ORDER BY id").fetchall()
+        return (case_id for (case_id,) in rows)
+
+    def sample_ids(self, count: int, hold_out: Collection[str]) -> list[str]:
+        return nsmallest(count, set(self.ids()).difference(hold_out), key=shuffle_key)
+
+    def entries(self, keys: Mapping[Key, Collection[str]]) -> list[Entry]:
+        by_digest = f"key IN (SELECT key FROM sources WHERE digest {IN_LIST})"
+        where = " OR ".join(by_digest if key == "digest" else f"{key} {IN_LIST}" for key in keys)
+        query = f"SELECT id, fingerprint, court, case_number, key FROM cases WHERE {where}"
+        rows = sorted(self._sql(query, [*map(as_list, keys.values())]))
+        files = "SELECT file, source FROM sources WHERE key = ?"
+        return [Entry._make([*row, dict(self._sql(files, (key,)))]) for *row, key in rows]
+
+    def get(self, case_id: str) -> Case:
+        key, text, record = self._row("key, text, record", "texts", case_id)
+        sources = self._sql("SELECT DISTINCT source FROM sources WHERE key = ?", (key,))
+        return codec.decode_case(case_id, text, record, tuple(source for (source,) in sources))
+
+    def read(self, ids: Iterable[str] | None = None) -> Iterator[Case]:
+        return map(self.get, self.ids() if ids is None else ids)
+
+    def analysed(self, case: Case) -> Analysed:
+        terms = self._terms.unpack_counts(*self._row("counts", "terms", case.id))
+        return Analysed(case.text, terms, self.extraction(case.id))
+
+    def extraction(self, case_id: str) -> Extraction:
+        rules, llm = map(codec.decode_extraction, self._row("rules, llm", "extractions", case_id))
+        return rules.joined(llm)
+
+    def originals(self, case_id: str | None = None) -> Iterator[Original]:
+        tables = "originals USING (key) JOIN texts USING (key) JOIN extractions"
+        for own in self.ids() if case_id is None else [case_id]:
+            key, packed, text, llm = self._row("key, document, text, llm", tables, own)
+            sources = self._sql("SELECT file, digest, source FROM sources WHERE key = ?", (key,))
+            document, found = codec.decode_document(packed), llm and codec.decode_extraction(llm)
+            yield Original(own, document, text, found, [*map(Source._make, sources)])
+
+    def export(self) -> Iterator[Stored]:
+        for case_id, document, _, llm, sources in self.originals():
+            case = self.get(case_id)
+            fingerprint, rules = self._row("fingerprint, rules", "extractions", case_id)
+            analysed = self.analysed(case)._replace(extraction=codec.decode_extraction(rules))
+            yield Stored(case, fingerprint, document, analysed, llm, sources)
+
+    def put(self, stored: Stored) -> None:
+        case, fingerprint, document, analysed, llm, sources = stored
+        self._sql("DELETE FROM cases WHERE id = ?", (case.id,))
+        values = (case.id, fingerprint, case.court, case.case_number)
+        key = self._sql("INSERT INTO cases VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
+        self._sql("INSERT INTO texts VALUES (?, ?, ?)", (key, codec.encode_case(case), case.text))
+        self._sql("INSERT INTO originals VALUES (?, ?)", (key, codec.encode_document(document)))
+        self._sql("INSERT INTO terms VALUES (?, ?)", (key, self._terms.pack(analysed.terms)))
+        found = codec.encode_extraction(analysed.extraction), llm and codec.encode_extraction(llm)
+        self._sql("INSERT INTO extractions VALUES (?, ?, ?)", (key, *found))
+        for source in sources:
+            self.add_source(case.id, source)
+
+    def add_source(self, case_id: str, source: Source) -> None:
+        query = "REPLACE INTO sources SELECT key, ?, ?, ? FROM cases WHERE id = ?"
+        self._sql(query, (*source, case_id))
+
+    def put_llm_extraction(self, case_id: str, extraction: Extraction) -> None:
+        own = "key = (SELECT key FROM cases WHERE id = ?1)"
+        query = f"UPDATE extractions SET llm = ?2 WHERE {own} AND llm IS NOT ?2"
+        if self._sql(query, (case_id, codec.encode_extraction(extraction))).rowcount:
+            self._sql(f"DELETE FROM features WHERE {own}", (case_id,))
+
+    def remove(self, case_id: str) -> None:
+        if not self._sql("DELETE FROM cases WHERE id = ?", (case_id,)).rowcount:
+            raise unknown_case(case_id)
+
+    def _row(self, columns: str, table: str, case_id: str) -> Any:
+        query = f"SELECT {columns} FROM cases JOIN {table} USING (key) WHERE id = ?"
+        if not (row := self._sql(query, (case_id,)).fetchone()):
+            raise unknown_case(case_id)
+        return row

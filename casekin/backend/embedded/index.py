@@ -1,0 +1,153 @@
+"""The embedded index of cases: SQLite filters and counts, and arrays score."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from casekin.backend.embedded.arrays import Arrays, ArrayScorer, build_arrays
+from casekin.backend.embedded.terms import IN_LIST, Terms, as_list
+from casekin.backend.interfaces import (
+    FINGERPRINT,
+    ID,
+    TAGS,
+    TEXT,
+    WORDS,
+    Condition,
+    Match,
+    Row,
+    Schema,
+    Scorer,
+)
+from casekin.backend.store import publish
+from casekin.core.manifest import INDEX, Manifest
+from casekin.core.records import Features
+
+_TESTS = {
+    "is": f"value {IN_LIST}",
+    "contains": "instr(value, ?)",
+    "from": "value >= ?",
+    "to": "value <= ?",
+}
+# Searching bytes is several times faster than searching characters.
+_IN_TEXT = "(SELECT instr(CAST(text AS BLOB), ?) FROM texts WHERE texts.key = cases.key)"
+
+
+@dataclass(frozen=True)
+class EmbeddedIndex:
+    connection: sqlite3.Connection
+    folder: Path
+    manifest: Manifest
+    schema: Schema
+    terms: Terms
+    load: Callable[[Path], Arrays]
+
+    def scorer(self, features: Features, idf_of: Callable[[str], float]) -> Scorer:
+        arrays = self.load(self.folder / self.manifest.folders[INDEX])
+        return ArrayScorer(arrays, features, self.terms.ids, self._keys)
+
+    def match(self, condition: Condition, tags: str = "") -> list[Match]:
+        column = "id" if condition.field == ID else "value"
+        query = f"""SELECT id, fingerprint, value FROM cases JOIN fields USING (key)
+            WHERE field = '{TAGS}' AND {column} {IN_LIST}"""
+        parameters = [as_list(condition.values)]
+        if tags:
+            query += " AND value >= ? AND value < ?"
+            parameters += [tags, tags + "\U0010ffff"]
+        return [*map(Match._make, self.connection.execute(query, parameters))]
+
+    def aggregate(
+        self, fields: Sequence[str], conditions: Sequence[Condition]
+    ) -> dict[str, dict[str, int]]:
+        among = [as_list(self._keys(conditions))] if conditions else []
+        narrowed = f"AND +key {IN_LIST}" if conditions else ""
+        query = f"SELECT value, count(*) FROM fields WHERE field = ? {narrowed} GROUP BY value"
+        return {field: dict(self.connection.execute(query, (field, *among))) for field in fields}
+
+    def exists(self, condition: Condition) -> bool:
+        query, parameters = _having(condition)
+        return bool(self.connection.execute(f"{query} LIMIT 1", parameters).fetchone())
+
+    def is_built(self) -> bool:
+        return INDEX in self.manifest.folders
+
+    def write(self, batches: Iterable[Sequence[Row]], *, afresh: bool) -> None:
+        """Every case's features are kept, so that an update computes only those of its own."""
+        sql = self.connection.execute
+        if afresh:
+            sql("DELETE FROM features")
+            sql("DELETE FROM fields")
+        for batch in batches:
+            for row in batch:
+                self._put(row)
+        rows = sql("SELECT id, key, fingerprint FROM cases ORDER BY id").fetchall()
+        if rows:
+            ids, keys, fingerprints = zip(*rows, strict=True)
+            publish(
+                self.folder,
+                self.manifest,
+                INDEX,
+                build_arrays(ids, keys, fingerprints, self.schema, self._matrix),
+            )
+        else:
+            self.manifest.folders.pop(INDEX, None)
+
+    def _put(self, row: Row) -> None:
+        sql, many = self.connection.execute, self.connection.executemany
+        [key] = sql("SELECT key FROM cases WHERE id = ?", (row.id,)).fetchone()
+        # The text and its words are in the cases' own tables.
+        filled = ((f, own) for f, own in row.values.items() if own and f != TEXT)
+        values = (
+            (key, f, v) for f, own in filled for v in (own if isinstance(own, list) else [own])
+        )
+        many("INSERT OR IGNORE INTO fields VALUES (?, ?, ?)", values)
+        packed = [
+            (
+                key,
+                f,
+                self.terms.pack(own) if isinstance(own, Mapping) else own.astype("<f4").tobytes(),
+            )
+            for f, own in row.features.items()
+            if f != WORDS
+        ]
+        many("INSERT INTO features VALUES (?, ?, ?)", packed)
+
+    def _matrix(self, field: str) -> object:
+        """A row for each case, by ascending id."""
+        query = "SELECT counts FROM cases JOIN terms USING (key) ORDER BY id"
+        if field != WORDS:
+            query = "SELECT data FROM cases JOIN features USING (key) WHERE field = :f ORDER BY id"
+        blobs = [blob for (blob,) in self.connection.execute(query, {"f": field})]
+        if self.schema[field] == "dense":
+            return np.frombuffer(b"".join(blobs), "<f4").reshape(len(blobs), -1)
+        return self.terms.stack(blobs)
+
+    def _keys(self, conditions: Sequence[Condition]) -> list[int]:
+        tests: list[str] = []
+        parameters: list[object] = []
+        # A text is read only if its case has passed the other tests.
+        for condition in sorted(conditions, key=lambda each: each.field == TEXT):
+            own: Sequence[object]
+            if condition.field == TEXT:
+                test, own = _IN_TEXT, [condition.values[0].encode()]
+            elif condition.field == FINGERPRINT:
+                test, own = (
+                    f"key IN (SELECT key FROM cases WHERE fingerprint {IN_LIST})",
+                    [as_list(condition.values)],
+                )
+            else:
+                query, own = _having(condition)
+                test = f"key IN ({query})"
+            tests.append(f"NOT {test}" if condition.negated else test)
+            parameters += own
+        query = f"SELECT key FROM cases WHERE {' AND '.join(tests)}"
+        return [key for (key,) in self.connection.execute(query, parameters)]
+
+
+def _having(condition: Condition) -> tuple[str, tuple[str, str]]:
+    """The query for the keys of the cases that have such a value."""
+    field, test, values, _ = condition
+    value = as_list(values) if test == "is" else values[0]
+    return f"SELECT key FROM fields WHERE field = ? AND {_TESTS[test]}", (field, value)

@@ -1,0 +1,56 @@
+"""The loaded statutes. They are in the library's folder, wherever its cases are."""
+
+import datetime
+import sqlite3
+from collections.abc import Iterable
+
+from casekin.backend.codec import decode_extraction, encode_extraction
+from casekin.core.records import Article, Extraction, Provision
+
+
+class Statutes:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection, self._sql = connection, connection.execute
+
+    def put(self, act: str, articles: Iterable[Article]) -> None:
+        self._sql("DELETE FROM article_extractions WHERE act = ?", (act,))
+        self._connection.executemany(
+            "REPLACE INTO articles VALUES (?, ?, ?, ?, ?, ?)", map(_row, articles)
+        )
+
+    def articles(self, act: str, article: str | None = None) -> list[Article]:
+        """Every edition of an act's articles, or of one of them."""
+        if article:
+            rows = self._sql("SELECT * FROM articles WHERE act = ? AND article = ?", (act, article))
+        else:
+            rows = self._sql("SELECT * FROM articles WHERE act = ?", (act,))
+        return [*map(_article, rows)]
+
+    def extraction(self, provision: Provision) -> Extraction:
+        """What an LLM has found in an article."""
+        query = "SELECT llm FROM article_extractions WHERE provision = ?"
+        row = self._sql(query, (str(provision),)).fetchone()
+        return decode_extraction(row and row[0])
+
+    def put_extraction(self, provision: Provision, extraction: Extraction) -> None:
+        values = (provision.act, str(provision), encode_extraction(extraction))
+        self._sql("REPLACE INTO article_extractions VALUES (?, ?, ?)", values)
+
+    def count(self) -> tuple[int, int]:
+        """Of acts, and of articles."""
+        acts, articles = self._sql("SELECT count(DISTINCT act), count(*) FROM articles").fetchone()
+        return acts, articles
+
+
+def _row(article: Article) -> tuple[str, ...]:
+    days = (str(day or "") for day in (article.edition, article.in_force))
+    return article.act, article.article, *days, "\n".join(article.headings), article.text
+
+
+def _article(row: tuple[str, ...]) -> Article:
+    act, number, edition, in_force, headings, text = row
+    return Article(act, number, text, tuple(headings.splitlines()), _day(edition), _day(in_force))
+
+
+def _day(iso: str) -> datetime.date | None:
+    return datetime.date.fromisoformat(iso) if iso else None

@@ -1,0 +1,78 @@
+"""Order cases by article 4 of the Supreme People's Court's opinion 法发〔2020〕24号."""
+
+import datetime
+import re
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from casekin.core.errors import InputError
+from casekin.core.messages import Message
+from casekin.core.records import UNVERIFIED, Case
+from casekin.law.china import courts
+from casekin.law.china.precedents import precedent_keys
+from casekin.law.china.typography import normalise
+
+GUIDING, SUPREME, HIGH, LOCAL, REST = TIERS = range(1, 6)
+_RECENT_YEARS = 3
+_HEAD = 200  # characters, in which a published case says who published it
+_NO_LONGER_FOLLOWED = {"指导案例9号", "指导案例20号"}  # by 法〔2020〕343号
+
+
+class ChineseForum(NamedTuple):
+    name: str
+    region: str | None
+    higher: str | None
+    tiers: range = TIERS
+
+    def tier_of(self, case: Case, finality: str) -> int:
+        """The opinion counts only judgments in force, so one that was upset is in no tier."""
+        head = case.title + case.text[:_HEAD]
+        if case.authority == "guiding":
+            return GUIDING if binds(case) else REST
+        if finality != UNVERIFIED:
+            return REST
+        is_typical = "典型案例" in head and "最高人民法院" in head
+        if case.court_level == "supreme" or case.authority == "reference" or is_typical:
+            return SUPREME
+        is_own_province = self.region is not None and case.region == self.region
+        if is_own_province and (case.court_level == "high" or "参考性案例" in head):
+            return HIGH
+        return (
+            LOCAL if self._is_court(case, self.name) or self._is_court(case, self.higher) else REST
+        )
+
+    def is_old(self, case: Case, today: datetime.date) -> bool:
+        """Outside the years that the opinion prefers. A guiding case does not age."""
+        day = case.date or datetime.date.min
+        is_past = (day.year + _RECENT_YEARS, day.month, day.day) < today.timetuple()[:3]
+        return is_past and case.authority != "guiding"
+
+    def _is_court(self, case: Case, name: str | None) -> bool:
+        """Two provinces may have a district of one name."""
+        if not (name and case.court) or (
+            case.region and self.region and case.region != self.region
+        ):
+            return False
+        return courts.is_same_court(case.court, name, self.region)
+
+
+def find_forum(
+    name: str, higher: str | None, regions_of: Callable[[str], Collection[str]]
+) -> ChineseForum:
+    name, higher = normalise(name).strip(), higher and normalise(higher).strip()
+    for court in filter(None, (name, higher)):
+        if not court.endswith(("法院", "分院")):
+            raise InputError(Message("no_court", name=court))
+    name = re.sub("(?<=[区县旗市级高])法院$", "人民法院", name)
+    if courts.court_level(name) == "supreme":
+        return ChineseForum(name, None, "")
+    region = courts.region(name, "") or courts.region(higher or "", "")
+    if not region and len(known := regions_of(name)) == 1:
+        [region] = known
+    if not region and not re.match(".{2,3}省", name):
+        raise InputError(Message("unknown_province", name=name))
+    return ChineseForum(name, region, higher or courts.court_above(name, region))
+
+
+def binds(case: Case) -> bool:
+    return case.authority == "guiding" and not _NO_LONGER_FOLLOWED & {*precedent_keys(case)}

@@ -1,0 +1,22 @@
+"""What a report says of an Indian judgment. No rule orders its cases by the forum."""
+
+from collections.abc import Callable, Collection
+
+from casekin.core.errors import InputError
+from casekin.core.messages import Message
+from casekin.core.records import Case
+from casekin.law.system import Forum
+
+
+def find_forum(
+    name: str, higher: str | None, regions_of: Callable[[str], Collection[str]]
+) -> Forum:
+    raise InputError(Message("forum_not_used"))
+
+
+def treatment(case: Case) -> str:
+    return "precedent"
+
+
+def finding_start(case: Case) -> None:
+    return None

@@ -1,0 +1,239 @@
+"""The parts of a legal system. A jurisdiction's package provides them all, as mypy checks."""
+
+import datetime
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from casekin.core.messages import Language
+from casekin.core.records import Article, Case, Component, Entity, Provision, Role, Span, Word
+
+
+class FusionWeights(NamedTuple):
+    """For signals that reach one at most."""
+
+    bm25: float
+    dense: float
+    graph: float
+    cited: float = 0.0
+    full_facts_graph: float = 0.0  # what `graph` gains for the whole facts of an offence
+    verbatim: float = 0.0
+    # The share of BM25's ceiling above which a query is taken to quote a case.
+    civil_quotation: float = 1.0
+    criminal_quotation: float = 1.0
+
+
+class Script(Protocol):
+    """How its texts are written."""
+
+    LANGUAGE: Language
+    PASSAGE_CHARACTERS: int  # about two sentences
+    SENTENCE_END: re.Pattern[str]
+
+    def normalise(self, text: str) -> str:
+        """The text without the accidents of how it was saved."""
+
+    def name_key(self, name: str) -> str:
+        """A case number, title or party's name, in the form in which it is looked up."""
+
+    def count_words(self, text: str) -> Mapping[str, int]:
+        """The counts of a normalised text's index terms."""
+
+    def split_words(self, text: str) -> list[Word]:
+        """All the words of a normalised text, in their order."""
+
+    def components(self, text: str) -> Mapping[str, Component]:
+        """The part that each term plays in the first clause in which it plays one."""
+
+    def word_finder(
+        self, terms: Collection[str]
+    ) -> Callable[[str, Span], Iterable[tuple[int, int, str]]]:
+        """A function that gives the start, end and term of each use of these terms in a span."""
+
+
+class Judgments(Protocol):
+    """How its judgments are laid out."""
+
+    def split_judgments(self, text: str) -> list[str]:
+        """The judgments in a normalised text: nearly always one."""
+
+    def essence(self, text: str) -> str:
+        """The part of a normalised text that two copies of one judgment have in common."""
+
+    def parse_judgment(self, case_id: str, text: str, stated: Mapping[str, str]) -> Case:
+        """A case from its normalised text, and from the fields that its file states."""
+
+    def narrative(self, case: Case) -> str:
+        """A case's facts as a lawyer would tell them: without evidence, charges or names."""
+
+    def summing_up(self, case: Case) -> str:
+        """The court's own short account of the deciding facts, told likewise; or nothing."""
+
+    def key_passages(self, case: Case) -> list[Span]:
+        """Where a case tells what happened and what the court found, in the text's order."""
+
+    def parts(self, text: str) -> tuple[int, int]:
+        """Where the grounds start after the claims, and where the court's findings start."""
+
+
+class Elements(Protocol):
+    """What facts can state."""
+
+    IS_A: str  # the sentence that the first term is a kind of the second
+    BEHAVIOUR: str  # the hypernym of all behaviours
+
+    def find_entities(self, text: str, span: Span) -> list[Entity]:
+        """Every use of a known role, behaviour, object, result or circumstance, denied or not."""
+
+    def is_denied(self, text: str, span: Span) -> bool:
+        """Whether the sentence around these words negates or rejects them."""
+
+    def particulars(self, text: str) -> list[str]:
+        """The names of the finer facts that a text affirms, such as how a loan was secured."""
+
+    def figures(self, text: str) -> tuple[float, float]:
+        """The largest sum of money, and the highest interest in percent a year; zero for none."""
+
+    def hypernym(self, kind: str, name: str) -> str | None:
+        """The broader entity of the same kind above one that `find_entities` names."""
+
+
+class Legislation(Protocol):
+    """Its acts, and how provisions are named and numbered."""
+
+    def parse_statute(self, text: str, name: str) -> list[Article]:
+        """The articles of an act; `name` is its file's name."""
+
+    def division_kind(self, heading: str) -> Literal["part", "chapter", "topic"]:
+        """What one of an article's `headings` is."""
+
+    def cross_references(self, article: Article) -> list[Provision]:
+        """The other provisions that an article cites."""
+
+    def article_in_force(
+        self, provision: Provision, on: datetime.date | None, editions: Sequence[Article]
+    ) -> Article | None:
+        """The edition of an article that a citation made on that day means, if it is loaded."""
+
+    def find_provision(self, name: str) -> Provision | None:
+        """The provision that a user means by this name."""
+
+    def write_provision(self, provision: Provision, language: Language) -> str:
+        """As a lawyer writes it in that language."""
+
+    def role(self, provision: Provision) -> Role:
+        """Whether a provision states an offence or claim, a general rule, or procedure."""
+
+    def deciding_provisions(self, case: Case) -> list[Provision]:
+        """The provisions that make this case like or unlike another."""
+
+
+class Succession(Protocol):
+    """Which law has given way to which."""
+
+    def repealed_on(self, act: str, version: str | None = None) -> datetime.date | None:
+        """The first day on which an act was no longer in force, if it is known to be repealed."""
+
+    def successor_act(self, provision: Provision) -> tuple[str, str | None] | None:
+        """The act and numbering that have taken the place of this provision's."""
+
+    def known_successors(self) -> Mapping[Provision, Sequence[Provision]]:
+        """A model-written table, from repealed and renumbered provisions to today's."""
+
+    def quotations(self, case: Case) -> Iterable[tuple[Provision, str]]:
+        """The words that a judgment gives for those provisions that have a `successor_act`."""
+
+
+class Subjects(Protocol):
+    """Its charges and causes of action."""
+
+    LAW_EXAMPLES: str  # how a user names a provision, charge or cause
+
+    def defining_provision(self, charge: str) -> Provision | None:
+        """The provision that defines a charge."""
+
+    def charges_under(self, provision: Provision) -> Sequence[str]:
+        """The charges that a provision defines."""
+
+    def cause_ancestors(self, cause: str) -> Sequence[str]:
+        """The broader causes of action above this one, nearest first."""
+
+    def everyday_words(self, subject: str) -> str:
+        """The words in which facts tell of a charge or a cause of action without naming it."""
+
+    def cause_tree(self) -> Mapping[str, str]:
+        """The cause of action next above each that has one."""
+
+    def find_charge(self, name: str) -> str | None:
+        """The official name of the charge that a user means by this name."""
+
+    def find_cause(self, name: str) -> str | None:
+        """The official name of the cause of action that a user means by this name."""
+
+
+class Courts(Protocol):
+    """Its courts, and how their judgments are numbered and cited."""
+
+    def is_case_number(self, name: str) -> bool:
+        """Whether a query asks for a case by its number."""
+
+    def precedent_keys(self, case: Case) -> list[str]:
+        """The keys that a `Precedent` may have when it cites this case."""
+
+    def has_unique_keys(self, case: Case) -> bool:
+        """Whether no other court's judgment can have its `precedent_keys`."""
+
+    def find_value(self, field: str, name: str) -> str | None:
+        """The kind, form, procedure, region or outcome that has this name in the system's words."""
+
+    def find_court_level(self, name: str) -> str | None:
+        """The level of court that a user means by this name."""
+
+
+class Forum(Protocol):
+    """The court that hears the pending case, by which a report orders its cases."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def higher(self) -> str | None:
+        """The court next above: None where it cannot be told, and empty where there is none."""
+
+    @property
+    def tiers(self) -> Sequence[int]:
+        """In their order. The last is for the cases of no tier."""
+
+    def tier_of(self, case: Case, finality: str) -> int: ...
+
+    def is_old(self, case: Case, today: datetime.date) -> bool:
+        """Whether it comes after the recent cases of its tier."""
+
+
+class Reports(Protocol):
+    """What its courts expect of a report."""
+
+    QUOTED_CHARACTERS: int  # of a holding
+
+    def find_forum(
+        self, name: str, higher: str | None, regions_of: Callable[[str], Collection[str]]
+    ) -> Forum:
+        """`regions_of` gives those of the library's courts that have a name."""
+
+    def treatment(self, case: Case) -> str:
+        """The key of the report's words for what a later court may do with this case."""
+
+    def finding_start(self, case: Case) -> int | None:
+        """Where a criminal court says which offence was committed."""
+
+
+class LegalSystem(
+    Script, Judgments, Elements, Legislation, Succession, Subjects, Courts, Reports, Protocol
+):
+    JURISDICTION: str
+    WEIGHTS: FusionWeights
+    ENCODER: str  # the pretrained legal model that is recommended for dense retrieval
+    BERT: str  # and for classifiers
+
+    def recognises(self, text: str) -> bool:
+        """Whether a text, as it was read, is plainly a judgment or an act of this system."""

@@ -1,0 +1,177 @@
+"""The shapes of the JSON answers. mypy holds `Serialiser` to them, and OpenAPI describes them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict  # pydantic refuses Python 3.11's own
+
+
+class Span(TypedDict):
+    """Code points of a case's `text`."""
+
+    start: int
+    end: int
+
+
+class Provision(TypedDict):
+    """`133-1` is the article inserted after 133. A renumbered act has a `version`."""
+
+    act: str
+    article: str
+    version: NotRequired[str]
+    repealed: NotRequired[str]
+
+
+class Article(Provision):
+    text: str | None
+
+
+class Successor(Article):
+    origin: str
+    quoted_in: str | None
+
+
+class Succeeded(Provision):
+    successors: Sequence[Successor]
+
+
+class InferredProvision(Article, Succeeded):
+    score: float
+
+
+class Statutes(TypedDict):
+    query_id: str | None
+    provisions: Sequence[InferredProvision]
+
+
+class Sentence(TypedDict):
+    kind: str
+    months: int | None
+    is_suspended: bool
+
+
+class Case(TypedDict):
+    id: str
+    title: str
+    case_number: str | None
+    court: str | None
+    court_level: str | None
+    region: str | None
+    date: str | None
+    kind: str | None
+    procedure: str | None
+    authority: str | None
+    database_number: str | None
+    charges: Sequence[str]
+    cause: str | None
+    provisions: Sequence[Provision]
+    form: str | None
+    outcome: str | None
+    sentence: Sentence | None
+    issues: Sequence[str]
+
+
+class Instance(Case):
+    finality: str
+
+
+class Standing(Instance):
+    dispute: str
+    instances: Sequence[Instance]
+
+
+class Review(TypedDict):
+    case_number: str
+    effect: str
+
+
+class Mention(Span):
+    field: str
+    value: str
+
+
+class Citation(Provision, Span):
+    paragraphs: Sequence[int]
+    items: Sequence[int]
+
+
+class Precedent(Span):
+    name: str
+
+
+class Dossier(Standing):
+    text: str
+    parties: Sequence[str]
+    sources: Sequence[str]
+    sections: Mapping[str, Span]
+    claims: Sequence[Span]
+    findings: Sequence[Span]
+    mentions: Sequence[Mention]
+    citations: Sequence[Citation]
+    precedents: Sequence[Precedent]
+    reviews: Sequence[Review]
+    articles: Sequence[Article]
+    successors: Sequence[Succeeded]
+    cites: Sequence[Case]
+    cited_by: Sequence[Case]
+
+
+class Passage(Span):
+    text: str
+    section: str
+    voice: Literal["claims", "findings"] | None
+
+
+class Reason(TypedDict):
+    kind: str
+    text: str
+    about: Sequence[str]
+    score: float | None
+
+
+class Hit(Standing):
+    rank: int
+    score: float
+    signals: Mapping[str, float]
+    passage: Passage
+    reasons: Sequence[Reason]
+
+
+class Subject(TypedDict):
+    name: str
+    score: float
+
+
+class SearchResult(Statutes):
+    charges: Sequence[Subject]
+    causes: Sequence[Subject]
+    notes: Sequence[str]
+    hits: Sequence[Hit]
+
+
+class Pair(TypedDict):
+    """`provisions` and `elements` each have `shared`, `only_first` and `only_second`."""
+
+    other: str
+    similarity: float
+    signals: Mapping[str, float]
+    provisions: Mapping[str, Sequence[Provision]]
+    elements: Mapping[str, Sequence[str]]
+    passages: Sequence[str]
+
+
+class Comparison(TypedDict):
+    closer: Literal["B", "C"] | None
+    pairs: Sequence[Pair]
+
+
+class CasePage(TypedDict):
+    total: int
+    cases: Sequence[Case]
+
+
+class Health(TypedDict):
+    status: str
+    cases: int
+    jurisdiction: str | None
+    demo_query: str | None
