@@ -45,20 +45,20 @@ class Bundle:
 
     @classmethod
     def load(cls, folder: Path) -> "Bundle":
-        """Arrays are mapped, not read."""
+        """Arrays are mapped, not read. A writer may delete the folder at any moment."""
         try:
             checksums = dict(json.loads((folder / _CHECKSUMS).read_bytes()))
             intact = all(_checksum(folder / name) == value for name, value in checksums.items())
+            if not intact or _VALUES not in checksums:
+                raise DamagedError(folder)
+            arrays = {
+                name.removesuffix(".npy"): np.asarray(np.load(folder / name, mmap_mode="r"))
+                for name in checksums
+                if name != _VALUES
+            }
+            return cls(json.loads((folder / _VALUES).read_bytes()), arrays)
         except (FileNotFoundError, ValueError, TypeError) as error:
             raise DamagedError(folder) from error
-        if not intact or _VALUES not in checksums:
-            raise DamagedError(folder)
-        arrays = {
-            name.removesuffix(".npy"): np.asarray(np.load(folder / name, mmap_mode="r"))
-            for name in checksums
-            if name != _VALUES
-        }
-        return cls(json.loads((folder / _VALUES).read_bytes()), arrays)
 
 
 class Latest(Generic[Loaded]):

@@ -159,7 +159,7 @@ def test_it_sees_the_ingests_of_others(connect, embedded_demo, folder, tmp_path)
     with Library.open(folder) as library, ThreadPoolExecutor() as pool:
         adding = pool.submit(library.add, write(tmp_path, "骆驼.txt", CAMELS))
         while not adding.done():
-            assert api.post("/api/search", json={"text": QUERY}).status_code == 200
+            assert "error" not in api.post("/api/search", json={"text": QUERY}).json()
     assert (
         api.post("/api/search", json={"text": "骆驼"}).json()["hits"][0]["id"]
         == adding.result()[0].id
