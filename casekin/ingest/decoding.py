@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Bytes to text: one call of charset-normalizer, and a check that its answer is not garbled."""
 
 import io
 import math
@@ -13,8 +13,8 @@ _WESTERN = ["cp1252", "latin_1"]
 _ENCODINGS = ["utf_8", "gb18030", "utf_16", "utf_16_le", *_WESTERN]
 # Any bytes decode as Latin-1. Damaged Chinese has runs like these, and noise has control codes.
 _NOT_WESTERN = re.compile(rb"[\x80-\xff]{10}|[\x00-\x08]")
-# In each of these encodings, as the second byte of a pair. A line feed will not do: UTF-16 has that
-# byte inside 上 and 《.
+# Where a sample may be cut: such a byte at an odd offset ends a character in all these encodings.
+# A line feed at any offset will not do, since UTF-16 has that byte inside 上 and 《.
 _ENDS_A_CHARACTER = re.compile(rb"[\x00-\x2f]")
 _UTF8_BY_CHANCE = 8  # bytes: a word or two of GBK, such as 医院, may be valid UTF-8
 _NOT_TEXT = (
@@ -45,11 +45,12 @@ def decode_lines(stream: IO[bytes]) -> Iterator[str]:
 def _read(data: bytes) -> tuple[str, str]:
     import charset_normalizer
 
-    # Its own measure of noise rejects ordinary judgments, such as those with names like 王×.
+    # Its own test for noise is off, since it rejects judgments with names like 王×.
     matches = charset_normalizer.from_bytes(
         data, cp_isolation=_ENCODINGS, threshold=math.inf, steps=1
     )
-    for match in matches:
+    # Its ranking would read some short UTF-8, such as 继续追缴, as GB18030.
+    for match in sorted(matches, key=lambda match: match.encoding != "utf_8"):
         text = str(match)
         is_certain = match.bom or (match.encoding == "utf_8" and len(data) > _UTF8_BY_CHANCE)
         is_noise = match.encoding in _WESTERN and _NOT_WESTERN.search(data)

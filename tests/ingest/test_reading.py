@@ -127,6 +127,8 @@ REFUSED = {
     "zeros.txt": (bytes(100) + b"x", "not text"),
     "big5.txt": ("被告人於深夜潛入倉庫竊取銅線，經警查獲。".encode("big5") * 9, "not text"),
     "word.txt": ("医院".encode("gbk"), "not text"),  # better than its reading as UTF-8
+    "spoilt.txt": (TEXT.encode("gbk").replace(b"\n", b"\xff", 1), "not text"),  # it is no Latin-1
+    "mixed.txt": (TEXT.encode() + TEXT.encode("gbk"), "not text"),
     "cut.html": (b"<p></p>" * 2000 + TEXT.encode("gbk")[:-1], "not text"),  # it is no English
     "photo.jpg": (b"\xff\xd8", "does not read .jpg"),
     "cut.json": ('{"qw": "判', "not valid JSON"),
@@ -158,6 +160,8 @@ def test_a_refusal_names_its_cause(tmp_path, name):
         ("The appellant’s son said “no” at the café – twice.", "cp1252"),
         ("被告人王×在××村××超市附近与呼×、李××争吵，将呼×打伤。", "gbk"),
         ("醉驾", "gbk"),
+        ("继续追缴", "utf-8"),  # also valid GB18030
+        ("He paid £50 under § 3 of the Act.", "latin-1"),
         ("नाविक घाट पर था। The boatman.", "utf-8"),
         ("नाविक घाट पर था।", "utf-16"),
     ],
