@@ -96,7 +96,7 @@ def list_cases(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = F
 
 @app.command()
 def facets(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = False) -> None:
-    """Count the library's cases by kind, outcome, court, region, year, cause and so on."""
+    """Count the library's cases by kind, outcome, court level, region, year, cause and so on."""
     with Library.open(library) as opened:
         for name, counts in opened.facets().items():
             if as_json:

@@ -8,6 +8,7 @@ from typing import IO
 
 from casekin.core import limits
 from casekin.core.errors import InputError
+from casekin.core.messages import Message
 
 _WESTERN = ["cp1252", "latin_1"]
 _ENCODINGS = ["utf_8", "gb18030", "utf_16", "utf_16_le", *_WESTERN]
@@ -17,10 +18,6 @@ _NOT_WESTERN = re.compile(rb"[\x80-\xff]{10}|[\x00-\x08]")
 # A line feed at any offset will not do, since UTF-16 has that byte inside 上 and 《.
 _ENDS_A_CHARACTER = re.compile(rb"[\x00-\x2f]")
 _UTF8_BY_CHANCE = 8  # bytes: a word or two of GBK, such as 医院, may be valid UTF-8
-_NOT_TEXT = (
-    "its bytes are not text in UTF-8, UTF-16, GB18030 or Windows-1252, or are damaged; "
-    "save it as UTF-8"
-)
 
 
 def decode(data: bytes) -> str:
@@ -39,7 +36,7 @@ def decode_lines(stream: IO[bytes]) -> Iterator[str]:
             limits.check_bytes(len(line), limits.TEXT_FILE_BYTES, "a_line")
             yield line.removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        raise InputError(f"the rest was not read: {_NOT_TEXT}") from error
+        raise InputError(Message("rest_unread", cause=Message("not_text"))) from error
 
 
 def _read(data: bytes) -> tuple[str, str]:
@@ -56,7 +53,7 @@ def _read(data: bytes) -> tuple[str, str]:
         is_noise = match.encoding in _WESTERN and _NOT_WESTERN.search(data)
         if not (is_noise or _is_garbled(text, any_script=is_certain)):
             return text, match.encoding
-    raise InputError(_NOT_TEXT)
+    raise InputError(Message("not_text"))
 
 
 def _is_garbled(text: str, *, any_script: bool) -> bool:
