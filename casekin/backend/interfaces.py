@@ -10,6 +10,7 @@ from casekin.core.records import Analysed, Case, Document, Extraction, Features,
 
 # The fields that every index of cases has. Copies of one judgment share a fingerprint.
 ID, FINGERPRINT, TAGS, TEXT, WORDS = "id", "fingerprint", "tags", "text", "words"
+CITED = "cites"
 
 Key = Literal["id", "fingerprint", "case_number", "digest"]
 Subset = Literal["all", "unindexed", "read by llm"]
@@ -113,12 +114,6 @@ class Boost(NamedTuple):
     floor: float | None = None
 
 
-class Match(NamedTuple):
-    id: str
-    fingerprint: str
-    tag: str
-
-
 class Scores(NamedTuple):
     ids: Sequence[str]  # in ascending order
     fingerprints: Sequence[object]
@@ -153,18 +148,16 @@ class Index(Protocol):
     def scorer(self, features: Features, idf_of: Callable[[str], float]) -> Scorer:
         """`idf_of` tells which words matter most, where not all can be sought."""
 
-    def match(self, condition: Condition, tags: str = "") -> list[Match]:
-        """The cases with these ids or these rare tags, once for each tag that starts with `tags`.
+    def match(self, conditions: Sequence[Condition], most: int | None = None) -> list[str]:
+        """The ids of the cases that meet the conditions. A cluster gives 10,000 at most."""
 
-        Sought by tag, a case comes with only the tags that were sought.
-        """
+    def cited(self, ids: Sequence[str]) -> Mapping[str, Collection[str]]:
+        """For each, the cases whose tags it `cites`. A tag of two different texts names neither."""
 
     def aggregate(
         self, fields: Sequence[str], conditions: Sequence[Condition]
     ) -> dict[str, dict[str, int]]:
         """For each field, how many of the cases that meet the conditions have each value."""
-
-    def exists(self, condition: Condition) -> bool: ...
 
 
 class IndexWriter(Protocol):

@@ -39,7 +39,7 @@ class Store:
         return {entry.id for entry in self.cases.entries({"id": ids})}
 
     def has_tag(self, *tags: str) -> bool:
-        return self.index.exists(Condition(TAGS, "is", tags))
+        return bool(self.index.match([Condition(TAGS, "is", tags)], most=1))
 
     def held_out(self) -> set[str]:
         """The cases on which the default models are not trained."""

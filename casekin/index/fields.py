@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from casekin.backend.interfaces import TAGS, TEXT, WORDS, Condition, FieldType, Schema
+from casekin.backend.interfaces import CITED, TAGS, TEXT, WORDS, Condition, FieldType, Schema
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
 from casekin.core.query import Filters
@@ -192,14 +192,13 @@ FIELDS = (
         ],
         "text",
     ),
+    Field(
+        CITED, value=lambda case, _: sorted({CITED_AS + k for p in case.precedents for k in p.keys})
+    ),
     # For those who search a cluster with other tools.
     Field("title"),
     Field("case_number"),
     Field("provisions", value=lambda case, _: [*map(str, case.provisions)]),
-    Field(
-        "cites",
-        value=lambda case, _: sorted({CITED_AS + k for p in case.precedents for k in p.keys}),
-    ),
 )
 SCHEMA: Schema = {field.name: field.type for field in FIELDS} | dict(SIGNAL_FIELDS.values())
 FACETS = tuple(field.name for field in FIELDS if field.is_facet)

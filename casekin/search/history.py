@@ -62,7 +62,7 @@ def links(case: Case, store: Store, law: LegalSystem) -> Links:
 
 
 def _ids_with(store: Store, tags: Sequence[str]) -> set[str]:
-    return {match.id for match in store.index.match(Condition(TAGS, "is", tags))}
+    return set(store.index.match([Condition(TAGS, "is", tags)]) if tags else ())
 
 
 def _link(

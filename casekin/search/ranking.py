@@ -1,14 +1,13 @@
 """Rank cases, on any backend: ask for candidates, score every signal, fuse, and fold copies."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from casekin.backend.interfaces import ID, TAGS, WORDS, Boost, Condition, Index, Scorer
+from casekin.backend.interfaces import WORDS, Boost, Condition, Index, Scorer
 from casekin.core.records import Ranking
-from casekin.index.fields import CITED_AS, CITES, NODES, SIGNAL_FIELDS
+from casekin.index.fields import NODES, SIGNAL_FIELDS
 from casekin.retriever.cited import CLOSEST, cited_by
 from casekin.retriever.fusion import Fusion
 
@@ -75,7 +74,6 @@ class Ranker:
         return boosts
 
     def _cited(self) -> dict[str, float]:
-        """A citation that two different judgments answer to is of neither."""
         weights = self.fusion.weights
         if "cited" not in weights:
             return {}
@@ -87,14 +85,4 @@ class Ranker:
         fused = self.fusion.fuse({name: found.fields[field] for name, field in fields.items()})
         order = np.argsort(-fused, kind="stable")[:CLOSEST]
         closest = [found.ids[row] for row in order[fused[order] > 0].tolist()]
-        citing: defaultdict[str, list[str]] = defaultdict(list)
-        for case_id, _, tag in self.index.match(Condition(ID, "is", closest), CITES):
-            citing[CITED_AS + tag.removeprefix(CITES)].append(case_id)
-        holders: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        for case_id, fingerprint, tag in sorted(self.index.match(Condition(TAGS, "is", [*citing]))):
-            holders[tag].setdefault(fingerprint, case_id)
-        cites: defaultdict[str, set[str]] = defaultdict(set)
-        for tag, own in holders.items():
-            for case_id in citing[tag] if len(own) == 1 else ():
-                cites[case_id] |= {*own.values()} - {case_id}
-        return cited_by(closest, cites)
+        return cited_by(closest, self.index.cited(closest))

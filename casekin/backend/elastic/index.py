@@ -1,21 +1,22 @@
 """A cluster's search index, which is derived from its index of cases."""
 
 import secrets
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from casekin.backend.elastic import documents
 from casekin.backend.elastic.cases import ClusterCases
 from casekin.backend.elastic.dialects import Json
-from casekin.backend.elastic.queries import MOST_HITS, meeting, values_only
+from casekin.backend.elastic.queries import MOST_HITS, any_of, meeting, values_only
 from casekin.backend.elastic.scorer import ClusterScorer, in_parts, value_of
 from casekin.backend.elastic.server import MissingIndexError
 from casekin.backend.interfaces import (
+    CITED,
     FINGERPRINT,
     ID,
     TAGS,
     Condition,
-    Match,
     Row,
     Schema,
     Scorer,
@@ -39,20 +40,27 @@ class ClusterIndex:
         has_vector_search = bool(index and index.has_vector_search)
         return ClusterScorer(self._hits, dialect, self.schema, features, idf_of, has_vector_search)
 
-    def match(self, condition: Condition, tags: str = "") -> list[Match]:
-        parts = in_parts(condition.values, _MOST_VALUES) if self.is_built() else ()
-        asked = (meeting([condition._replace(values=part)]) for part in parts)
-        answers = self._search(
-            [values_only({"query": q}, MOST_HITS, FINGERPRINT, TAGS) for q in asked]
-        )
-        sought = set(condition.values)
-        return [
-            Match(value_of(hit, ID), value_of(hit, FINGERPRINT), tag)
-            for answer in answers
-            for hit in answer["hits"]["hits"]
-            for tag in hit["fields"].get(TAGS, ())
-            if tag.startswith(tags) and (condition.field == ID or tag in sought)
+    def match(self, conditions: Sequence[Condition], most: int | None = None) -> list[str]:
+        answers = self._search([values_only({"query": meeting(conditions)}, most or MOST_HITS)])
+        return [value_of(hit, ID) for answer in answers for hit in answer["hits"]["hits"]]
+
+    def cited(self, ids: Sequence[str]) -> Mapping[str, Collection[str]]:
+        [hits] = self._hits([values_only({"query": any_of(ID, ids)}, len(ids), CITED)])
+        cites = {value_of(hit, ID): hit["fields"].get(CITED, ()) for hit in hits}
+        parts = in_parts(sorted({tag for own in cites.values() for tag in own}), _MOST_VALUES)
+        bodies = [
+            values_only({"query": any_of(TAGS, p)}, MOST_HITS, FINGERPRINT, TAGS) for p in parts
         ]
+        found = (hit for own in self._hits(bodies) for hit in own)
+        holders: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for hit in sorted(found, key=lambda hit: value_of(hit, ID)):
+            for tag in hit["fields"][TAGS]:
+                holders[tag].setdefault(value_of(hit, FINGERPRINT), value_of(hit, ID))
+        return {
+            citing: {i for tag in own if len(holders[tag]) == 1 for i in holders[tag].values()}
+            - {citing}
+            for citing, own in cites.items()
+        }
 
     def aggregate(
         self, fields: Sequence[str], conditions: Sequence[Condition]
@@ -63,10 +71,6 @@ class ClusterIndex:
             for field, found in answer["aggregations"].items():
                 counts[field] = {bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]}
         return counts
-
-    def exists(self, condition: Condition) -> bool:
-        answers = self._search([values_only({"query": meeting([condition])}, 1)])
-        return any(answer["hits"]["hits"] for answer in answers)
 
     def is_built(self) -> bool:
         return self.manifest.search_index is not None

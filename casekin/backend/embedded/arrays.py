@@ -1,6 +1,6 @@
 """Postings and vectors that score a collection. Rows are in order of id, which breaks ties."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -30,11 +30,16 @@ def build_arrays(
     fingerprints: Sequence[str],
     schema: Schema,
     matrix_of: Callable[[str], Any],
+    links: Iterable[tuple[str, str]] = (),
 ) -> Bundle:
     """`matrix_of` gives a field's (rows, terms) or (rows, dimensions), one field at a time."""
     first_rows: dict[str, int] = {}
     copies = [first_rows.setdefault(own, row) for row, own in enumerate(fingerprints)]
     arrays = {"keys": np.array(keys), "copies": np.array(copies)}
+    rows = {own: row for row, own in enumerate(ids)}
+    arrays["links"] = np.array(sorted((rows[a], rows[b]) for a, b in links), np.int32).reshape(
+        -1, 2
+    )
     for field, kind in schema.items():
         if kind == "dense":
             arrays[field] = matrix_of(field)
@@ -54,6 +59,7 @@ class Arrays:
         self.ids: list[str] = bundle.values["ids"]
         self.keys = arrays["keys"]
         self.copies = arrays["copies"]  # for each row, the first row with the same text
+        self.links = arrays["links"]  # a citing row and a cited one
         self.term_ids: dict[str, int] = {}  # those that queries have used
         self.postings: dict[str, sparse.csr_array] = {}
         self.dense: dict[str, nearest.Nearest] = {}

@@ -1,22 +1,24 @@
 """The embedded index of cases: SQLite filters and counts, and arrays score."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from casekin.backend.embedded.arrays import Arrays, ArrayScorer, build_arrays
 from casekin.backend.embedded.terms import IN_LIST, Terms, as_list
 from casekin.backend.interfaces import (
+    CITED,
     FINGERPRINT,
-    ID,
     TAGS,
     TEXT,
     WORDS,
     Condition,
-    Match,
     Row,
     Schema,
     Scorer,
@@ -33,6 +35,14 @@ _TESTS = {
 }
 # Searching bytes is several times faster than searching characters.
 _IN_TEXT = "(SELECT instr(CAST(text AS BLOB), ?) FROM texts WHERE texts.key = cases.key)"
+_CITATIONS = """
+    WITH named AS (
+        SELECT value, min(id) AS cited FROM fields JOIN cases USING (key)
+        WHERE field = :tags AND value IN (SELECT value FROM fields WHERE field = :cites)
+        GROUP BY value HAVING count(DISTINCT fingerprint) = 1
+    )
+    SELECT DISTINCT id, cited FROM named JOIN fields USING (value) JOIN cases USING (key)
+    WHERE field = :cites AND id != cited"""
 
 
 @dataclass(frozen=True)
@@ -45,30 +55,28 @@ class EmbeddedIndex:
     load: Callable[[Path], Arrays]
 
     def scorer(self, features: Features, idf_of: Callable[[str], float]) -> Scorer:
-        arrays = self.load(self.folder / self.manifest.folders[INDEX])
-        return ArrayScorer(arrays, features, self.terms.ids, self._keys)
+        return ArrayScorer(self._arrays, features, self.terms.ids, partial(self._select, "key"))
 
-    def match(self, condition: Condition, tags: str = "") -> list[Match]:
-        column = "id" if condition.field == ID else "value"
-        query = f"""SELECT id, fingerprint, value FROM cases JOIN fields USING (key)
-            WHERE field = '{TAGS}' AND {column} {IN_LIST}"""
-        parameters = [as_list(condition.values)]
-        if tags:
-            query += " AND value >= ? AND value < ?"
-            parameters += [tags, tags + "\U0010ffff"]
-        return [*map(Match._make, self.connection.execute(query, parameters))]
+    def match(self, conditions: Sequence[Condition], most: int | None = None) -> list[str]:
+        return self._select("id", conditions, most)
+
+    def cited(self, ids: Sequence[str]) -> Mapping[str, Collection[str]]:
+        arrays = self._arrays
+        is_asked = np.zeros(len(arrays.ids), bool)
+        is_asked[[arrays.rows[own] for own in ids]] = True
+        citing, cited = arrays.links[is_asked[arrays.links[:, 0]]].T
+        found = defaultdict(list)
+        for row, other in zip(citing.tolist(), cited.tolist(), strict=True):
+            found[arrays.ids[row]].append(arrays.ids[other])
+        return found
 
     def aggregate(
         self, fields: Sequence[str], conditions: Sequence[Condition]
     ) -> dict[str, dict[str, int]]:
-        among = [as_list(self._keys(conditions))] if conditions else []
+        among = [as_list(self._select("key", conditions))] if conditions else []
         narrowed = f"AND +key {IN_LIST}" if conditions else ""
         query = f"SELECT value, count(*) FROM fields WHERE field = ? {narrowed} GROUP BY value"
         return {field: dict(self.connection.execute(query, (field, *among))) for field in fields}
-
-    def exists(self, condition: Condition) -> bool:
-        query, parameters = _having(condition)
-        return bool(self.connection.execute(f"{query} LIMIT 1", parameters).fetchone())
 
     def is_built(self) -> bool:
         return INDEX in self.manifest.folders
@@ -83,16 +91,17 @@ class EmbeddedIndex:
             for row in batch:
                 self._put(row)
         rows = sql("SELECT id, key, fingerprint FROM cases ORDER BY id").fetchall()
-        if rows:
-            ids, keys, fingerprints = zip(*rows, strict=True)
-            publish(
-                self.folder,
-                self.manifest,
-                INDEX,
-                build_arrays(ids, keys, fingerprints, self.schema, self._matrix),
-            )
-        else:
+        if not rows:
             self.manifest.folders.pop(INDEX, None)
+            return
+        ids, keys, fingerprints = zip(*rows, strict=True)
+        links = sql(_CITATIONS, {"tags": TAGS, "cites": CITED})
+        bundle = build_arrays(ids, keys, fingerprints, self.schema, self._matrix, links)
+        publish(self.folder, self.manifest, INDEX, bundle)
+
+    @property
+    def _arrays(self) -> Arrays:
+        return self.load(self.folder / self.manifest.folders[INDEX])
 
     def _put(self, row: Row) -> None:
         sql, many = self.connection.execute, self.connection.executemany
@@ -124,7 +133,9 @@ class EmbeddedIndex:
             return np.frombuffer(b"".join(blobs), "<f4").reshape(len(blobs), -1)
         return self.terms.stack(blobs)
 
-    def _keys(self, conditions: Sequence[Condition]) -> list[int]:
+    def _select(
+        self, column: str, conditions: Sequence[Condition], most: int | None = None
+    ) -> list[Any]:
         tests: list[str] = []
         parameters: list[object] = []
         # A text is read only if its case has passed the other tests.
@@ -142,8 +153,8 @@ class EmbeddedIndex:
                 test = f"key IN ({query})"
             tests.append(f"NOT {test}" if condition.negated else test)
             parameters += own
-        query = f"SELECT key FROM cases WHERE {' AND '.join(tests)}"
-        return [key for (key,) in self.connection.execute(query, parameters)]
+        query = f"SELECT {column} FROM cases WHERE {' AND '.join(tests)} LIMIT {most or -1}"
+        return [found for (found,) in self.connection.execute(query, parameters)]
 
 
 def _having(condition: Condition) -> tuple[str, tuple[str, str]]:
