@@ -162,6 +162,7 @@ class Article:
     headings: tuple[str, ...] = ()
     edition: datetime.date | None = None
     in_force: datetime.date | None = None
+    status: Literal["amended", "repealed"] | None = None  # of this edition, where its file says
 
 
 class Sentence(NamedTuple):

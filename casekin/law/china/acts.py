@@ -8,6 +8,8 @@ from functools import lru_cache
 from casekin.core.records import Article, Case, Provision, Role
 
 UNKNOWN_VERSION = "unknown"
+# An amended act seldom says when the amendment took effect; none has waited longer than this.
+LONGEST_WAIT = datetime.timedelta(days=366)
 
 # Each numbering of the acts that judgments cite most: when it was adopted, and when it took effect.
 # An amendment that left the numbers alone has no entry. The table is model-written.
@@ -82,6 +84,7 @@ SHORT_NAMES = {
     "民诉法解释": "关于适用民事诉讼法的解释",
     "民事诉讼法解释": "关于适用民事诉讼法的解释",
     "民事诉讼法司法解释": "关于适用民事诉讼法的解释",
+    "九民纪要": "全国法院民商事审判工作会议纪要",
 }
 # The acts that judgments name without title marks.
 FAMILIAR_NAMES = (
@@ -127,6 +130,13 @@ def version_adopted(act: str, by: str) -> str | None:
     return _latest(act, [name for name in _NUMBERINGS.get(act, {}) if name[: len(by)] <= by])
 
 
+def version_of(article: Article) -> str | None:
+    """The numbering of an article's edition, as a `Provision` names it."""
+    if article.edition is None:
+        return version_in_force(article.act, None)
+    return version_adopted(article.act, article.edition.isoformat())
+
+
 def _latest(act: str, versions: list[str]) -> str | None:
     if act not in _NUMBERINGS or (act in _SETTLED and len(versions) == len(_NUMBERINGS[act])):
         return None
@@ -138,7 +148,18 @@ def article_in_force(
 ) -> Article | None:
     """Rather no text than another article's: an edition counts only if its numbering must match."""
     fitting = [article for article in editions if _has_numbering(article, provision, on)]
-    return max(fitting, key=lambda article: article.edition or datetime.date.min, default=None)
+    found = max(fitting, key=lambda article: article.edition or datetime.date.min, default=None)
+    if found and on and found.act not in _NUMBERINGS:
+        doubtful = (article for article in editions if _may_have_taken_effect(article, on))
+        if any(article.text != found.text for article in doubtful):
+            return None
+    return found
+
+
+def _may_have_taken_effect(article: Article, on: datetime.date) -> bool:
+    """For an edition whose file does not give the day."""
+    adopted, in_force = article.edition, article.in_force
+    return bool(adopted and in_force == adopted + LONGEST_WAIT and adopted <= on < in_force)
 
 
 def _has_numbering(article: Article, provision: Provision, on: datetime.date | None) -> bool:
@@ -147,9 +168,7 @@ def _has_numbering(article: Article, provision: Provision, on: datetime.date | N
     if article.act not in _NUMBERINGS:
         in_force = article.in_force
         return not provision.version and (not in_force or (on is not None and on >= in_force))
-    if article.edition is None:
-        return provision.version is None and article.act in _SETTLED
-    return provision.version == version_adopted(article.act, article.edition.isoformat())
+    return provision.version == version_of(article)
 
 
 @lru_cache(maxsize=10_000)

@@ -8,30 +8,42 @@ from itertools import pairwise, takewhile
 from typing import Literal
 
 from casekin.core.records import Article
-from casekin.law.china.acts import act_name
+from casekin.law.china.acts import LONGEST_WAIT, act_name
+from casekin.law.china.markdown import front_matter, plain_lines
 from casekin.law.china.numerals import DATE, NUMBER, read_date, read_number
 from casekin.law.china.typography import plain_characters
 
 _ARTICLE = re.compile(
-    rf"[# ]*第\s?({NUMBER})\s?条(?:之([一二三四五六七八九]))?(?P<gap>[：:]\s*|\s+|(?=【)|$)?"
+    rf"[# ]*第\s?({NUMBER})\s?条(?:之([一二三四五六七八九]))?+"
+    r"(?!\s*(?:第.{1,3}[款项])?(?:修改为|增加[一第].?款|中的“))"  # an instruction to amend it
+    r"(?P<gap>[：:]\s*|\s+|(?=【)|$)?"
 )
 _DIVISIONS = ("编", "分编", "章", "节")
 _DIVISION = re.compile(rf"第{NUMBER}(分编|编|章|节)(?:\s+|(?![的规第]))([^。；，：]*)$")
 _NUMBERED_HEADING = re.compile(r"[一二三四五六七八九十]+、[^。；，：]{1,30}$")
+_SUBHEADING = re.compile(r"（[一二三四五六七八九十]+）[^。；，：]{1,30}$")
+_POINT = re.compile(r"([0-9]{1,3})\s?[.．、](?![0-9])\s*")
+_HAS_POINTS = re.compile("(?!.*废止).*(?:纪要|规定|意见|解释)")
+_ANNEX = re.compile(r"附件\s*[一1][：:]?$")  # the first of several, such as model forms
+_COVER = re.compile("(?:修改|印发|批准)(《.*》).*的(?:决定|通知|决议)$")
 _TITLE = re.compile(
     r"[^。，：0-9]{0,90}(?:法|法典|条例|解释|规定|意见|办法|通则|总则|规则|细则|决定|批复|安排)》?"
     r"(?:[（(].{1,14}[）)])?"
 )
 _NOT_TITLE = re.compile(r"[令号]$|公告$|^目录$|^.、")
 _SENTENCE_ENDS = ("。", "；", "：", "）", "”")
-# An amended act seldom says when the amendment took effect; none has waited longer than this.
-_LONGEST_WAIT = datetime.timedelta(days=366)
+_STATUSES: dict[str, Literal["amended", "repealed"]] = {
+    "已修改": "amended",
+    "已废止": "repealed",
+    "已失效": "repealed",
+}
 
 
 def parse_statute(text: str, name: str) -> list[Article]:
-    lines = [
-        s for line in plain_characters(text).splitlines() if (s := line.replace("**", "").strip())
-    ]
+    stated, text = front_matter(plain_characters(text))
+    lines = plain_lines(text)
+    if "title" in stated:
+        return list(_stated_acts(lines, stated))
     articles: list[Article] = []
     for preamble, body in _acts(lines):
         bare = [line.lstrip("# ") for line in preamble]
@@ -46,6 +58,44 @@ def division_kind(heading: str) -> Literal["part", "chapter", "topic"]:
     division = _DIVISION.match(heading)
     label = division[1] if division else heading[-1:]
     return "part" if label.endswith("编") else "topic" if label == "节" else "chapter"
+
+
+def _stated_acts(lines: list[str], stated: dict[str, str]) -> Iterator[Article]:
+    """The act that front matter names, or those that it issues or reprints as amended."""
+    title = re.sub("【.*】", "", stated["title"])
+    cover = _COVER.search(title)
+    titles = re.split("(?<=》)[和、](?=《)", cover[1]) if cover else [title]
+    runs = list(_acts(lines))
+    if not runs and _HAS_POINTS.match(titles[0]):
+        runs = list(_acts(_points_as_articles(lines)))
+    if re.search("(?:决定|通知|批复)$", title):  # these quote stray articles of other acts
+        runs = [(preamble, body) for preamble, body in runs if _is_whole(body)]
+    for own_title, (preamble, body) in zip(titles, runs, strict=False):
+        bare = [line.lstrip("# ") for line in preamble]
+        if cover or not any(map(_ANNEX.match, bare)):
+            edition, in_force = _dates(bare, "")
+            blank = Article(
+                act_name(own_title),
+                "",
+                "",
+                edition=read_date(stated.get("date", "")) or edition,
+                in_force=read_date(stated.get("effective_date", "")) or in_force,
+                status=_STATUSES.get(stated.get("status", "")),
+            )
+            yield from _articles(preamble + body, blank)
+
+
+def _is_whole(body: list[str]) -> bool:
+    numbers = [_number(article) for line in body if (article := _ARTICLE.match(line))]
+    return numbers[:2] == [(1, 0), (2, 0)]
+
+
+def _points_as_articles(lines: list[str]) -> list[str]:
+    """Courts cite the points 1., 2., … of minutes (纪要) and older rules as articles."""
+    numbers = [int(point[1]) for line in lines if (point := _POINT.match(line))]
+    if numbers != list(range(1, len(numbers) + 1)):
+        return []
+    return [_POINT.sub(r"第\1条 ", line, count=1) if _POINT.match(line) else line for line in lines]
 
 
 def _acts(lines: list[str]) -> Iterator[tuple[list[str], list[str]]]:
@@ -86,12 +136,12 @@ def _articles(lines: list[str], blank: Article) -> list[Article]:
         if article and _opens_article(article, last, body):
             last, body = _number(article), [line[article.end() :]]
             bodies[last] = (tuple(filter(None, headings.values())), body)
-        elif (depth := _depth(line, following)) is not None:
+        elif (depth := _depth(line, following, body)) is not None:
             headings = {level: title for level, title in headings.items() if level < depth}
-            headings[depth] = _heading(line.lstrip("# "))
+            headings[depth] = _heading(line.lstrip("# ").rstrip("。"))
             body = []
         else:
-            body.append(line)
+            body.append(line.lstrip("# "))
     return [
         replace(
             blank,
@@ -135,19 +185,26 @@ def _dates(preamble: list[str], name: str) -> tuple[datetime.date | None, dateti
     edition = max(dates)
     if re.search(rf"{edition.year}年{edition.month}月{edition.day}日起?施行", text):
         return edition, edition
-    return edition, edition + _LONGEST_WAIT if edition - min(dates) > _LONGEST_WAIT else edition
+    return edition, edition + LONGEST_WAIT if edition - min(dates) > LONGEST_WAIT else edition
 
 
-def _depth(raw: str, following: str) -> int | None:
+def _depth(raw: str, following: str, body: list[str]) -> int | None:
     line = raw.lstrip("# ")
-    if division := _DIVISION.match(line):
+    if division := _DIVISION.match(line.rstrip("。") if raw.startswith("#") else line):
         return _DIVISIONS.index(division[1])
     if re.match(r"附\s*[则件]", line) and len(line) < 6:
         return 0
     if raw.startswith("# "):  # the Civil Code comes as a file for each book
         return 0 if line.endswith(("编", "总则")) else None
-    numbered = _NUMBERED_HEADING.match(line) and _ARTICLE.match(following)  # or else an item
-    return _DIVISIONS.index("章") if raw.startswith("#") or numbered else None
+    # Items of a list are numbered like headings, but follow no full stop.
+    after_stop = not body or body[-1].endswith("。")
+    if after_stop and _SUBHEADING.match(line) and _ARTICLE.match(following):
+        return _DIVISIONS.index("节")
+    numbered = _NUMBERED_HEADING.match(line) and (
+        _ARTICLE.match(following) or (after_stop and _SUBHEADING.match(following))
+    )
+    marked = raw.startswith("#") and not line.endswith(("。", "；"))
+    return _DIVISIONS.index("章") if marked or numbered else None
 
 
 def _heading(line: str) -> str:
