@@ -5,7 +5,7 @@ import lzma
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +20,8 @@ HAS_PASSWORD = "it has a password; save a copy without one"
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
+# The entries of its folder to leave out, one a line: LawRefBook's scripts and local regulations.
+_IGNORE_FILE = ".lawignore"
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # flag bits of a zip entry
 
 
@@ -67,33 +69,68 @@ def file_at(path: Path) -> File:
     return File(source, size, lambda: path.open("rb"))
 
 
-def walk(paths: Iterable[Path], is_library: Callable[[Path], bool]) -> Iterator[File]:
-    """Every file in a fixed order, less hidden files and libraries. Zips are opened."""
+def walk(
+    paths: Iterable[Path],
+    is_library: Callable[[Path], bool],
+    suffixes: Collection[str] | None = None,
+) -> Iterator[File]:
+    """Every file in a fixed order, less hidden files and libraries. Zips are opened.
+
+    With `suffixes`, files of other types inside a folder or a zip are passed over.
+    """
     for path in paths:
         found = False
-        for file in _folder(path, is_library, set()) if path.is_dir() else [file_at(path)]:
+        for file in (
+            _folder(path, is_library, suffixes, set()) if path.is_dir() else [file_at(path)]
+        ):
             found = True
-            yield from _unpacked(file, _Allowance(limits.zip_allowance(file.size)), depth=0)
+            allowance = _Allowance(limits.zip_allowance(file.size))
+            yield from _unpacked(file, allowance, suffixes, depth=0)
         if not found:
-            yield _unreadable(file_at(path).source, "the folder holds no files")
+            yield _unreadable(file_at(path).source, _holds_none("folder", suffixes))
 
 
-def _folder(path: Path, is_library: Callable[[Path], bool], seen: set[Path]) -> Iterator[File]:
+def _folder(
+    path: Path,
+    is_library: Callable[[Path], bool],
+    suffixes: Collection[str] | None,
+    seen: set[Path],
+) -> Iterator[File]:
     if path.resolve() in seen or is_library(path):
         return
     seen.add(path.resolve())
     try:
-        entries = sorted(entry for entry in path.iterdir() if not _is_hidden(entry.name))
+        ignore_file = path / _IGNORE_FILE
+        ignored = _ignored_names(ignore_file.read_bytes()) if ignore_file.is_file() else []
+        entries = sorted(
+            entry
+            for entry in path.iterdir()
+            if not _is_hidden(entry.name) and entry.name not in ignored
+        )
     except OSError as error:
         yield _unreadable(file_at(path).source, f"the folder cannot be read: {error.strerror}")
         return
     # A browser saves a page's scripts and pictures in a folder beside it.
     assets = {f"{entry.stem}_files" for entry in entries if entry.suffix in (".html", ".htm")}
     for entry in entries:
-        if not entry.is_dir():
+        if entry.is_dir():
+            if entry.name not in assets:
+                yield from _folder(entry, is_library, suffixes, seen)
+        elif _is_wanted(entry.name, suffixes):
             yield file_at(entry)
-        elif entry.name not in assets:
-            yield from _folder(entry, is_library, seen)
+
+
+def _ignored_names(content: bytes) -> list[str]:
+    return [line.strip(" /") for line in content.decode("utf-8-sig", "replace").splitlines()]
+
+
+def _is_wanted(name: str, suffixes: Collection[str] | None) -> bool:
+    return suffixes is None or PurePosixPath(name).suffix.lower() in (*suffixes, ".zip")
+
+
+def _holds_none(container: str, suffixes: Collection[str] | None) -> str:
+    types = f" of the types {', '.join(filter(None, suffixes))}" if suffixes else ""
+    return f"the {container} holds no files{types}"
 
 
 @dataclass
@@ -103,7 +140,9 @@ class _Allowance:
     left: int
 
 
-def _unpacked(file: File, allowance: _Allowance, depth: int) -> Iterator[File]:
+def _unpacked(
+    file: File, allowance: _Allowance, suffixes: Collection[str] | None, depth: int
+) -> Iterator[File]:
     if file.suffix != ".zip":
         yield file
         return
@@ -117,21 +156,32 @@ def _unpacked(file: File, allowance: _Allowance, depth: int) -> Iterator[File]:
             size = sum(entry.file_size for entry in archive.infolist())
             limits.check_expansion(size, allowance.left)
             allowance.left -= size
-            for member in _members(archive, file.source):
-                yield from _unpacked(member, allowance, depth + 1)
+            for member in _members(archive, file.source, suffixes):
+                yield from _unpacked(member, allowance, suffixes, depth + 1)
     except InputError as error:
         yield _unreadable(file.source, str(error))
 
 
-def _members(archive: zipfile.ZipFile, source: str) -> Iterator[File]:
+def _members(
+    archive: zipfile.ZipFile, source: str, suffixes: Collection[str] | None
+) -> Iterator[File]:
+    named = [(entry_name(entry), entry) for entry in archive.infolist()]
+    ignored = tuple(
+        f"{name.removesuffix(_IGNORE_FILE)}{line}/"
+        for name, entry in named
+        if PurePosixPath(name).name == _IGNORE_FILE
+        for line in _ignored_names(archive.read(entry))
+    )
     members = [
         (name, entry)
-        for entry in archive.infolist()
-        if not (name := entry_name(entry)).endswith("/")
+        for name, entry in named
+        if not name.endswith("/")
         and not any(map(_is_hidden, name.split("/")))
+        and not f"{name}/".startswith(ignored)
+        and _is_wanted(name, suffixes)
     ]
     if not members:
-        raise InputError("the zip holds no files")
+        raise InputError(_holds_none("zip", suffixes))
     for name, entry in sorted(members, key=lambda member: member[0]):
         if entry.flag_bits & _ENCRYPTED:
             yield _unreadable(f"{source}/{name}", HAS_PASSWORD)

@@ -14,6 +14,7 @@ from casekin.ingest.pdf import pdf_text
 
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".markdown", ".htm", ".html", ".xhtml", ".shtml")
 _OFFICE_SUFFIXES = (".doc", ".docx", ".wps", ".rtf", ".pdf")
+STATUTE_SUFFIXES = (*_TEXT_SUFFIXES, *_OFFICE_SUFFIXES, ".xml")
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _MARKUP = re.compile(r"<(?:!doctype|html|body|div|p|br|table|span|meta|pre)\b[^<>]{0,2000}>", re.I)
 _NOT_CONTENT = "script style noscript title nav aside footer select button".split()
