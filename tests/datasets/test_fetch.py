@@ -11,6 +11,28 @@ ARCHIVE = as_zip(
     {"Data-main/README.md": "x", "Data-main/candidates/1.zip": as_zip({"7/938.json": "{}"})}
 )
 BODIES = {"/whole": ARCHIVE, "/cut": ARCHIVE, "/page": b"<html>", "/escape": as_zip({"../x": "x"})}
+ACT = "# 示例法\n\n第一条 甲。"
+BODIES["/official"] = as_zip(
+    {
+        f"laws-main/{path}": ACT
+        for path in (
+            *("README.md", "layouts/single.html", "content/_index.md", "content/about/site.md"),
+            *("content/法律/_index.md", "content/法律/0a1.md", "content/宪法/0b2.md"),
+            *("content/appendix/大事记.md", "content/appendix/某会议纪要.md"),
+        )
+    }
+)
+BODIES["/zh"] = as_zip(
+    {
+        "Laws-master/刑法/示例法.md": ACT,
+        "Laws-master/README.md": ACT,
+        "Laws-master/db.sqlite3": "x",
+        "Laws-master/scripts/tests/某条例.md": ACT,
+        "Laws-master/案例/劳动/某案.md": ACT,
+        "Laws-master/DLC/某市/地方性法规/某市条例.md": ACT,
+        "Laws-master/DLC/某市.zip": as_zip({"某市条例.md": ACT}),
+    }
+)
 
 
 class Publisher(BaseHTTPRequestHandler):
@@ -60,3 +82,21 @@ def test_a_failure_leaves_nothing(run, address, tmp_path, path, cause):
 def test_a_malformed_address_is_refused(tmp_path, url, cause):
     with pytest.raises(InputError, match=cause):
         fetch("lecard", tmp_path / "lecard", url)
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "kept"),
+    [
+        ("laws-official", "/official", {"法律/0a1.md", "宪法/0b2.md", "appendix/某会议纪要.md"}),
+        ("laws-zh", "/zh", {"刑法/示例法.md"}),
+    ],
+)
+def test_keeps_only_the_national_law_of_a_repository(run, address, tmp_path, name, path, kept):
+    assert run("fetch", name, "--url", address + path)[0] == 0
+    files = (tmp_path / name).rglob("*.*")
+    assert {file.relative_to(tmp_path / name).as_posix() for file in files} == kept
+
+
+def test_another_zip_than_the_laws_is_refused(run, address, tmp_path):
+    status, _, err = run("fetch", "laws-official", "--url", f"{address}/whole")
+    assert (status, "none of the files" in err, list(tmp_path.iterdir())) == (1, True, [])

@@ -96,3 +96,107 @@ def test_the_edition_is_the_last_in_a_history_of_several_lines():
         "某法\n（2015年6月23日通过，\n根据2020年12月23日会议修正）\n第一条 甲。", "x"
     )
     assert article.edition == date(2020, 12, 23)
+
+
+def official(body, title="中华人民共和国示例法", status="有效", effective="2021-01-01"):
+    return (
+        f"---\nid: 0a1\ntitle: {title}\nLinkTitle: 简称（2020）\ndate: '2020-05-28'\n"
+        f"effective_date: '{effective}'\nstatus: {status}\ntags:\n  - 法律\n---\n\n{body}"
+    )
+
+
+OFFICIAL = """**中华人民共和国示例法**
+
+> （2001年3月1日通过　2020年5月20日修订）
+
+## 目　　录
+
+- 第一章　　总　　则
+- 第二章　　公众参与
+
+---
+
+## 第一章　　总  则
+
+- **第一条**　　登记机构履行下列职责：
+
+  - （一）查验材料；
+
+  - （二）发给标志。![](../images/0a1.png)
+
+## 第二章　　公众参与第二条 公民可以查询。
+
+- **第二条之一**　　查询免费。
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_reads_the_national_databases_layout(newline):
+    articles = china.parse_statute(official(OFFICIAL).replace("\n", newline), "0a1")
+    assert [(a.article, a.text, a.headings) for a in articles] == [
+        ("1", "登记机构履行下列职责：\n（一）查验材料；\n（二）发给标志。", ("第一章 总则",)),
+        ("2", "公民可以查询。", ("第二章 公众参与",)),  # joined to its heading in the file
+        ("2-1", "查询免费。", ("第二章 公众参与",)),
+    ]
+    assert {(a.act, a.edition, a.in_force, a.status) for a in articles} == {
+        ("示例法", date(2020, 5, 28), date(2021, 1, 1), None)
+    }
+
+
+@pytest.mark.parametrize(
+    ("stated", "status"), [("已废止", "repealed"), ("已修改", "amended"), ("尚未生效", None)]
+)
+def test_reads_an_editions_status(stated, status):
+    assert china.parse_statute(official(OFFICIAL, status=stated), "x")[0].status == status
+
+
+TWO = "- **第一条**　　甲。\n- **第二条**　　乙。\n"
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "provisions"),
+    [
+        ("最高人民法院印发《关于某事的规定》的通知", TWO, "关于某事的规定:1 关于某事的规定:2"),
+        ("关于印发《甲办法》和《乙办法》的通知", TWO * 2, "甲办法:1 甲办法:2 乙办法:1 乙办法:2"),
+        (
+            "关于修改《某条例》的决定",
+            f"一、改动：\n第二条修改为：“乙。”\n{TWO}",
+            "某条例:1 某条例:2",
+        ),
+        ("关于修改部分法律的决定", "第六条修改为：“甲。”\n第九条中的“乙”修改为“丙”。", ""),
+        ("关于某事的批复", "答复。\n附：有关条款\n第六条 甲。\n第七条 乙。", ""),
+        ("某方案", f"正文。\n### 附件一：\n示范章程\n{TWO}", ""),
+        ("某解释", "现解释如下：第一条 甲。\n第二条 乙。", "某解释:1 某解释:2"),
+        (
+            "某会议纪要（2019年）【简称】",
+            "- **1. 【题】**　甲。\n2. 乙。",
+            "某会议纪要:1 某会议纪要:2",
+        ),
+        ("某意见", "1. 甲。\n2. 乙。\n1. 丙。", ""),  # lists, which nobody cites as articles
+    ],
+)
+def test_names_the_act_whose_articles_a_file_holds(title, body, provisions):
+    articles = china.parse_statute(official(body, title), "x")
+    assert [f"{a.act}:{a.article}" for a in articles] == provisions.split()
+
+
+def test_tells_a_subheading_from_the_last_item_of_a_list():
+    text = (
+        "某解释\n第一条 甲。\n二、关于物权\n（一）抵押\n第二条 情形：\n（一）未登记的\n第三条 丙。"
+    )
+    assert [(a.text, a.headings) for a in china.parse_statute(text, "x")] == [
+        ("甲。", ()),
+        ("情形：\n（一）未登记的", ("二、关于物权", "（一）抵押")),
+        ("丙。", ("二、关于物权", "（一）抵押")),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("on", "text"),
+    [(date(2010, 1, 1), "旧编号。"), (date(2015, 7, 1), None), (date(2018, 1, 1), "新编号。")],
+)
+def test_gives_neither_edition_while_the_new_one_may_be_in_force(on, text):
+    old = "# 示例法\n\n2001年1月1日 通过\n\n第一条 旧编号。"
+    editions = china.parse_statute(old, "x") + china.parse_statute(AMENDED, "x")
+    found = china.article_in_force(Provision("示例法", "1"), on, editions)
+    assert (found and found.text) == text
