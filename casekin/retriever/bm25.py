@@ -12,10 +12,10 @@ B = 0.75
 CIVIL_LIKENESS, CRIMINAL_LIKENESS = 0.4, 0.48
 
 
-def lucene_postings(counts: sparse.csr_array) -> sparse.csr_array:
+def lucene_postings(counts: sparse.csr_array, b: float = B) -> sparse.csr_array:
     """From (cases, words) counts to (words, cases) scores: a query's score is their sum."""
     lengths = counts.sum(axis=1)
-    saturation = K1 * (1 - B + B * lengths / max(lengths.sum() / max(len(lengths), 1), 1e-9))
+    saturation = K1 * (1 - b + b * lengths / max(lengths.sum() / max(len(lengths), 1), 1e-9))
     postings = counts.T.tocsr()
     frequencies = np.diff(postings.indptr)
     postings.data /= postings.data + saturation.astype(np.float32)[postings.indices]
