@@ -172,7 +172,7 @@ def serve(
 
 @app.command()
 def fetch(
-    name: Annotated[str, typer.Argument(help="lecard, cail-scm or laws-zh.")],
+    name: Annotated[str, typer.Argument(help="laws-official, laws-zh, lecard or cail-scm.")],
     to: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A new folder; ./NAME by default.")
     ] = None,

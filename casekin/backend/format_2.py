@@ -18,7 +18,8 @@ from casekin.core.manifest import (
 )
 
 _CHANGES = """DROP TABLE state; DROP TABLE tags; DROP TABLE features;
-    ALTER TABLE cases DROP COLUMN court_level; ALTER TABLE cases DROP COLUMN date;"""
+    ALTER TABLE cases DROP COLUMN court_level; ALTER TABLE cases DROP COLUMN date;
+    ALTER TABLE articles ADD COLUMN status TEXT;"""
 _FINE_TUNED = ", fine-tuned"  # ended the name of an encoder that casekin had trained
 
 

@@ -64,6 +64,7 @@ CREATE TABLE IF NOT EXISTS articles (
     in_force TEXT NOT NULL,
     headings TEXT NOT NULL,
     text TEXT NOT NULL,
+    status TEXT,  -- of the edition, where its file says
     PRIMARY KEY (act, article, edition)
 );
 CREATE TABLE IF NOT EXISTS article_extractions (

@@ -10,9 +10,11 @@ from casekin.backend.folder import Folder
 from casekin.backend.interfaces import SupersededError
 from casekin.backend.store import Store
 from casekin.core.errors import LibraryError, NoRerankerError
+from casekin.core.manifest import ARTICLES
 from casekin.core.messages import Message
 from casekin.core.records import silent
 from casekin.graph.inference import ProvisionModel
+from casekin.index.articles import ArticleIndex
 from casekin.index.builder import Builder
 from casekin.index.model_store import REMEDIES, ModelStore, lost
 from casekin.index.models import Models
@@ -45,6 +47,10 @@ class Snapshot:
         return models
 
     @cached_property
+    def articles(self) -> ArticleIndex | None:
+        return self.model_store.articles(self.store.manifest)
+
+    @cached_property
     def transformer(self) -> Encoder | None:
         return self.model_store.encoder(self.store.manifest)
 
@@ -52,8 +58,12 @@ class Snapshot:
     def kbert(self) -> ProvisionModel | None:
         return self.model_store.kbert(self.store.manifest)
 
+    @property
+    def has_cases(self) -> bool:
+        return self.store.index.is_built()
+
     def require_cases(self) -> None:
-        if not self.store.index.is_built():
+        if not self.has_cases:
             raise LibraryError(Message("library_empty", folder=self.store.folder))
 
     def reranker(self, wanted: bool | None) -> Reranker | None:
@@ -88,4 +98,5 @@ def _rebuild(folder: Folder, model_store: ModelStore, damaged: Path) -> None:
         raise lost(damaged, part)
     if part:
         with folder.writing() as store:
-            Builder(store, model_store, silent).update()
+            builder = Builder(store, model_store, silent)
+            (builder.index_articles if part == ARTICLES else builder.update)()

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from casekin.core.messages import Language
 from casekin.core.records import Article, Case, Component, Entity, Provision, Role, Span, Word
+from casekin.law.usage import Usage
 
 
 class FusionWeights(NamedTuple):
@@ -120,6 +121,12 @@ class Legislation(Protocol):
 
     def write_provision(self, provision: Provision, language: Language) -> str:
         """As a lawyer writes it in that language."""
+
+    def version_of(self, article: Article) -> str | None:
+        """The numbering of an article's edition, as a `Provision` names it."""
+
+    def usage(self) -> Usage:
+        """How people ask about its articles."""
 
     def role(self, provision: Provision) -> Role:
         """Whether a provision states an offence or claim, a general rule, or procedure."""

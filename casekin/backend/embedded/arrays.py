@@ -138,6 +138,11 @@ class ArrayScorer:
             [arrays.ids[row] for row in rows.tolist()], arrays.copies[rows].tolist(), scores
         )
 
+    def score_all(self) -> dict[str, Floats]:
+        """Every row, in every field of the query."""
+        dense = {f: self._arrays.dense[f].vectors @ own for f, own in self._vectors.items()}
+        return {field: self._sparse(field) for field in self._bags} | dense
+
     def _sparse(self, field: str) -> Floats:
         """A field of keywords scores one where it has any of the query's."""
         if field not in self._scores:

@@ -1,7 +1,7 @@
 """Chinese law, as a `LegalSystem`."""
 
 from casekin.core.messages import Language, Message
-from casekin.law.china.acts import article_in_force, deciding_provisions, role
+from casekin.law.china.acts import article_in_force, deciding_provisions, role, version_of
 from casekin.law.china.causes import cause_ancestors, cause_tree, find_cause
 from casekin.law.china.charges import charges_under, defining_provision, find_charge
 from casekin.law.china.citations import cross_references, find_provision, write_provision
@@ -20,6 +20,7 @@ from casekin.law.china.statutes import division_kind, parse_statute
 from casekin.law.china.succession import known_successors, quotations, repealed_on, successor_act
 from casekin.law.china.tiers import find_forum
 from casekin.law.china.typography import is_case_number, name_key, normalise
+from casekin.law.china.usage import usage
 from casekin.law.china.words import (
     PASSAGE_CHARACTERS,
     SENTENCE_END,

@@ -1,7 +1,7 @@
 """Indian law, as a `LegalSystem`."""
 
 from casekin.core.messages import Language, Message
-from casekin.law.india.acts import article_in_force, deciding_provisions, role
+from casekin.law.india.acts import article_in_force, deciding_provisions, role, version_of
 from casekin.law.india.charges import (
     cause_ancestors,
     cause_tree,
@@ -25,6 +25,7 @@ from casekin.law.india.reports import find_forum, finding_start, treatment
 from casekin.law.india.statutes import division_kind, parse_statute
 from casekin.law.india.succession import known_successors, quotations, repealed_on, successor_act
 from casekin.law.india.typography import SENTENCE_END, normalise
+from casekin.law.india.usage import usage
 from casekin.law.india.words import count_words, split_words, word_finder
 from casekin.law.system import FusionWeights
 
