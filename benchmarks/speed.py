@@ -5,6 +5,7 @@ python -m benchmarks.speed $CASEKIN_DATA [--once]
 Without `--once` it also ingests ten times LeCaRD, which needs about 12 GB of temporary space.
 """
 
+from functools import partial
 import gc
 import json
 import shutil
@@ -66,9 +67,10 @@ def stages(
     for library in (whole, *others):
         library.rank(QUERY, signals=["dense"])  # loads FAISS, which only some queries need
     queries = [Query(text=text, k=K) for text in texts]
-    asked = [*map(analyser.analyse, queries)]
+    analyse = partial(analyser.analyse, with_articles=True)
+    asked = [*map(analyse, queries)]
     return {
-        "analysis": lambda q: analyser.analyse(queries[q]),
+        "analysis": lambda q: analyse(queries[q]),
         "ranking": lambda q: ranker.rank(queries[q], asked[q]),
         "answer": lambda q: hits.answer(answerer, queries[q], asked[q]),
         "search": lambda q: whole.search(texts[q], k=K),

@@ -17,7 +17,7 @@ from casekin.commands.options import (
     LibraryOption,
 )
 from casekin.commands.streams import inert, print_json, shown_progress, tell
-from casekin.core.errors import CasekinError
+from casekin.core.errors import CasekinError, UnknownCaseError
 from casekin.datasets import demo as demo_data
 from casekin.ingest.parser import COLLECT_EVERY
 from casekin.library import Library, law_of
@@ -114,18 +114,25 @@ def show(
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
-    """Show a judgment, with the articles that it applies."""
+    """Show a judgment with the articles that it applies, or a provision such as 民法典:577."""
     with Library.open(library) as opened:
         law = law_of(opened)
-        dossier, text = opened.read(
-            lambda own: (gather(own, case_id), own.original(case_id) if original else None)
-        )
+        try:
+            dossier, text = opened.read(
+                lambda own: (gather(own, case_id), own.original(case_id) if original else None)
+            )
+        except UnknownCaseError:
+            if not law.find_provision(case_id):
+                raise
+            found = opened.provision(case_id)
+            return print_json(Serialiser(law).inferred(found)) if as_json else layouts.show_statutes([found], law)
     if as_json:
         print_json({**Serialiser(law).dossier(dossier), **({"original": text} if original else {})})
     elif text is not None:
         print(*map(inert, text.splitlines()), sep="\n")
     else:
         layouts.show_case(dossier, law)
+    return None
 
 
 @app.command()

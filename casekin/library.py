@@ -1,5 +1,7 @@
 """`Library`, the one façade."""
 
+from casekin.core.errors import UnknownProvisionError
+from casekin.core.messages import Message
 import copy
 import datetime
 import os
@@ -256,7 +258,7 @@ class Library:
     def article(self, provision: Provision | str, on: datetime.date | None) -> Article | None:
         """The article that a judgment of that day means, if that numbering is loaded."""
         named, day = Provision.parse(str(provision)), on and day_of(on)
-        return self._search(lambda searcher: hits.article(searcher, named, day))
+        return self._search(lambda searcher: searcher.provisions.article(named, day))
 
     def articles(self, act: str) -> list[Article]:
         """Those of every loaded edition of an act."""
@@ -307,7 +309,7 @@ class Library:
 
     def answer(self, query: Query) -> SearchResult:
         """`search`, for a query that is already built."""
-        return self._search(lambda searcher: hits.answer(searcher, query, searcher.analyse(query)))
+        return self._search(lambda searcher: hits.answer(searcher, query, searcher.analyse(query, with_articles=True)))
 
     def rank(
         self,
@@ -350,17 +352,31 @@ class Library:
         """How like `a` is `b`, and which of `b` and `c` is closer: each facts, a case or an id."""
         return self._search(lambda s: compare(s, a, [b] if c is None else [b, c], rerank))
 
-    def statutes(self, facts: str, *, k: int = 5) -> tuple[InferredProvision, ...]:
-        """The substantive provisions that probably apply, best first."""
-        most = Query(k=k).size
-        return self._search(
-            lambda s: hits.with_texts(s, s.infer(facts, most).of_kind(nodes.PROVISION))
-        )
+    def statutes(
+        self, facts: str, *, k: int | None = None, kind: str | None = None
+    ) -> tuple[InferredProvision, ...]:
+        """The provisions that probably apply, best first; or the one that `facts` names.
+
+        By default up to five that have a fair chance. With `k`, so many, if any law fits at all.
+        `kind` says that the matter is criminal, civil or administrative.
+        """
+        return self._search(lambda searcher: hits.statutes(searcher, facts, Query(k=k).k, kind))
+
+    def provision(self, name: Provision | str) -> InferredProvision:
+        """A provision by any of its names, with the articles and cases that refer to it."""
+
+        def work(searcher: Searcher) -> InferredProvision:
+            if named := searcher.provisions.named(str(name)):
+                return searcher.provisions.look_up(named)
+            examples = searcher.law.LAW_EXAMPLES
+            raise UnknownProvisionError(Message("no_provision", name=str(name), examples=examples))
+
+        return self._search(work)
 
     def successors(self, provision: Provision | str) -> tuple[Successor, ...]:
         """Today's provisions in the place of a repealed or renumbered one."""
         named = Provision.parse(str(provision))
-        return self._search(lambda s: hits.successors(s, named) if s.store.index.is_built() else ())
+        return self._search(lambda s: s.provisions.successors(named))
 
     def history(self, case: str | Case) -> History:
         """The other instances of a case's dispute, and whether one of them has upset it."""

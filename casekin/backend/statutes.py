@@ -29,8 +29,9 @@ class Statutes:
 
     def latest(self) -> list[Article]:
         """Those of each act's latest edition."""
-        query = """SELECT articles.* FROM (SELECT act, max(edition) AS edition FROM articles GROUP BY act)
-            JOIN articles USING (act, edition)"""
+        query = """SELECT articles.* FROM articles JOIN (
+            SELECT act, max(edition) AS edition FROM articles GROUP BY act
+        ) USING (act, edition)"""
         return [*map(_article, self._sql(query))]
 
     def mentioning(self, act: str) -> list[Article]:

@@ -26,6 +26,7 @@ from casekin.law import LegalSystem
 from casekin.law.wording import marked
 from casekin.output.dossier import Dossier
 
+_NO_LAW = "none fits; describe the matter in more words"
 _FINALITY = {
     UNVERIFIED: "finality unverified (生效情况未核实)",
     "reversed": "REVERSED later (已被撤销)",
@@ -42,16 +43,16 @@ def show_result(result: SearchResult, law: LegalSystem, heading: str | None = No
         (_with_successors(inferred.provision, inferred.successors, law), inferred.score)
         for inferred in result.provisions
     ]
-    console.print(
-        _fields([("Likely about", _scored(subjects[:4])), ("Likely law", _scored(provisions))])
-    )
+    for note in result.notes:
+        console.print(_text(note[0].upper() + note[1:], "bold yellow"))
+    console.print(_fields([("Likely about", _scored(subjects[:4])), ("Likely law", _scored(provisions) or _NO_LAW)]))
     for hit in result.hits:
         case = hit.case
         grid = _grid(Column(justify="right", min_width=3))
         grid.add_row(f"{hit.rank}.", _text(case.title, "bold"))
         grid.add_row("", _text(_details(case), "cyan"))
         grid.add_row(
-            "", _text(f"{_subject(case)}  id {case.id}  score {hit.score:.3f}".strip(), "cyan")
+            "", _text(f"{_subject(case)}  id {case.id}  score {hit.score:.3f}  {hit.match} match".strip(), "cyan")
         )
         for line in _standing(case, hit.history):
             grid.add_row(
@@ -63,27 +64,37 @@ def show_result(result: SearchResult, law: LegalSystem, heading: str | None = No
             grid.add_row("", _text(f"- {reason.text}", "dim"))
         console.print()
         console.print(grid)
-    for note in result.notes:
-        tell(f"note: {note}")
     if not result.hits:
-        tell("No case matches. Describe the facts in more words, or loosen the filters.")
+        console.print()
+        console.print(_provisions(result.provisions, law))
 
 
 def show_statutes(
     provisions: Sequence[InferredProvision], law: LegalSystem, heading: str | None = None
 ) -> None:
+    console = _console(heading)
+    console.print(_provisions(provisions, law) if provisions else _fields([("Likely law", _NO_LAW)]))
+    for references in (own.references for own in provisions if own.references):
+        console.print(_text(f"\nReferred to by {len(references.articles):,} other articles", "bold"))
+        console.print(_provisions(references.articles, law, is_scored=False))
+        console.print(_text(f"\nApplied in {references.case_count:,} of the library's cases", "bold"))
+        show_list(references.cases)
+
+
+def _provisions(provisions: Sequence[InferredProvision], law: LegalSystem, *, is_scored: bool = True) -> Table:
     grid = _grid(Column())
-    for inferred in provisions:
-        grid.add_row(f"{inferred.score:.2f}", _text(marked(inferred.provision, law), "bold"))
-        if inferred.text:
-            grid.add_row("", _text(inferred.text))
-        for successor in inferred.successors:
+    for own in provisions:
+        score = f"{own.score:.2f}" if is_scored and not own.references else ""
+        grid.add_row(score, _text(marked(own.provision, law), "bold"))
+        if own.headings:
+            grid.add_row("", _text(" > ".join(own.headings), "cyan"))
+        if own.text or own.references:
+            grid.add_row("", _text(own.text or "The library's statutes have no such article."))
+        for successor in own.successors:
             grid.add_row("", _text(_successor(successor), "bold"))
             if successor.text:
                 grid.add_row("", _text(successor.text))
-    _console(heading).print(grid)
-    if not provisions:
-        tell("No provision can be inferred: the cases cite none, or share no word with the query.")
+    return grid
 
 
 def show_comparison(comparison: Comparison, law: LegalSystem) -> None:

@@ -124,17 +124,20 @@ def statutes(
     text: TextArgument = None,
     file: FileOption = None,
     queries: QueriesOption = None,
-    k: Annotated[int, typer.Option("-k", min=1, help="How many provisions.")] = 5,
+    k: Annotated[
+        int | None, typer.Option("-k", min=1, help="How many, however unlikely. By default up to 5.")
+    ] = None,
+    kind: Annotated[str | None, typer.Option(help="criminal, civil or administrative.")] = None,
     device: DeviceOption = "auto",
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
-    """Infer the provisions that apply to these facts."""
+    """Find the provisions for a question or some facts, or look one up by name."""
     _check_one_query(text, file, queries)
     with Library.open(library, device=device) as opened:
 
         def answer(query: Topic) -> None:
-            inferred = opened.statutes(query.text, k=k)
+            inferred = opened.statutes(query.text, k=k, kind=kind)
             if as_json:
                 print_json(Serialiser(law_of(opened)).statutes(query.id, inferred))
             else:

@@ -13,6 +13,10 @@ class UnknownCaseError(InputError):
     """An id that no case of the library has."""
 
 
+class UnknownProvisionError(InputError):
+    """A name that is no provision's."""
+
+
 class LibraryError(CasekinError):
     """A library that is missing, busy, unwritable, damaged or from a newer casekin."""
 

@@ -28,7 +28,18 @@ class InferredProvision:
     provision: Provision
     score: float
     text: str | None = None
+    headings: tuple[str, ...] = ()  # its part, chapter and section
     successors: tuple[Successor, ...] = ()
+    references: "References | None" = None  # where it was asked for by name
+
+
+@dataclass(frozen=True, kw_only=True)
+class References:
+    """Other acts' articles that refer to a provision, and some of the cases that apply it."""
+
+    articles: tuple[InferredProvision, ...]
+    cases: tuple[Case, ...]
+    case_count: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +93,7 @@ class Hit:
     case: Case
     rank: int
     score: float
+    match: Literal["strong", "weak"] = "strong"  # weak: the nearest, and not like the query
     signals: Mapping[str, float]
     passage: Passage
     reasons: tuple[Reason, ...]

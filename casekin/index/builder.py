@@ -103,7 +103,7 @@ class Builder:
             return True
         for case in cases.read(cases.ids("unindexed")):
             stated = nodes.law_of(case, self.law)
-            manifest.cases_of_unknown_law += bool(stated) and not models.law_model.knows_any(stated)
+            manifest.cases_of_unknown_law += bool(stated) and not (models.law_model and models.law_model.knows_any(stated))
         return manifest.cases_of_unknown_law >= _MOST_OF_UNKNOWN_LAW
 
     def _train(self) -> tuple[Models, InMemory]:

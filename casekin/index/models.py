@@ -1,5 +1,7 @@
 """A library's models: they turn a case or a query into `Features`."""
 
+import numpy as np
+from casekin.graph import edges
 import datetime
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -34,7 +36,7 @@ class Models:
     words: Vocabulary
     encoder: StaticEncoder
     graph: LawGraph
-    law_model: LawModel
+    law_model: LawModel | None
     trained_on: Mapping[str, Any]
 
     def features(
@@ -56,8 +58,17 @@ class Models:
         bundle = Bundle({"trained_on": self.trained_on}, {"word-vectors": self.encoder.vectors})
         self.words.store(bundle, "words")
         self.graph.store(bundle)
-        self.law_model.store(bundle)
+        if self.law_model:
+            self.law_model.store(bundle)
         return bundle
+
+    @classmethod
+    def without_cases(cls, law: LegalSystem) -> "Models":
+        words = Vocabulary.of([])
+        links = law.known_successors().items()
+        successors = {str(old): [(str(new), edges.TABLE, None) for new in own] for old, own in links}
+        graph = LawGraph({}, {}, {}, successors, edges.WHOLE, words)
+        return cls(words, StaticEncoder(words, np.zeros((0, 1), np.float16)), graph, None, {})
 
     @classmethod
     def restore(cls, bundle: Bundle) -> "Models":

@@ -41,10 +41,8 @@ class Snapshot:
 
     @cached_property
     def models(self) -> Models:
-        self.require_cases()
-        models = self.model_store.default_models(self.store.manifest)
-        assert models, "an index is built by models"
-        return models
+        trained = self.model_store.default_models(self.store.manifest) if self.has_cases else None
+        return trained or Models.without_cases(self.law)
 
     @cached_property
     def articles(self) -> ArticleIndex | None:

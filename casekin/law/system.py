@@ -46,6 +46,9 @@ class Script(Protocol):
     def components(self, text: str) -> Mapping[str, Component]:
         """The part that each term plays in the first clause in which it plays one."""
 
+    def is_telling(self, word: str) -> bool:
+        """Not a masked name, a party's role in the suit, or a word that any matter may have."""
+
     def word_finder(
         self, terms: Collection[str]
     ) -> Callable[[str, Span], Iterable[tuple[int, int, str]]]:
@@ -118,6 +121,12 @@ class Legislation(Protocol):
 
     def find_provision(self, name: str) -> Provision | None:
         """The provision that a user means by this name."""
+
+    def is_act_name(self, name: str) -> bool:
+        """Whether it has the form of one, and is not a sentence that ends in one."""
+
+    def is_criminal(self, provision: Provision) -> bool | None:
+        """Whether it is of criminal law or procedure; None if matters of any kind cite it."""
 
     def write_provision(self, provision: Provision, language: Language) -> str:
         """As a lawyer writes it in that language."""

@@ -10,7 +10,7 @@ from casekin.core.errors import InputError
 from casekin.core.messages import Message
 from casekin.core.query import Filters, Query
 from casekin.core.records import Case, Provision, listed
-from casekin.core.results import Hit
+from casekin.core.results import Hit, InferredProvision
 from casekin.law import Forum, LegalSystem
 from casekin.library import Library
 from casekin.output.pages import Pages
@@ -44,7 +44,7 @@ def _write(library: Library, report: Report, today: datetime.date) -> bytes:
             report.higher_court,
             lambda name: library.facets(Filters(court=name))["region"],
         )
-    hits = _picked(library, report)
+    hits, provisions = _picked(library, report)
     searches = [search for search, _ in report.searches]
     facts, issues = report.facts, report.issues
     if facts is None:
@@ -56,10 +56,16 @@ def _write(library: Library, report: Report, today: datetime.date) -> bytes:
     numbers = {hit.id: number for number, hit in enumerate(hits, start=1)}
 
     pages = Pages(say("report"), report.author)
+    if not any(hit.match == "strong" for hit in hits):
+        pages.text(say("report_none_similar" if hits else "report_none_found"))
     pages.heading(say("report_search"))
     pages.fields([*_circumstances(library, report, forum, today, say)])
     pages.heading(say("report_pending"))
     pages.fields([(say("facts"), facts or "\n\n"), (say("issues"), issues or "\n\n")])
+    if provisions:
+        pages.heading(say("law"), 2)
+        pages.text(say("report_law"))
+        pages.fields([(say.provision(own.provision), own.text or say("not_loaded")) for own in provisions])
     pages.heading(say("report_results"))
     pages.text(say("report_count", len(hits)) + (say("report_order") if forum else ""))
     columns = ("number", "case_number", "court", "date", "finality")
@@ -83,16 +89,21 @@ def _write(library: Library, report: Report, today: datetime.date) -> bytes:
     return pages.saved()
 
 
-def _picked(library: Library, report: Report) -> list[Hit]:
-    """Each case once, with the reasons of the first search from which it was picked."""
+def _picked(library: Library, report: Report) -> tuple[list[Hit], list[InferredProvision]]:
+    """Each case once, with the reasons of the first search from which it was picked; and the law."""
     if (count := len({i for _, ids in report.searches for i in ids})) > MOST_CASES:
         raise InputError(Message("report_too_long", most=MOST_CASES, count=count))
     hits: dict[str, Hit] = {}
+    provisions: dict[Provision, InferredProvision] = {}
     for search, ids in report.searches:
-        if new := [i for i in dict.fromkeys(ids) if i not in hits]:
-            found = library.answer(replace(search, k=None, filters=Filters(), within=new))
-            hits |= {hit.id: hit for hit in found.hits}
-    return list(hits.values())
+        new = [i for i in dict.fromkeys(ids) if i not in hits]
+        # Of the filters, only the kind bears on the law. It must not drop a case that was picked.
+        unfiltered = replace(search, k=None, filters=Filters(), within=new)
+        found = library.answer(replace(unfiltered, filters=Filters(kind=search.filters.kind)))
+        provisions |= {own.provision: own for own in found.provisions}
+        found = found if len(found.hits) == len(new) else library.answer(unfiltered)
+        hits |= {hit.id: hit for hit in found.hits}
+    return list(hits.values()), list(provisions.values())
 
 
 def _circumstances(
@@ -158,7 +169,8 @@ def _entry(hit: Hit, holding: str, is_old: bool, say: Wording) -> Iterator[tuple
     yield say("key_holding"), say("quote", holding) if holding else say("no_holding")
     if outcome := say.outcome(case):
         yield say("outcome"), outcome
-    yield say("likeness"), say.reasons(hit, _NO_LIKENESS) or say("no_likeness")
+    likeness = say.reasons(hit, _NO_LIKENESS) or say("no_likeness")
+    yield say("likeness"), f"{say('weak_hint')}\n{likeness}" if hit.match == "weak" else likeness
     yield say("analysis"), say(say.law.treatment(case)) + "\n\n\n"
 
 

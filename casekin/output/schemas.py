@@ -35,15 +35,6 @@ class Succeeded(Provision):
     successors: Sequence[Successor]
 
 
-class InferredProvision(Article, Succeeded):
-    score: float
-
-
-class Statutes(TypedDict):
-    query_id: str | None
-    provisions: Sequence[InferredProvision]
-
-
 class Sentence(TypedDict):
     kind: str
     months: int | None
@@ -69,6 +60,24 @@ class Case(TypedDict):
     outcome: str | None
     sentence: Sentence | None
     issues: Sequence[str]
+
+
+class PlacedArticle(Article, Succeeded):
+    headings: Sequence[str]
+
+
+class InferredProvision(PlacedArticle):
+    """One that was asked for by name also has what refers to it."""
+
+    score: float
+    referred_to_by: NotRequired[Sequence[PlacedArticle]]
+    cases: NotRequired[Sequence[Case]]
+    case_count: NotRequired[int]
+
+
+class Statutes(TypedDict):
+    query_id: str | None
+    provisions: Sequence[InferredProvision]
 
 
 class Instance(Case):
@@ -131,6 +140,7 @@ class Reason(TypedDict):
 
 class Hit(Standing):
     rank: int
+    match: Literal["strong", "weak"]
     score: float
     signals: Mapping[str, float]
     passage: Passage
@@ -173,5 +183,6 @@ class CasePage(TypedDict):
 class Health(TypedDict):
     status: str
     cases: int
+    articles: int
     jurisdiction: str | None
     demo_query: str | None

@@ -37,16 +37,15 @@ class Serialiser:
     def statutes(
         self, query_id: str | None, inferred: Sequence[InferredProvision]
     ) -> schemas.Statutes:
-        provisions: list[schemas.InferredProvision] = [
-            {
-                **self.provision(own.provision),
-                "score": own.score,
-                "text": own.text,
-                "successors": self._successors(own.successors),
-            }
-            for own in inferred
-        ]
-        return {"query_id": query_id, "provisions": provisions}
+        return {"query_id": query_id, "provisions": [*map(self.inferred, inferred)]}
+
+    def inferred(self, own: InferredProvision) -> schemas.InferredProvision:
+        found: schemas.InferredProvision = {**self._placed(own), "score": own.score}
+        if references := own.references:
+            found["referred_to_by"] = [*map(self._placed, references.articles)]
+            found["cases"] = [*map(self.case, references.cases)]
+            found["case_count"] = references.case_count
+        return found
 
     def case(self, case: Case) -> schemas.Case:
         sentence = case.sentence
@@ -125,6 +124,9 @@ class Serialiser:
             "pairs": [self._pair(n, own) for n, own in pairs.items() if own],
         }
 
+    def _placed(self, own: InferredProvision) -> schemas.PlacedArticle:
+        return {**self.provision(own.provision), "text": own.text, "headings": own.headings, "successors": self._successors(own.successors)}
+
     def _successors(self, successors: Sequence[Successor]) -> list[schemas.Successor]:
         return [
             {
@@ -151,6 +153,7 @@ class Serialiser:
         return {
             **self._standing(hit.case, hit.history),
             "rank": hit.rank,
+            "match": hit.match,
             "score": hit.score,
             "signals": hit.signals,
             "passage": _passage(hit.passage),

@@ -22,6 +22,7 @@ _WIDTHS = {
     "provisions": 40,
     "passage": 60,
     "likeness": 50,
+    "match": 10,
     "score": 8,
     "id": 14,
 }
@@ -48,6 +49,7 @@ def _row(hit: Hit, say: Wording) -> list[str | float]:
         say.joined([say.provision(provision) for provision in case.provisions]),
         hit.passage.text,
         say.reasons(hit, without=["signals"]),
+        say(hit.match),
         round(hit.score, 4),
         case.id,
     ]

@@ -7,13 +7,13 @@ from casekin.graph import nodes
 from casekin.graph.network import LawGraph, by_cause
 from casekin.law import LegalSystem
 
+FAIR_CHANCE = 0.1  # less likely law is not shown, and is no reason
 # What is left of the inferred law's scores once the user has assumed some.
 _BESIDE_ASSUMED = 0.1
 # An excluded node counts against a case, since the other signals would keep it on top.
 _AGAINST_EXCLUDED = -0.5
 # Below this probability of its likeliest law, a query's place in the graph counts for less.
 _SURE = 0.3
-_PLAUSIBLE = 0.1
 # This power of the probabilities lets a likely second offence count. Tuned on held-out cases.
 _FLATTER = 0.75
 
@@ -44,7 +44,7 @@ class QueryLaw:
         wanted = {
             nodes.definition_of(node, law)
             for node, score in self.scores.items()
-            if score >= _PLAUSIBLE and node not in excluded
+            if score >= FAIR_CHANCE and node not in excluded
         }
         ruled_out = [n for n in excluded + narrower if n in exclude or n not in {*assumed, *wanted}]
         kept = [node for node in assumed if node not in ruled_out]

@@ -29,6 +29,7 @@ _ID = re.compile("[!-~]*[0-9][!-~]*")  # no facts, even if no case has it
 def compare(
     searcher: Searcher, first: str | Case, others: Sequence[str | Case], rerank: bool | None
 ) -> Comparison:
+    searcher.snapshot.require_cases()
     reranker, words = searcher.snapshot.reranker(rerank), searcher.snapshot.models.words
     a, *rest = (_analysed(searcher, *named) for named in zip("ABC", [first, *others], strict=False))
     b, *c = (_likeness(a, other, words, reranker) for other in rest)

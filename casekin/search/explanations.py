@@ -1,5 +1,6 @@
 """Say why a case was found: its best passage, and what it shares with the query."""
 
+from casekin.retriever.graph import FAIR_CHANCE
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -16,8 +17,6 @@ from casekin.search.snippets import PassageFinder
 _SHOWN_WORDS = 6
 _SHOWN_LAW = 5
 _SHOWN_PRECEDENTS = 3
-# Law this far below the likeliest is no reason to give.
-_PLAUSIBLE = 0.05
 _SAME_ISSUE = 0.25  # of the words' weight: any two issues may share "whether"
 _IN_HALF_THE_CASES = math.log(2)  # as an idf
 
@@ -33,11 +32,10 @@ class _Path(NamedTuple):
 class Explainer:
     def __init__(self, query: AnalysedQuery, models: Models, law: LegalSystem) -> None:
         self._nodes = query.nodes
-        self._query_law = query_law = query.law
+        self._query_law = query_law = query.shown_law
         self._graph = models.graph
         self._law = law
-        least = _PLAUSIBLE * max(query_law.scores.values(), default=0.0)
-        self._plausible = [node for node, score in query_law.scores.items() if score >= least]
+        self._plausible = [node for node, score in query_law.scores.items() if score >= FAIR_CHANCE]
         # For each node at or above the query's law, the shortest way up to it.
         lines = self._lines(self._plausible)
         ascents = [line[:end] for line in lines for end in range(1, len(line) + 1)]
@@ -51,6 +49,8 @@ class Explainer:
         self, case: Case, extraction: Extraction, signals: Mapping[str, float]
     ) -> tuple[Passage, tuple[Reason, ...]]:
         passage, words = self._passages.find(case)
+        parties = " ".join(case.parties)
+        words = [word for word in words if self._law.is_telling(word) and word not in parties]
         own = nodes.law_of(case, self._law)
         elements = self._shared(self._graph.elements(extraction, self._law))
         elements = [element for element in elements if not self._is_usual_role(element)]
@@ -84,8 +84,13 @@ class Explainer:
 
     def _is_usual_role(self, element: str) -> bool:
         """That both cases have a defendant is no reason."""
-        is_role = nodes.kind_of(element) == "role"
-        return is_role and self._graph.frequencies.idf_of(element) < _IN_HALF_THE_CASES
+        if nodes.kind_of(element) != "role":
+            return False
+        is_common = self._graph.frequencies.idf_of(element) < _IN_HALF_THE_CASES
+        return is_common or not self._law.is_telling(nodes.name_of(element))
+
+    def _is_plausible(self, node: str) -> bool:
+        return node in self._plausible or any(rule in self._plausible for rule in self._graph.rules(node))
 
     def _closest_issue(self, case: Case) -> str | None:
         weights = self._issue
@@ -136,7 +141,7 @@ class Explainer:
             )
             for element in elements
             for law, (share, text) in self._graph.indications.get(element, {}).items()
-            if law in own and law in self._plausible
+            if law in own and self._is_plausible(law)
         ]
         best = max(paths, default=None)
         if best is None:

@@ -1,22 +1,52 @@
-"""From a query to what a lawyer reads: one hit for each dispute, and the law as it is today."""
+"""From a query to what a lawyer reads: one hit for each dispute, and the law that applies."""
 
-import datetime
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
+from casekin.core.messages import Message
 from casekin.core.query import Query
-from casekin.core.records import Article, Case, Extraction, Provision
-from casekin.core.results import Hit, InferredProvision, SearchResult, Successor
+from casekin.core.records import Case, Extraction
+from casekin.core.results import Hit, InferredProvision, SearchResult
 from casekin.graph import nodes
+from casekin.retriever.graph import FAIR_CHANCE
 from casekin.search.explanations import Explainer
 from casekin.search.history import histories
+from casekin.search.matching import Matcher
 from casekin.search.searcher import AnalysedQuery, Searcher
 
 _SHOWN = 5
-_WORTH_SHOWING = 0.02
+_LEAST_CHANCE = 0.001  # of a provision that is listed because `k` asks for more
 
 
 def answer(searcher: Searcher, query: Query, analysed: AnalysedQuery) -> SearchResult:
+    hits = tuple(_hits(searcher, query, analysed))
+    provisions, charges, causes = (
+        _worth_showing(analysed.shown_law.of_kind(kind))
+        for kind in (nodes.PROVISION, nodes.CHARGE, nodes.CAUSE)
+    )
+    notes = analysed.notes
+    if not any(hit.match == "strong" for hit in hits) and query.within is None:
+        notes = (_none_similar(searcher, query, bool(hits)), *notes)
+    return SearchResult(
+        hits=hits,
+        provisions=searcher.provisions.inferred(provisions),
+        charges=charges,
+        causes=causes,
+        notes=notes,
+        requests=tuple(searcher.store.requests),
+    )
+
+
+def statutes(searcher: Searcher, facts: str, k: int | None, kind: str | None) -> tuple[InferredProvision, ...]:
+    """With `k`, the less likely ones too, provided that together they have a fair chance."""
+    if named := searcher.provisions.named(facts):
+        return (searcher.provisions.look_up(named),)
+    chances = searcher.infer(facts, k or _SHOWN, kind).of_kind(nodes.PROVISION)
+    least = _LEAST_CHANCE if k and sum(chances.values()) >= FAIR_CHANCE else FAIR_CHANCE
+    return searcher.provisions.inferred({n: p for n, p in chances.items() if p >= least})
+
+
+def _hits(searcher: Searcher, query: Query, analysed: AnalysedQuery) -> Iterator[Hit]:
     """Outside a pool, the best instance of a dispute stands for the others."""
     store, law, within = searcher.store, searcher.law, query.within
     k = depth = query.size
@@ -32,73 +62,34 @@ def answer(searcher: Searcher, query: Query, analysed: AnalysedQuery) -> SearchR
         if len(places) == k or len(cases) < depth or within is not None:
             break
         depth += 2 * max(k - len(places), depth - k)
-    explainer = Explainer(analysed, searcher.snapshot.models, law)
-    hits = []
+    models = searcher.snapshot.models
+    explainer, matcher = Explainer(analysed, models, law), Matcher(analysed, models, law)
     for rank, place in enumerate(places, start=1):
         case, extraction = read[ranking.ids[place]]
         signals = {name: float(scores[place]) for name, scores in ranking.signals.items()}
         passage, reasons = explainer.explain(case, extraction, signals)
-        score = float(ranking.scores[place])
-        hits.append(
-            Hit(
-                case=case,
-                rank=rank,
-                score=score,
-                signals=signals,
-                passage=passage,
-                reasons=reasons,
-                history=found[case.id],
-            )
+        yield Hit(
+            case=case,
+            rank=rank,
+            score=float(ranking.scores[place]),
+            match="strong" if analysed.provision and within is None else matcher.match(case, signals),
+            signals=signals,
+            passage=passage,
+            reasons=reasons,
+            history=found[case.id],
         )
-    provisions, charges, causes = (
-        _worth_showing(analysed.law.of_kind(kind))
-        for kind in (nodes.PROVISION, nodes.CHARGE, nodes.CAUSE)
-    )
-    inferred, requests = with_texts(searcher, provisions), tuple(store.requests)
-    return SearchResult(
-        hits=tuple(hits),
-        provisions=inferred,
-        charges=charges,
-        causes=causes,
-        notes=analysed.notes,
-        requests=requests,
-    )
 
 
-def with_texts(searcher: Searcher, scores: Mapping[str, float]) -> tuple[InferredProvision, ...]:
-    inferred = []
-    for name, score in scores.items():
-        provision = Provision.parse(name)
-        text = _text(searcher, provision, searcher.snapshot.models.graph.cited_since(provision.act))
-        today = successors(searcher, provision)
-        inferred.append(
-            InferredProvision(provision=provision, score=score, text=text, successors=today)
-        )
-    return tuple(inferred)
-
-
-def successors(searcher: Searcher, provision: Provision) -> tuple[Successor, ...]:
-    found = []
-    for name, origin, case_id in searcher.snapshot.models.graph.successors.get(str(provision), ()):
-        today = Provision.parse(name)
-        text = _text(searcher, today, datetime.date.max)
-        found.append(Successor(provision=today, origin=origin, case_id=case_id, text=text))
-    return tuple(found)
-
-
-def article(searcher: Searcher, provision: Provision, on: datetime.date | None) -> Article | None:
-    editions = searcher.store.statutes.articles(provision.act, provision.article)
-    return searcher.law.article_in_force(provision, on, editions)
-
-
-def _text(searcher: Searcher, provision: Provision, on: datetime.date | None) -> str | None:
-    found = article(searcher, provision, on)
-    return found.text if found else None
+def _none_similar(searcher: Searcher, query: Query, has_hits: bool) -> str:
+    if not searcher.snapshot.has_cases:
+        return Message("note_statutes_only")
+    where = Message("among_filtered" if any(vars(query.filters).values()) else "in_library")
+    return Message("note_only_weak" if has_hits else "note_no_hits", where=where)
 
 
 def _worth_showing(scores: dict[str, float]) -> dict[str, float]:
     return {
         name: score
         for place, (name, score) in enumerate(scores.items())
-        if score == 1 or (place < _SHOWN and score >= _WORTH_SHOWING)
+        if score == 1 or (place < _SHOWN and score >= FAIR_CHANCE)
     }

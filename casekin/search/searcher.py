@@ -1,5 +1,10 @@
 """One search, on one snapshot of a library: from a query to its features and a ranking."""
 
+import numpy as np
+from casekin.backend.interfaces import unknown_case
+from casekin.core.records import KINDS, Provision
+from casekin.search.inference import LawFinder
+from casekin.search.provisions import Provisions
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -20,13 +25,11 @@ from casekin.rerank.reading import LONGEST, Reading
 from casekin.rerank.reranker import DEPTH
 from casekin.retriever import bm25
 from casekin.retriever.fusion import Fusion
-from casekin.retriever.graph import QueryLaw
+from casekin.retriever.graph import FAIR_CHANCE, QueryLaw
 from casekin.search.ranking import Ranker
 
 # How many provisions, and how many charges or causes, tie a query to the graph.
 _INFERRED = 8
-_PLAUSIBLE = 0.1
-_LONGEST_PROVISION = 80
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,9 @@ class AnalysedQuery:
     nodes: Mapping[str, float]
     points: Mapping[str, int]  # the terms of the issue
     name: str | None  # a short query's tag, in case it is a case number or a party
-    law: QueryLaw
+    law: QueryLaw  # by the models alone, which places the query in the graph
+    shown_law: QueryLaw  # joined with the loaded articles, if they were searched
+    provision: Provision | None  # where the query is just its name
     like: str | None  # the case that stands for the query, and is no answer to it
     notes: tuple[str, ...]
     reading: Reading
@@ -60,12 +65,13 @@ class Searcher:
         self, snapshot: Snapshot, ask_llm: Callable[[str, LegalSystem], Extraction] | None = None
     ) -> None:
         self.snapshot, self.store, self.law = snapshot, snapshot.store, snapshot.law
+        self.provisions, self._finder = Provisions(snapshot), LawFinder(snapshot)
         self._ask_llm = ask_llm
 
-    def analyse(self, query: Query) -> AnalysedQuery:
+    def analyse(self, query: Query, *, with_articles: bool = False) -> AnalysedQuery:
         models, law, notes = self.snapshot.models, self.law, []
         case = self.store.cases.get(query.like) if isinstance(query.like, str) else query.like
-        assume = query.assume
+        assume, provision = query.assume, None
         if case:
             text = self._words(law.narrative(case) or case.text[: limits.QUERY_CHARACTERS])
             stated = dict.fromkeys(nodes.law_of(case, law), 1.0)
@@ -75,7 +81,9 @@ class Searcher:
                 self._words((query.issue or "") if query.text is None else query.text),
                 {},
             )
-            assume = [*assume, *self._as_provision(text.text)]
+            if provision := self.provisions.named(text.text):
+                stated = {nodes.node(nodes.PROVISION, provision): 1.0}
+                assume = [*assume, str(provision)] if law.role(provision) == "substantive" else assume
             found = rules.extract(text.text, [Span(0, len(text.text))], law)
             try:
                 found = found.joined(self._ask_llm(text.text, law)) if self._ask_llm else found
@@ -84,8 +92,15 @@ class Searcher:
         assumed, excluded = self._corrections(assume), self._corrections(query.exclude)
         if both := set(assumed) & set(excluded):
             raise InputError(Message("assumed_and_excluded", name=nodes.name_of(both.pop())))
-        query_law = QueryLaw(stated or self._infer(text, _INFERRED))
-        query_law = query_law.corrected(assumed, excluded, models.graph, law)
+        chances = shown = stated
+        if not stated:
+            inferred = self._finder.by_models(text, self._kind(query.filters.kind))
+            chances = shown = likeliest(inferred.chances, _INFERRED)
+            if with_articles:
+                shown = self._finder.with_articles(text, inferred, _INFERRED)
+        query_law = shown_law = QueryLaw(chances).corrected(assumed, excluded, models.graph, law)
+        if shown is not chances:
+            shown_law = QueryLaw(shown).corrected(assumed, excluded, models.graph, law)
         vector = (self.snapshot.transformer or models.encoder).encode([text], queries=True)[0]
         elements, precedents = (
             models.graph.elements(found, law),
@@ -95,18 +110,18 @@ class Searcher:
             elements, precedents
         )
         points = {} if query.issue is None else self._words(query.issue, "the_issue").terms
-        unused = [node for node in assumed + excluded if not self._is_used(node)]
+        unused = [node for node in dict.fromkeys([*assumed, *excluded, *(stated if provision else ())]) if not self._is_used(node)]
         notes += [Message("note_unused_law", name=nodes.name_of(node)) for node in unused]
         name = name_tag(text.text, law)
         if name and law.is_case_number(text.text) and not self.store.has_tag(name):
             notes.append(Message("note_unknown_number"))
         likely = [
-            p for p, score in query_law.of_kind(nodes.PROVISION).items() if score >= _PLAUSIBLE
+            p for p, score in query_law.of_kind(nodes.PROVISION).items() if score >= FAIR_CHANCE
         ]
         reading = Reading(text.text[:LONGEST], law, likely, found)
         like = case.id if case else None
         return AnalysedQuery(
-            text.terms, vector, placed, points, name, query_law, like, tuple(notes), reading
+            text.terms, vector, placed, points, name, query_law, shown_law, provision, like, tuple(notes), reading
         )
 
     def extraction(self, case: Case) -> Extraction:
@@ -125,6 +140,14 @@ class Searcher:
         """Every hit has been reranked, or none, so no score depends on `k`."""
         words, conditions = self.snapshot.models.words, self.conditions(query.filters)
         reranker = self.snapshot.reranker(query.rerank)
+        if not self.snapshot.has_cases:
+            if not self.snapshot.articles:
+                self.snapshot.require_cases()
+            for case_id in query.within or ():
+                raise unknown_case(case_id)
+            return Ranking([], np.zeros(0, np.float32), {})
+        if analysed.provision and query.within is None:
+            conditions.append(self.provisions.citing(analysed.provision))
         bags = {"bm25": analysed.terms, "issue": analysed.points}
         ceilings = {name: bm25.ceiling(bag, words) for name, bag in bags.items()}
         fusion = Fusion.of(
@@ -142,19 +165,13 @@ class Searcher:
             ranking = reranker.rescore(ranking, Group(analysed.reading, self.readings(ranking.ids)))
         return ranking.top(query.size)
 
-    def infer(self, facts: str, most: int) -> QueryLaw:
-        return QueryLaw(self._infer(self._words(facts), most))
+    def infer(self, facts: str, most: int, kind: str | None) -> QueryLaw:
+        text = self._words(facts)
+        inferred = self._finder.by_models(text, self._kind(kind))
+        return QueryLaw(self._finder.with_articles(text, inferred, most))
 
-    def _infer(self, text: Analysed, most: int) -> dict[str, float]:
-        """K-BERT is not retrained as cases come, so the default model adds the newer law."""
-        models, kbert = self.snapshot.models, self.snapshot.kbert
-        parts = [self.law.count_words(part) for part in sub_facts(text.text, self.law)]
-        inferred = models.law_model.infer(text, most, parts)
-        if kbert is None:
-            return inferred
-        cited = models.graph.frequencies.columns
-        later = {n: p for n, p in inferred.items() if n in cited and not kbert.knows_any([n])}
-        return likeliest(kbert.infer(text, most) | later, most)
+    def _kind(self, given: str | None) -> str | None:
+        return Reader(self.law, self.store.has_tag).choice("kind", given, KINDS) if given else None
 
     def _words(self, given: str, what: str = "the_query") -> Analysed:
         limits.check_characters(len(given), limits.QUERY_CHARACTERS, what)
@@ -162,12 +179,6 @@ class Searcher:
         if not any(character.isalnum() for character in text):
             raise InputError(Message("empty_query", what=Message(what)))
         return Analysed(text, self.law.count_words(text))
-
-    def _as_provision(self, query: str) -> list[str]:
-        """A query that is just a provision asks for the cases under it."""
-        provision = self.law.find_provision(query) if len(query) <= _LONGEST_PROVISION else None
-        named = provision and self.law.role(provision) == "substantive"
-        return [query] if named and self._is_used(nodes.node(nodes.PROVISION, provision)) else []
 
     def _is_used(self, node: str) -> bool:
         return self.store.has_tag(*self.snapshot.models.graph.linked(node))

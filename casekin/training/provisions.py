@@ -34,6 +34,7 @@ def train_kbert(
 
     def validate(system: str) -> Mapping[str, Scores]:
         baseline = model if system == NEW else current or data.default_models().law_model
+        assert baseline
         return {"recall at tolerance -1": _recalls(baseline, data)}
 
     def adopt(builder: Builder) -> None:

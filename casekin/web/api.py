@@ -59,12 +59,17 @@ _PAGE_ONLY: list[str | Enum] = ["page only"]  # the tag of a route that is no pr
 
 @router.get("/health")
 def health(state: TheState) -> schemas.Health:
-    """The number of `cases`, their `jurisdiction`, and a `demo_query` if they are fiction."""
+    """The numbers of `cases` and `articles`, their `jurisdiction`, and a `demo_query` if they are fiction."""
     if (library := state.find()) is None:
-        return {"status": "ok", "cases": 0, "jurisdiction": None, "demo_query": None}
-    cases, law, is_demo = library.read(lambda own: (len(own), own.jurisdiction, demo.is_demo(own)))
-    example = demo.QUERY if is_demo else None
-    return {"status": "ok", "cases": cases, "jurisdiction": law, "demo_query": example}
+        return {"status": "ok", "cases": 0, "articles": 0, "jurisdiction": None, "demo_query": None}
+    info, is_demo = library.read(lambda own: (own.info(), demo.is_demo(own)))
+    return {
+        "status": "ok",
+        "cases": info["cases"],
+        "articles": info["articles"],
+        "jurisdiction": info["jurisdiction"],
+        "demo_query": demo.QUERY if is_demo and info["cases"] else None,
+    }
 
 
 @router.post("/search")
@@ -78,7 +83,13 @@ def search(
 @router.post("/statutes")
 def statutes(body: bodies.StatutesBody, library: TheLibrary) -> schemas.Statutes:
     """As `casekin statutes --json`: the provisions that probably apply, best first."""
-    return Serialiser(law_of(library)).statutes(None, library.statutes(body.text, k=body.k))
+    return Serialiser(law_of(library)).statutes(None, library.statutes(body.text, k=body.k, kind=body.kind))
+
+
+@router.get("/articles/{name:path}")
+def article(name: str, library: TheLibrary) -> schemas.InferredProvision:
+    """As `casekin show --json` for a provision, such as `民法典:577` or `民法典第577条`."""
+    return Serialiser(law_of(library)).inferred(library.provision(name))
 
 
 @router.post("/law", tags=_PAGE_ONLY)

@@ -68,7 +68,8 @@ class ExportBody(QueryBody):
 
 class StatutesBody(Body):
     text: Text
-    k: Count = 5
+    k: Count | None = None
+    kind: Name | None = None
 
 
 class LawBody(Body):

@@ -1,5 +1,6 @@
 """Put the API and the page together, and listen."""
 
+from casekin.core.errors import UnknownProvisionError
 import mimetypes
 import socket
 from collections.abc import Callable
@@ -59,7 +60,7 @@ def _explain(request: Request, error: Exception) -> Response:
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
         return refusal(422, "; ".join(faults))
     message = translate(error, language_of(request))
-    if isinstance(error, UnknownCaseError):
+    if isinstance(error, UnknownCaseError | UnknownProvisionError):
         return refusal(404, message)
     if isinstance(error, NotNowError | NoRerankerError):
         return refusal(409, message)

@@ -25,7 +25,7 @@ class NotNowError(CasekinError):
 
 
 class AppState:
-    """The demo stands in until the library has cases. It is kept apart, so the two never mix."""
+    """The demo stands in while the library is empty. It is kept apart, so the two never mix."""
 
     def __init__(self, folder: Path, device: Device = "auto") -> None:
         self._folder, self._device = folder.expanduser(), device
@@ -33,7 +33,7 @@ class AppState:
         self._opening, self._adding = threading.RLock(), threading.Lock()
         self._own: Library | None = None
         self._demo: Library | None = None
-        self._has_cases = False
+        self._is_filled = False
         self.job: dict[str, Any] = {"running": False}
 
     def close(self) -> None:
@@ -43,9 +43,10 @@ class AppState:
         self._scratch.cleanup()
 
     def find(self) -> Library | None:
-        if not self._has_cases and is_library(self._folder):
-            self._has_cases = len(self._open()) > 0
-        return self._own if self._has_cases else self._demo
+        if not self._is_filled and is_library(self._folder):
+            info = self._open().info()
+            self._is_filled = bool(info["cases"] or info["articles"])
+        return self._own if self._is_filled else self._demo
 
     def library(self) -> Library:
         if (library := self.find()) is None:

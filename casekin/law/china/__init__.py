@@ -1,5 +1,7 @@
 """Chinese law, as a `LegalSystem`."""
 
+from casekin.law.china.kinds import is_act_name, is_criminal
+from casekin.law.china.words import is_telling
 from casekin.core.messages import Language, Message
 from casekin.law.china.acts import article_in_force, deciding_provisions, role, version_of
 from casekin.law.china.causes import cause_ancestors, cause_tree, find_cause

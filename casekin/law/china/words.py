@@ -17,6 +17,12 @@ _STOP_WORDS = frozenset(
     "我 你 他 她 它 我们 他们 这 那 着 过 把 被 所 个 时 后 前 中 "
     "上 下 年 月 日 许 分 号 某 某某".split()
 )
+# A masked name (张某, 李×), or what the parties and the steps of any suit are called.
+_SAYS_NOTHING = re.compile(
+    "[某×ⅹ*]|^x+$|[0-9]{5}|^(?:原告|被告人?|被?上诉人|被?申请人|第三人|被害人|受害人|犯罪嫌疑人|当事人|原审|本案|本院"
+    "|法院|人民法院|公诉|机关|指控|审理|查明|诉称|辩称|起诉|判令|请求|要求|依法|双方|一审|二审"
+    "|怎么办?|如何|什么|是否|可以|能否|请问|吗|呢|能|不|没有?|进行|已经|一个|因为|但是|现在|自己)$"
+)
 _CHARACTERS = 0x10000
 _WORD = re.compile(r"[^\W\d_]|\d{5}")
 
@@ -31,6 +37,10 @@ def count_words(text: str) -> dict[str, int]:
     for word in _STOP_WORDS:
         counts.pop(word, None)
     return counts
+
+
+def is_telling(word: str) -> bool:
+    return not _SAYS_NOTHING.search(word.lower())
 
 
 def split_words(text: str) -> list[Word]:

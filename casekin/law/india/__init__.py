@@ -1,5 +1,7 @@
 """Indian law, as a `LegalSystem`."""
 
+from casekin.law.india.kinds import is_act_name, is_criminal
+from casekin.law.india.words import is_telling
 from casekin.core.messages import Language, Message
 from casekin.law.india.acts import article_in_force, deciding_provisions, role, version_of
 from casekin.law.india.charges import (

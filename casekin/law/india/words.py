@@ -24,6 +24,12 @@ _IDLE_WORDS = _STOP_WORDS - {"no", "nor", "not"} | {"a"}  # in a sequence, a den
 _WORD = re.compile(r"[^\W_]{2,}")
 _LONGEST_WORD = 40
 _stemmers = threading.local()  # a stemmer keeps state while it works
+# As words and as their stems: what the parties and the steps of any suit are called.
+_SAYS_NOTHING = re.compile(
+    "(?:appell(?:ants?)?|respond(?:ents?)?|petition(?:ers?)?|plaintiffs?|defend(?:ants?)?|accus(?:ed)?"
+    "|courts?|high|learn(?:ed)?|counsel|judge?s?|[a-z][0-9]+)",
+    re.IGNORECASE,
+)
 
 
 def count_words(text: str) -> dict[str, int]:
@@ -62,3 +68,7 @@ def _term(word: str) -> str:
     if not hasattr(_stemmers, "english"):
         _stemmers.english = Stemmer.Stemmer("english", 0)
     return str(_stemmers.english.stemWord(word))
+
+
+def is_telling(word: str) -> bool:
+    return not _SAYS_NOTHING.fullmatch(word)

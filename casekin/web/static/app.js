@@ -1,6 +1,7 @@
 // Draw the view that the history's state names.
 
 import { ask } from "./api.js";
+import { articleView } from "./article.js";
 import { caseView, pairView } from "./case.js";
 import { alertWith, button, fill, h } from "./dom.js";
 import { libraryView } from "./library.js";
@@ -9,8 +10,8 @@ import { searchView } from "./search.js";
 import { current, forget, go, kept, picks, refresh } from "./session.js";
 import { language, say, speak } from "./words.js";
 
-const VIEWS = { search: searchView, case: caseView, pair: pairView, report: reportView, library: libraryView };
-let health = { cases: 0 };
+const VIEWS = { search: searchView, case: caseView, article: articleView, pair: pairView, report: reportView, library: libraryView };
+let health = { cases: 0, articles: 0 };
 let turn = 0;
 
 function drawTop() {
@@ -18,7 +19,8 @@ function drawTop() {
   fill(
     document.getElementById("top"),
     button(".brand", ["casekin", h("span", {}, say("app"))], home),
-    h("span.holds", {}, health.cases > 0 && say("holds", health.cases.toLocaleString())),
+    h("span.holds", {}, health.cases + health.articles > 0 &&
+      say(health.articles ? "holds_statutes" : "holds", health.cases.toLocaleString(), health.articles.toLocaleString())),
     h("nav", {},
       button(".link", say("picked", picks().length), () => go({ view: "report" })),
       button(".link", say("library"), () => go({ view: "library" })),
@@ -48,7 +50,7 @@ async function draw() {
     health = await ask("health");
     if (kept.get("was_demo") && !health.demo_query) forget();
     kept.set("was_demo", Boolean(health.demo_query));
-    view = await (health.cases ? VIEWS[state.view] : libraryView)(state, health);
+    view = await (health.cases || health.articles ? VIEWS[state.view] : libraryView)(state, health);
   } catch (error) {
     view = error.status === 401 ? tokenView() : button(".link", say("back"), () => history.back());
     if (error.status !== 401 || kept.get("token")) alertWith(error.message);

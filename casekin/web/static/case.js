@@ -4,7 +4,7 @@ import { ask, fetchCase } from "./api.js";
 import { button, h, highlighted } from "./dom.js";
 import { graphPicture } from "./graph.js";
 import { caseLink, instances, particulars, reasons, tags, tick, wordsOf } from "./hit.js";
-import { articleText } from "./law.js";
+import { articleText, provisionLink } from "./law.js";
 import { go } from "./session.js";
 import { nameOf, provisionLabel, say } from "./words.js";
 
@@ -19,7 +19,7 @@ export async function caseView({ id, search }) {
   const articles = new Map(found.provisions.map((provision) => {
     const own = (list) => list.find((other) => nameOf(other) === nameOf(provision));
     const text = articleText({ ...own(found.articles), ...own(found.successors) }, false);
-    return [nameOf(provision), h("li", { tabIndex: -1 }, h("strong", {}, provisionLabel(provision)), text)];
+    return [nameOf(provision), h("li", { tabIndex: -1 }, h("strong", {}, provisionLink(provision)), text)];
   }));
   const panel = (title, ...content) => h("section.card", {}, h("h2", {}, say(title)), content);
   const linked = (name) => panel(name, found[name].length

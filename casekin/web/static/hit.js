@@ -17,6 +17,7 @@ export function tags(found) {
   names.push(found.outcome && !(found.outcome === "convicted" && found.sentence) && say(found.outcome));
   names.push(found.sentence && sentenceLabel(found.sentence));
   return h("p.tags", {},
+    found.match === "weak" && h("span.tag.warning", {}, say("weak_hint")),
     found.authority && h("span.tag.authority", {}, say(found.authority)),
     names.filter(Boolean).map((name) => h("span.tag", {}, name)),
     finalityTag(found.finality),

@@ -1,10 +1,12 @@
 // The inferred law, which a lawyer corrects.
 
 import { ask, attempt } from "./api.js";
-import { h } from "./dom.js";
+import { button, h } from "./dom.js";
+import { go } from "./session.js";
 import { lawLabel, nameOf, provisionLabel, say } from "./words.js";
 
-const PLAUSIBLE = 0.05;
+const lawLink = (name) => button(".link.title", lawLabel(name), () => go({ view: "article", name }));
+export const provisionLink = (provision) => lawLink(nameOf(provision));
 
 export function lawPanel(result, search, change) {
   const { assume = [], exclude = [] } = search;
@@ -19,7 +21,7 @@ export function lawPanel(result, search, change) {
   const row = (name, score, ...rest) =>
     h("li", {},
       h("div.bar", {},
-        h("strong", {}, lawLabel(name)),
+        h("strong", {}, name.includes(":") ? lawLink(name) : name),
         h("meter", { value: score }),
         h("span.quiet", {}, `${Math.round(100 * score)}%`),
         score < 1 && act("confirm", name, "assume"),
@@ -27,9 +29,7 @@ export function lawPanel(result, search, change) {
       ),
       rest,
     );
-  const subjects = [...result.charges, ...result.causes]
-    .sort((a, b) => b.score - a.score)
-    .filter(({ score }, place) => place < 2 || score >= PLAUSIBLE);
+  const subjects = [...result.charges, ...result.causes].sort((a, b) => b.score - a.score);
   const field = h("input", { "aria-label": say("add"), placeholder: say("add_hint"), required: true });
   const onsubmit = attempt(async () => {
     const lists = corrected((await ask("law", { name: field.value })).name, "assume");
@@ -40,7 +40,7 @@ export function lawPanel(result, search, change) {
     h("span.chip", {}, say("pair", say(word), ""), h(tag, {}, lawLabel(name)), act("undo", name));
   return h("section.card.law", {},
     h("h2", {}, say("law")),
-    h("p.quiet", {}, say("law_hint")),
+    h("p.quiet", {}, say(subjects.length + result.provisions.length ? "law_hint" : "no_law")),
     h("div.lists", {},
       h("ul", {}, subjects.map(({ name, score }) => row(name, score))),
       h("ul", {}, result.provisions.map((p, place) => row(nameOf(p), p.score, articleText(p, !place)))),

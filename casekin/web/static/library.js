@@ -9,6 +9,7 @@ const POLL_MS = 500;
 
 export async function libraryView(_, health) {
   const status = h("div", { "aria-live": "polite" });
+  const isEmpty = !health.cases && !health.articles;
   const toSearch = () => go({ view: "search" });
   const show = (job) => {
     submit.disabled = job.running;
@@ -43,11 +44,11 @@ export async function libraryView(_, health) {
   const submit = h("button.primary", {}, say("library"));
   show(await ask("ingest"));
   return h("form.card.narrow", { onsubmit },
-    h("h1", {}, say(health.cases ? "library" : "welcome")),
+    h("h1", {}, say(isEmpty ? "welcome" : "library")),
     h("p", {}, say("where_from")),
     files("judgment_files", "judgments"),
     files("statute_files", "statutes"),
-    h("div.bar", {}, submit, !health.cases && button("", say("try_demo"), attempt(() => ask("demo", {}).then(toSearch)))),
+    h("div.bar", {}, submit, isEmpty && button("", say("try_demo"), attempt(() => ask("demo", {}).then(toSearch)))),
     status,
   );
 }

@@ -34,14 +34,14 @@ export async function searchView(state, health) {
   return [
     form,
     like && h("h1.card", {}, say("like_case", like.title)),
+    result.notes.map((note) => h("p.notice", { role: "status" }, note[0].toUpperCase() + note.slice(1))),
     lawPanel(result, search, change),
-    h("div.columns", {},
+    health.cases > 0 && h("div.columns", {},
       h("section", {},
         h("div.bar", {}, h("h2", {}, say("hits")), size, save("xlsx"), save("csv")),
-        result.notes.map((note) => h("p.notice", {}, note)),
         result.hits.length ? result.hits.map((hit) => hitCard(hit, search)) : h("p.card", {}, say("no_hits")),
       ),
-      h("aside", {}, await facets(result.hits, search, change, health), chart(result.hits)),
+      h("aside", {}, await facets(result.hits, search, change, health), chart(result.hits.filter(({ match }) => match === "strong"))),
     ),
   ];
 }

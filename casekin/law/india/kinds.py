@@ -1,0 +1,17 @@
+"""What the name of an act tells of it."""
+
+import re
+
+from casekin.core.records import Provision
+
+_CRIMINAL = re.compile("Penal|Criminal|Nyaya|Nagarik|Narcotic|Corruption|Offences|Terrorist")
+_LONGEST_NAME = 12  # words
+
+
+def is_act_name(name: str) -> bool:
+    return len(name.split()) <= _LONGEST_NAME
+
+
+def is_criminal(provision: Provision) -> bool | None:
+    """Most other acts have offences beside their civil rules."""
+    return True if _CRIMINAL.search(provision.act) else None

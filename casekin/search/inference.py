@@ -1,0 +1,86 @@
+"""Find a query's law: by the models of charges and causes, and among the loaded articles."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from casekin.core.records import Analysed, Features, Floats
+from casekin.graph import nodes
+from casekin.graph.inference import WHOLE_FACTS_WORDS, likeliest
+from casekin.graph.joining import InferredLaw, infer_law
+from casekin.index.fields import VECTOR
+from casekin.index.snapshot import Snapshot
+from casekin.retriever.article_chances import DEPTH, article_chances
+from casekin.retriever.articles import FIELDS, article_query, first_scores
+from casekin.retriever.provisions import joined_chances, with_meaning
+
+_JOINED = 30  # provisions from each side
+_NEAREST = 10  # articles that an encoder adds to the candidates
+_SURELY_CRIMINAL = 0.9
+
+
+@dataclass(frozen=True)
+class LawFinder:
+    snapshot: Snapshot
+
+    def by_models(self, text: Analysed, kind: str | None) -> InferredLaw:
+        """K-BERT is not retrained as cases come, so the default models add the law that it lacks."""
+        snapshot = self.snapshot
+        inferred = infer_law(text, _JOINED, kind, snapshot.law, snapshot.models.law_model)
+        if not (kbert := snapshot.kbert):
+            return inferred
+        # It knows only the library's law, so it speaks as far as the query is about that.
+        others = {node: p for node, p in inferred.chances.items() if not kbert.knows_any([node])}
+        elsewhere = sum(p for node, p in others.items() if nodes.kind_of(node) != nodes.PROVISION)
+        share = max(0.0, 1 - inferred.no_matter - elsewhere)
+        own = {node: share * p for node, p in kbert.infer(text, _JOINED).items()}
+        return replace(inferred, chances=likeliest(own | others, _JOINED))
+
+    def with_articles(self, text: Analysed, inferred: InferredLaw, most: int) -> dict[str, float]:
+        """The likeliest provisions, today's where it is loaded, and then charges and causes."""
+        fullness = min(1, len(text.terms) / WHOLE_FACTS_WORDS)
+        chances = self._in_force(inferred.chances)
+        # The articles add nothing to the whole facts of an offence, whose charge names its own.
+        is_offence = fullness == 1 and inferred.kinds["criminal"] > _SURELY_CRIMINAL
+        if not is_offence and (found := self._articles(text)):
+            chances |= joined_chances(chances, found, inferred.kinds, fullness, self.snapshot.law)
+        return likeliest(chances, most)
+
+    def _in_force(self, chances: dict[str, float]) -> dict[str, float]:
+        """Old judgments teach old law. Its successors take its chance, if their texts are loaded."""
+        graph, statutes = self.snapshot.models.graph, self.snapshot.store.statutes
+        moved: dict[str, float] = {}
+        for node, chance in chances.items():
+            rules = graph.rules(node)
+            is_replaced = rules != [node] and statutes.has(nodes.provision_of(rules[0]).act)
+            for rule in rules if is_replaced else [node]:
+                moved[rule] = max(moved.get(rule, 0.0), chance)
+        return moved
+
+    def _articles(self, text: Analysed) -> dict[str, float]:
+        snapshot, law = self.snapshot, self.snapshot.law
+        if not (index := snapshot.articles):
+            return {}
+        query = article_query(text.text, law)
+        features: Features = query.bags
+        if transformer := snapshot.transformer:
+            features = {**features, VECTOR: transformer.encode([text], queries=True)[0]}
+        scores = index.scores(features)
+        rows = _best(first_scores(scores, index.priors), DEPTH)
+        if transformer:
+            rows = [*dict.fromkeys(rows + _best(scores[VECTOR], _NEAREST))]
+        documents = [index.document(row, snapshot.store.statutes, law) for row in rows]
+        chances = article_chances(query, documents, {name: scores[name][rows] for name in FIELDS}, law)
+        if transformer:
+            chances = with_meaning(chances, scores[VECTOR][rows])
+        return {
+            nodes.node(nodes.PROVISION, documents[place].provision): float(chances[place])
+            for place in _best(chances, _JOINED)
+            if chances[place]
+        }
+
+
+def _best(scores: Floats, most: int) -> list[int]:
+    rows = np.sort(np.argpartition(-scores, most)[:most]) if most < len(scores) else np.arange(len(scores))
+    rows = rows[np.isfinite(scores[rows])]
+    return [*rows[np.argsort(-scores[rows], kind="stable")].tolist()]
