@@ -93,7 +93,7 @@ def _add_case(graph: Graph, case: Case, law: LegalSystem) -> None:
     for provision in case.provisions:
         relation = edges.APPLIES if provision in deciding else edges.CITES
         link(graph, node, relation, nodes.node(nodes.PROVISION, provision), edges.JUDGMENT)
-    for subject in nodes.subjects_of(case):
+    for subject in nodes.subjects_of(case, law):
         link(graph, node, edges.CONCERNS, subject, edges.JUDGMENT)
     for act in dict.fromkeys(mention.value for mention in case.mentions if mention.field == "act"):
         link(graph, node, edges.CITES, nodes.node(nodes.ACT, act), edges.JUDGMENT)

@@ -44,10 +44,11 @@ def provision_of(node: str) -> Provision:
     return Provision.parse(name_of(node))
 
 
-def subjects_of(case: Case) -> list[str]:
-    """What a case is about: its charges, or its cause of action."""
-    causes = [node(CAUSE, case.cause)] if case.cause else []
-    return [node(CHARGE, charge) for charge in case.charges] + causes
+def subjects_of(case: Case, law: LegalSystem) -> list[str]:
+    """What a case is about: its charges, or its cause of action, under today's names."""
+    causes = [node(CAUSE, law.current_name(case.cause))] if case.cause else []
+    charges = dict.fromkeys(map(law.current_name, case.charges))
+    return [node(CHARGE, charge) for charge in charges] + causes
 
 
 def provisions_of(case: Case, law: LegalSystem) -> list[str]:
@@ -85,7 +86,7 @@ def definition_of(subject: str, law: LegalSystem) -> str | None:
 
 def law_of(case: Case, law: LegalSystem) -> dict[str, float]:
     """A case's own edges. An appeal that cites no offence gets those of its charges."""
-    subjects = subjects_of(case)
+    subjects = subjects_of(case, law)
     defined = dict.fromkeys(filter(None, (definition_of(subject, law) for subject in subjects)))
     provisions = provisions_of(case, law) or list(defined)
     return {node: len(group) ** -0.5 for group in (provisions, subjects) for node in group}

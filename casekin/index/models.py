@@ -120,7 +120,7 @@ def _descriptions(
         act for seeds in laws for act in {provisions[n].act for n in seeds if n in texts}
     )
     described = {
-        node: law.charges_under(provision)
+        node: list(dict.fromkeys(map(law.current_name, law.charges_under(provision))))
         for node, provision in provisions.items()
         if law.role(provision) == "substantive"
         and (node in cited or acts[provision.act] >= _MAIN_ACT_SHARE * len(laws))

@@ -58,11 +58,22 @@ def cause_ancestors(cause: str) -> tuple[str, ...]:
     return _ancestors().get(cause, ())
 
 
+def is_administrative(cause: str) -> bool:
+    """A claim for compensation by the state counts as one."""
+    return cause in _administrative()
+
+
+@cache
+def _administrative() -> frozenset[str]:
+    names = [line.strip() for line in table_lines(__package__, "causes.txt")]
+    return frozenset(names[names.index("行政案由") :])
+
+
 def cause_tree() -> dict[str, str]:
     return {cause: above[0] for cause, above in _ancestors().items() if above}
 
 
-def find_cause(name: str) -> str | None:
+def official_cause(name: str) -> str | None:
     name = name.translate(str.maketrans("():", "（）："))
     return _spellings().get(name) or _spellings().get(name + "纠纷")
 
@@ -70,7 +81,7 @@ def find_cause(name: str) -> str | None:
 def named_cause(text: str, span: Span) -> Mention | None:
     """The most specific cause in a stretch of text, such as a title."""
     match = max(_pattern().finditer(text, *span), key=lambda m: len(m[0]), default=None)
-    if match and (cause := find_cause(match[0])):
+    if match and (cause := official_cause(match[0])):
         return Mention("cause", cause, Span(*match.span()))
     return None
 

@@ -48,7 +48,7 @@ def _stem(name: str) -> str:
 
 
 @lru_cache(maxsize=50_000)
-def find_charge(name: str) -> str | None:
+def official_charge(name: str) -> str | None:
     """The official name for a full or short one.
 
     Many charges list alternatives, and a verdict names those that it found: 贩卖毒品罪 (selling
@@ -91,7 +91,7 @@ def named_charges(text: str, span: Span) -> Iterator[Mention]:
         # A name may hold 罪 itself (掩饰、隐瞒犯罪所得罪), so try each ending, longest first.
         end = run.end() if run else cue.end()
         while end > cue.end():
-            if charge := find_charge(text[cue.end() : end]):
+            if charge := official_charge(text[cue.end() : end]):
                 yield Mention("charge", charge, Span(cue.end(), end))
                 done = end
                 break

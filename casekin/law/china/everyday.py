@@ -1,17 +1,66 @@
-"""The words in which facts tell of a charge or a cause of action without naming it."""
+"""How people speak of charges and causes of action, and the names by which they ask for them."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
 from functools import cache
 
+from casekin.law.china.acts import version_in_force
+from casekin.law.china.causes import is_administrative, official_cause
+from casekin.law.china.charges import official_charge
+from casekin.law.descriptions import Subject, by_other_name, read_subjects
 from casekin.law.tables import table_lines
+
+
+@cache
+def subjects() -> Mapping[str, Subject]:
+    charges = read_subjects(__package__, "charge_words.txt", lambda _: "criminal")
+    causes = read_subjects(__package__, "cause_words.txt", _kind_of_cause)
+    return {subject.name: _numbered_as_today(subject) for subject in (*charges, *causes)}
 
 
 def everyday_words(subject: str) -> str:
     """A query says 盗窃 (theft), which is another word than 盗窃罪 (the crime of theft)."""
-    words = _table().get(subject, "")
-    return f"{subject[:-1]} {words}" if words and subject.endswith("罪") else words
+    described = subjects().get(current_name(subject))
+    return f"{subject.removesuffix('罪')} {described.wordings[0]}" if described else ""
+
+
+def current_name(subject: str) -> str:
+    return _renamed().get(subject, subject)
+
+
+def find_charge(name: str) -> str | None:
+    """帮信 is short for a charge, but 离婚 (divorce) is a cause, whatever a charge is called."""
+    charge = official_charge(name)
+    if not charge and not official_cause(name):
+        charge = _other_names(criminal=True).get(_key(name))
+    return charge and current_name(charge)
+
+
+def find_cause(name: str) -> str | None:
+    cause = official_cause(name) or _other_names(criminal=False).get(_key(name))
+    return cause and current_name(cause)
+
+
+def _numbered_as_today(subject: Subject) -> Subject:
+    today = (replace(p, version=version_in_force(p.act, date.max)) for p in subject.provisions)
+    return replace(subject, provisions=tuple(today))
+
+
+def _kind_of_cause(cause: str) -> str:
+    return "administrative" if is_administrative(cause) else "civil"
 
 
 @cache
-def _table() -> dict[str, str]:
-    tables = (table_lines(__package__, name) for name in ("charge_words.txt", "cause_words.txt"))
-    return dict(line.split(": ") for lines in tables for line in lines)
+def _renamed() -> dict[str, str]:
+    return dict(line.split(" > ") for line in table_lines(__package__, "renamed.txt"))
+
+
+@cache
+def _other_names(*, criminal: bool) -> dict[str, str]:
+    own = (subject for subject in subjects().values() if (subject.kind == "criminal") == criminal)
+    return by_other_name(own, _key)
+
+
+def _key(name: str) -> str:
+    return name.casefold().removesuffix("罪").removesuffix("纠纷")

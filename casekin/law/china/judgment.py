@@ -116,7 +116,7 @@ def _cause(
     keyword = causes.named_cause(text, sections.get("keywords", Span(0, 0)))
     named = pleaded or titled or keyword
     given = stated.get("cause")
-    cause = (causes.find_cause(given) if given else None) or (named.value if named else given)
+    cause = (causes.official_cause(given) if given else None) or (named.value if named else given)
     return cause or None, [pleaded] if pleaded and pleaded.value == cause else []
 
 
