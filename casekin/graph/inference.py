@@ -12,7 +12,7 @@ from scipy import sparse
 from casekin.core.records import Analysed, Floats
 from casekin.graph import nodes
 from casekin.numerics.bundle import Bundle
-from casekin.numerics.vocabulary import Bag, Vocabulary, project
+from casekin.numerics.vocabulary import Vocabulary, project
 
 # The label of a case that has none of a head's others. It keeps such a case from getting one.
 NO_LAW = ""
@@ -21,6 +21,8 @@ UNKNOWN_WORD_WEIGHT = 0.5
 # How much of a label's frequency in the library counts. With none, rare offences do best; with
 # all, common ones. Tuned on same-offence@10, by its plain and its per-article mean.
 PRIOR_WEIGHT = 0.3
+CAUSE_PRIOR_WEIGHT = 0.7  # tuned on same-cause@10
+SMOOTHING = 0.5  # added to each label's count of examples
 # A few words are thin evidence, though their vector is as long as any. So they count at this power
 # of their share of whole facts, and a law's frequency at up to this weight. Tuned on keywords.
 WHOLE_FACTS_WORDS, _THIN_POWER, _THIN_PRIOR_WEIGHT = 25, 0.15, 0.8
@@ -58,37 +60,49 @@ class LawModel:
     usual_provisions: Floats  # (subjects, provisions)
     calibration: Floats  # (heads, 2): the slope and intercept of Platt's scaling
 
-    def infer(self, text: Analysed, most: int, parts: Sequence[Bag] = ()) -> dict[str, float]:
-        """The main offence drowns a second one, which may still be plain in one of the `parts`.
-
-        A civil case has one cause, and its parts only mislead.
-        """
-        rows = self.words.tfidf([text.terms, *parts], UNKNOWN_WORD_WEIGHT)
+    def infer(self, text: Analysed, most: int) -> dict[str, float]:
+        """By the library's cases alone. A search joins this model with the one that ships."""
+        rows = self.words.tfidf([text.terms], UNKNOWN_WORD_WEIGHT)
         if not rows.nnz:
             return {}
-        heads = self.shares(rows, min(1, len(text.terms) / WHOLE_FACTS_WORDS))
-        is_criminal = nodes.kind_of(self.heads[1][heads[1][0].argmax()]) == nodes.CHARGE
+        heads = self.shares(self.evidence(rows), min(1, len(text.terms) / WHOLE_FACTS_WORDS))
         inferred: dict[str, float] = {}
-        for labels, shares, line in zip(self.heads, heads, self.calibration, strict=True):
-            own = platt(shares if is_criminal else shares[:1], line)
-            chances = np.maximum(own[0], _PART_WEIGHT * own[1:].max(axis=0, initial=0) ** 2)
-            order = np.lexsort((-shares[0], -chances))[: most + 1]
-            best = [i for i in order if labels[i] != NO_LAW][:most]
-            inferred |= zip((labels[i] for i in best), chances[best].tolist(), strict=True)
+        for labels, (shares,), line in zip(self.heads, heads, self.calibration, strict=True):
+            best = [i for i in np.argsort(-shares, kind="stable") if labels[i] != NO_LAW][:most]
+            chances = platt(shares[best], line).tolist()
+            inferred |= zip((labels[i] for i in best), chances, strict=True)
         return inferred
 
-    def shares(self, rows: sparse.csr_array, told: float = 1) -> tuple[Floats, Floats]:
+    def evidence(self, rows: sparse.csr_array) -> Floats:
+        """(texts, provisions + subjects): the logits, without the priors."""
+        return project(rows, self.weights)
+
+    def shares(self, evidence: Floats, told: float = 1) -> tuple[Floats, Floats]:
         """For each head, (texts, labels) that sum to one. `told` is 1 for whole facts."""
         priors = PRIOR_WEIGHT * self.log_priors
         weight = _THIN_PRIOR_WEIGHT + told * (PRIOR_WEIGHT - _THIN_PRIOR_WEIGHT)
         for kind in (nodes.PROVISION, nodes.CHARGE) if told < 1 else ():
             priors = sharpened(priors, self._kinds == kind, weight / PRIOR_WEIGHT)
-        logits = told**_THIN_POWER * project(rows, self.weights) + priors
-        provisions, subjects = map(_softmax, np.split(logits, [len(self.heads[0])], axis=1))
+        logits = told**_THIN_POWER * evidence + priors
+        provisions, subjects = map(softmax, np.split(logits, [len(self.heads[0])], axis=1))
         if self.heads[1] == [NO_LAW]:  # the usual provisions would be just the commonest
             return provisions, subjects
         usual = np.einsum("ts,sp->tp", subjects, self.usual_provisions)
         return provisions + _USUAL_WEIGHT * (usual - provisions), subjects
+
+    @cached_property
+    def cases_of_subjects(self) -> Floats:
+        """How many cases each subject has, read back from its prior. A case's subjects share it."""
+        own = slice(len(self.heads[0]), None)
+        is_cause, factor = self._kinds[own] == nodes.CAUSE, PRIOR_WEIGHT / CAUSE_PRIOR_WEIGHT
+        priors = sharpened(PRIOR_WEIGHT * self.log_priors[own], is_cause, factor) / PRIOR_WEIGHT
+        cases: Floats = np.exp(priors) - SMOOTHING - 1  # its description is one more example
+        cases[(cases < 0.01) | (self._kinds[own] == NO_LAW)] = 0
+        return cases
+
+    @property
+    def cases_without_subject(self) -> float:
+        return float(np.exp(self.log_priors[len(self.heads[0])])) - SMOOTHING
 
     @cached_property
     def _kinds(self) -> NDArray[np.str_]:
@@ -115,6 +129,12 @@ class LawModel:
         return cls(Vocabulary.restore(bundle, "law-words"), bundle.values["law-heads"], *arrays)
 
 
+def with_parts(chances: Floats) -> Floats:
+    """One row, from those of whole facts and of their parts, where a second law is plain."""
+    best: Floats = np.maximum(chances[0], _PART_WEIGHT * chances[1:].max(axis=0, initial=0) ** 2)
+    return best
+
+
 def sharpened(logits: Floats, among: NDArray[np.bool_], factor: float) -> Floats:
     """Widen the gaps between some labels. Together they gain nothing on the others."""
     own, result = logits[among], logits.copy()
@@ -131,7 +151,7 @@ def platt(shares: Floats, line: Floats) -> Floats:
     return capped
 
 
-def _softmax(logits: Floats) -> Floats:
+def softmax(logits: Floats) -> Floats:
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     chances: Floats = odds / odds.sum(axis=1, keepdims=True)
     return chances

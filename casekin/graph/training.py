@@ -12,7 +12,15 @@ from torch.nn import functional
 
 from casekin.core.records import Floats, Progress
 from casekin.graph import nodes
-from casekin.graph.inference import NO_LAW, PRIOR_WEIGHT, UNKNOWN_WORD_WEIGHT, LawModel, sharpened
+from casekin.graph.inference import (
+    CAUSE_PRIOR_WEIGHT,
+    NO_LAW,
+    PRIOR_WEIGHT,
+    SMOOTHING,
+    UNKNOWN_WORD_WEIGHT,
+    LawModel,
+    sharpened,
+)
 from casekin.neural.bags import BagProjection
 from casekin.numerics.vocabulary import Bag, Vocabulary, unit_rows
 
@@ -26,7 +34,6 @@ _LEARNING_RATE = 120.0
 # What the cosine of the facts and a label's own words adds to its logit. Tuned on recall.
 _DESCRIPTION_WEIGHT = 25.0
 _BARE_TEXT_WEIGHT = 10.0  # tuned on held-out civil and Indian cases
-_CAUSE_PRIOR_WEIGHT = 0.7  # tuned on same-cause@10
 # Every twentieth case is kept for calibration, if that gives enough of them.
 _CALIBRATE_EVERY = 20
 _LEAST_TO_CALIBRATE = 20
@@ -60,7 +67,7 @@ def train_law_model(
     laws = [*(law for _, law in cases), *([label] for label in described)]
     targets = [_targets(laws, head, len(cases)) for head in heads]
     # With the prior in the logits, the weights need not learn that common offences are common.
-    log_priors = np.log(np.hstack(targets).sum(axis=0) + 0.5)
+    log_priors = np.log(np.hstack(targets).sum(axis=0) + SMOOTHING)
 
     held_out = np.arange(0, len(cases), _CALIBRATE_EVERY)
     held_out = held_out if len(held_out) >= _LEAST_TO_CALIBRATE else held_out[:0]
@@ -85,7 +92,7 @@ def train_law_model(
     if not held_out.size:
         return raw
     truths = provisions[held_out] > 0, subjects[held_out] > 0
-    lines = map(_fit_platt, raw.shares(inputs[held_out]), truths)
+    lines = map(_fit_platt, raw.shares(raw.evidence(inputs[held_out])), truths)
     return replace(raw, calibration=np.array(list(lines), np.float32))
 
 
@@ -120,7 +127,7 @@ def _descend(
 def _priors(log_priors: Floats, labels: Sequence[str]) -> Floats:
     """Among causes, how common one is counts for more."""
     is_cause = np.array([nodes.kind_of(label) == nodes.CAUSE for label in labels])
-    factor = _CAUSE_PRIOR_WEIGHT / PRIOR_WEIGHT
+    factor = CAUSE_PRIOR_WEIGHT / PRIOR_WEIGHT
     return sharpened(PRIOR_WEIGHT * log_priors, is_cause, factor) / np.float32(PRIOR_WEIGHT)
 
 

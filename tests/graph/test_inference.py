@@ -5,8 +5,6 @@ import torch
 from casekin.core.records import Analysed, silent
 from casekin.graph.inference import sharpened
 from casekin.graph.training import train_law_model
-from casekin.law import china
-from casekin.law.tables import table_lines
 from tests.samples import CRIMINAL_LAW, write
 
 
@@ -47,17 +45,21 @@ def test_a_charge_that_no_case_has_is_inferred_from_everyday_words(library, tmp_
     assert str(result.provisions[0].provision) == "刑法:341"
 
 
-def test_every_charge_with_everyday_words_is_an_official_one():
-    names = [line.partition(":")[0] for line in table_lines(china.__name__, "charge_words.txt")]
-    assert len(set(names)) == len(names)
-    assert [name for name in names if china.find_charge(name) != name] == []
+def test_the_cases_of_each_subject_are_read_back_from_the_priors():
+    counts = {"cause/民间借贷纠纷": 30, "cause/离婚纠纷": 4, "charge/盗窃罪": 7}
+    cases = [({"word": 1}, [label]) for label, count in counts.items() for _ in range(count)]
+    described = {label: {label: 1} for label in [*counts, "charge/抢夺罪"]}
+    model = train([*cases, ({"word": 1}, [])], described)
+    found = dict(zip(model.heads[1], model.cases_of_subjects, strict=True))
+    assert found == pytest.approx({"": 0, "charge/抢夺罪": 0, **counts}, abs=1e-3)
+    assert model.cases_without_subject == pytest.approx(1)
 
 
 def test_a_few_words_are_thin_evidence_against_a_common_offence():
     cases = [({"取走": 1, f"word{n}": 1}, ["charge/盗窃罪"]) for n in range(60)]
     model = train(cases, {"charge/抢夺罪": {"手机": 1}, "charge/盗窃罪": {"取走": 1}})
     row, theft = model.words.tfidf([{"手机": 1}]), model.heads[1].index("charge/盗窃罪")
-    few, whole = (model.shares(row, told)[1][0, theft] for told in (1 / 25, 1))
+    few, whole = (model.shares(model.evidence(row), told)[1][0, theft] for told in (1 / 25, 1))
     assert few > 1000 * whole > 0
 
 

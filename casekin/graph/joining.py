@@ -1,0 +1,196 @@
+"""Infer the law of a query: the shipped model's answer, refined by the library's own cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from casekin.core.errors import InputError
+from casekin.core.records import KINDS, Analysed, Floats
+from casekin.graph.inference import (
+    SUREST,
+    UNKNOWN_WORD_WEIGHT,
+    WHOLE_FACTS_WORDS,
+    LawModel,
+    likeliest,
+    platt,
+    with_parts,
+)
+from casekin.graph.subfacts import sub_facts
+from casekin.graph.subjects import SubjectModel, shipped_model
+from casekin.law import LegalSystem
+
+# All are tuned on the choosing halves, in libraries of 60, 100, 2,000 and 9,000 cases.
+# With this many cases of a subject, the library's vote for it has half its full weight, and half of
+# the doubt that the shipped calibration adds is taken back.
+_HALF_FAMILIAR = 100.0
+# At this evidence the library's vote equals the whole shipped model's. A few words need more.
+_LIKE_ITS_CASES, _FOR_FEW_WORDS, _VOTE_SLOPE, _MOST_LIKENESS = 8.0, 4.0, 0.5, 30.0
+# With this many cases of a subject, the provisions that they cite have half their full chances.
+_HALF_TRUSTED = 3.0
+# What a cause's cited provisions lose for facts unlike the library's cases, and what its defining
+# ones lose for facts like them.
+_CITED_DISCOUNT, _DEFINING_DISCOUNT = 0.5, 0.8
+# Where cases have no charge or cause: the library's say in the provisions, for a few words and for
+# whole facts. It has half of that with this many cases. Tuned on held-out Indian judgments.
+_LIBRARY_SHARE, _HALF_TRUSTED_LIBRARY = (0.15, 0.97), 50
+_AGAINST_UNCITED = 0.5  # how much of that say counts against a provision that no case cites
+_LEAST_CHANCE = 1e-6
+_TINY = 1e-30
+
+
+@dataclass(frozen=True)
+class InferredLaw:
+    chances: dict[str, float]  # graph nodes: the likeliest provisions, then charges and causes
+    kinds: dict[str, float]  # of criminal, civil and administrative
+    no_matter: float  # the chance that the text tells of no legal matter that is described
+
+
+class _Joined(NamedTuple):
+    """Each array has a row for the whole text, and one for each of its parts."""
+
+    labels: Sequence[str]
+    chances: Floats
+    defining: Floats  # the labels' chances as they count towards their defining provisions
+    cited: Floats  # the chances of the library's provisions
+
+
+def infer_law(
+    text: Analysed, most: int, kind: str | None, law: LegalSystem, library: LawModel | None
+) -> InferredLaw:
+    """At most `most` provisions and as many subjects. A `kind` rules the other kinds out."""
+    if kind not in (None, *KINDS):
+        raise InputError(f"{kind!r} is no kind of matter; give one of {', '.join(KINDS)}")
+    shipped = shipped_model(law)
+    fullness = min(1, len(text.terms) / WHOLE_FACTS_WORDS)
+    texts = [text]
+    shares = shipped.shares(texts, fullness, kind)
+    kinds = {own: float(shares[0, shipped.kinds == own].sum()) for own in KINDS}
+    no_matter = max(0.0, 1 - float(shares.sum()))
+    # The main offence drowns a second one. A civil case has one cause, and its parts only mislead.
+    if kinds["criminal"] > 1 / 2 and not law.PRECEDENT_BINDS:
+        texts += [Analysed(part, law.count_words(part)) for part in sub_facts(text.text, law)]
+    if texts[1:]:
+        shares = np.vstack([shares, shipped.shares(texts[1:], fullness, "criminal")])
+        shares[1:] *= kinds["criminal"]
+
+    chances = shipped.chances(shares, fullness)
+    joined = _Joined(shipped.labels, chances, chances, chances[:, :0])
+    cited: dict[str, float] = {}
+    bags = [own.terms for own in texts]
+    if library and (rows := library.words.tfidf(bags, UNKNOWN_WORD_WEIGHT)).nnz:
+        if library.cases_of_subjects.any():
+            joined = _refine(shipped, shares, library, rows, fullness)
+        else:
+            joined = _mix(shipped, chances, library, rows, fullness, kind, 1 - no_matter)
+        cited = _best(library.heads[0][1:], with_parts(joined.cited)[1:], most)
+    inferred = _best(joined.labels, with_parts(joined.chances), most)
+    defined = _best(shipped.provisions, with_parts(shipped.defined(joined.defining)), most)
+    for provision, chance in [*defined.items(), *cited.items()]:
+        inferred[provision] = max(inferred.get(provision, 0.0), chance)
+    best = {node: min(chance, SUREST) for node, chance in likeliest(inferred, most).items()}
+    return InferredLaw(best, kinds, no_matter)
+
+
+def _refine(
+    shipped: SubjectModel,
+    shares: Floats,
+    library: LawModel,
+    rows: sparse.csr_array,
+    fullness: float,
+) -> _Joined:
+    """The library votes for its subjects, by how like their cases the facts are.
+
+    Its own shares would not do, since they sum to one for any text. Its evidence does not.
+    """
+    evidence = library.evidence(rows)
+    own_provisions, own_subjects = library.shares(evidence, fullness)
+    filed = np.flatnonzero(library.cases_of_subjects)
+    cases = library.cases_of_subjects[filed]
+    familiarity = cases / (cases + _HALF_FAMILIAR)
+    likeness = evidence[:, len(library.heads[0]) + filed] - _LIKE_ITS_CASES
+    likeness = _VOTE_SLOPE * (likeness - _FOR_FEW_WORDS * (1 - fullness))
+    votes = familiarity * own_subjects[:, filed] * np.exp(np.minimum(likeness, _MOST_LIKENESS))
+
+    # A case keeps the cause that its file states, even one that the courts' tree lacks.
+    names = [library.heads[1][place] for place in filed.tolist()]
+    labels = [*shipped.labels, *(name for name in names if name not in shipped.columns)]
+    columns = np.array([shipped.columns.get(name) or labels.index(name) for name in names])
+    kinds = np.append(shipped.kinds, ["civil"] * (len(labels) - len(shipped.labels)))
+    before = np.pad(shares, ((0, 0), (0, len(labels) - len(shipped.labels))))
+    shares = before.copy()
+    shares[:, columns] += votes
+    voted = votes / (shares[:, columns] + _TINY)
+    # The kind of matter is settled: a library of one kind would draw every text to it.
+    for own in (kinds == kind for kind in KINDS):
+        totals = [side[:, own].sum(axis=1, keepdims=True) for side in (before, shares)]
+        shares[:, own] *= totals[0] / (totals[1] + _TINY)
+    chances = shipped.chances(shares, fullness)
+    chances[:, columns] += familiarity * (shares - chances)[:, columns]
+
+    # Courts cite many articles for one cause, and a library's are those of its own sort of case.
+    is_cause = kinds[columns] != "criminal"
+    say = cases / (cases + _HALF_TRUSTED) * (1 - is_cause * _CITED_DISCOUNT * (1 - voted))
+    cited = _cited(library, filed, say * shares[:, columns], own_provisions, own_subjects)
+    defining = chances.copy()
+    defining[:, columns] *= 1 - is_cause * _DEFINING_DISCOUNT * voted
+    return _Joined(labels, chances, defining, cited)
+
+
+def _cited(
+    library: LawModel,
+    filed: NDArray[np.intp],
+    weights: Floats,
+    provisions: Floats,
+    subjects: Floats,
+) -> Floats:
+    """The chances of the library's provisions, given these weights on its `filed` subjects.
+
+    Within each subject, the facts move the provisions as they do in the library's own model.
+    """
+    usual = library.usual_provisions[filed]
+    lift = provisions / (_product(subjects, library.usual_provisions) + _LEAST_CHANCE)
+    shares = lift * _product(weights / (_product(lift, usual.T) + _TINY), usual)
+    total = weights.sum(axis=1, keepdims=True) + _TINY
+    chances: Floats = total * platt(shares / total, library.calibration[0])
+    return chances
+
+
+def _mix(
+    shipped: SubjectModel,
+    chances: Floats,
+    library: LawModel,
+    rows: sparse.csr_array,
+    fullness: float,
+    kind: str | None,
+    is_legal: float,
+) -> _Joined:
+    """Where no case names a charge or cause, as in India, each model has a say in a provision."""
+    size = library.cases_without_subject
+    say = float(np.interp(fullness**2, (0, 1), _LIBRARY_SHARE))
+    say *= size / (size + _HALF_TRUSTED_LIBRARY)
+    own = platt(library.shares(library.evidence(rows), fullness)[0], library.calibration[0])
+    cited: Floats = np.float32(say * is_legal) * own
+    places = [place for place, node in enumerate(library.heads[0]) if node in shipped.columns]
+    columns = [shipped.columns[library.heads[0][place]] for place in places]
+    if kind:
+        cited[:, places] *= np.isin(shipped.kinds[columns], ["", kind])
+    cited[:, places] += (1 - say) * chances[:, columns]
+    uncited: Floats = np.float32(1 - say * _AGAINST_UNCITED) * chances
+    uncited[:, columns] = 0
+    return _Joined(shipped.labels, uncited, uncited, cited)
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    """Not `@`, whose threads take longer to wake than this takes to run."""
+    product: Floats = np.einsum("ij,jk->ik", left.astype(np.float32), right)
+    return product
+
+
+def _best(labels: Sequence[str], chances: Floats, most: int) -> dict[str, float]:
+    likely = np.flatnonzero(chances >= _LEAST_CHANCE)
+    places = likely[np.argsort(-chances[likely], kind="stable")[:most]].tolist()
+    return dict(zip((labels[place] for place in places), chances[places].tolist(), strict=True))
