@@ -35,12 +35,12 @@ def name_tag(name: str, law: LegalSystem) -> str | None:
 
 def tags_of(case: Case, law: LegalSystem) -> set[str]:
     names = filter(None, [case.title, case.case_number, case.database_number, *case.parties])
-    causes = [case.cause, *law.cause_ancestors(case.cause)] if case.cause else []
+    causes = law.cause_ancestors(case.cause) if case.cause else []
     unversioned = [Provision(provision.act, provision.article) for provision in case.provisions]
     return {
         *filter(None, (name_tag(name, law) for name in names)),
-        *(nodes.node(nodes.CHARGE, charge) for charge in case.charges),
-        *(nodes.node(nodes.CAUSE, cause) for cause in causes),
+        *nodes.subjects_of(case, law),
+        *(nodes.node(nodes.CAUSE, law.current_name(cause)) for cause in causes),
         *(nodes.node(nodes.PROVISION, provision) for provision in [*case.provisions, *unversioned]),
         *(CITES + key for precedent in case.precedents for key in precedent.keys),
         *(REVIEWS + review.key for review in case.reviews),

@@ -9,6 +9,7 @@ from typing import Literal, Protocol, cast
 
 from casekin.core.errors import InputError, LibraryError
 from casekin.core.records import Article, Case, Component, Entity, Provision, Role, Span, Word
+from casekin.law.descriptions import Subject
 
 # Each is the name of a package here. The first is taken where no text tells.
 JURISDICTIONS = ("china", "india")
@@ -136,6 +137,12 @@ class LegalSystem(Protocol):
 
     def everyday_words(self, subject: str) -> str:
         """The words in which facts tell of a charge or a cause of action without naming it."""
+
+    def subjects(self) -> Mapping[str, Subject]:
+        """Model-written descriptions of what a matter can be about, each under today's name."""
+
+    def current_name(self, subject: str) -> str:
+        """Today's name for a charge or a cause of action."""
 
     def cause_tree(self) -> Mapping[str, str]:
         """The cause of action next above each that has one."""

@@ -17,7 +17,7 @@ from casekin.core.records import (
 )
 from casekin.graph import nodes
 from casekin.graph.inference import likeliest
-from casekin.graph.subfacts import sub_facts
+from casekin.graph.joining import infer_law
 from casekin.index.builder import Generation
 from casekin.index.fields import conditions_of, name_tag
 from casekin.law import LegalSystem, rules
@@ -152,8 +152,7 @@ class Searcher:
     def _infer(self, text: Analysed, most: int) -> dict[str, float]:
         """A chosen model is not trained again, so the default one speaks for later law."""
         models, chosen = self.generation.models, self.generation.law_model
-        parts = [self.law.count_words(part) for part in sub_facts(text.text, self.law)]
-        inferred = models.law_model.infer(text, most, parts)
+        inferred = infer_law(text, most, None, self.law, models.law_model).chances
         if chosen is None:
             return inferred
         cited = models.graph.frequencies.columns

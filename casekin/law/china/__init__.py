@@ -1,12 +1,18 @@
 """Chinese law, as a `LegalSystem`."""
 
 from casekin.law.china.acts import article_in_force, deciding_provisions, role
-from casekin.law.china.causes import cause_ancestors, cause_tree, find_cause
-from casekin.law.china.charges import charges_under, defining_provision, find_charge
+from casekin.law.china.causes import cause_ancestors, cause_tree
+from casekin.law.china.charges import charges_under, defining_provision
 from casekin.law.china.citations import cross_references, find_provision
 from casekin.law.china.courts import find_court_level, find_value
 from casekin.law.china.elements import find_entities, hypernym, is_denied
-from casekin.law.china.everyday import everyday_words
+from casekin.law.china.everyday import (
+    current_name,
+    everyday_words,
+    find_cause,
+    find_charge,
+    subjects,
+)
 from casekin.law.china.figures import figures
 from casekin.law.china.grammar import components
 from casekin.law.china.identity import essence, recognises, split_judgments
@@ -52,6 +58,7 @@ __all__ = [
     "components",
     "count_words",
     "cross_references",
+    "current_name",
     "deciding_provisions",
     "defining_provision",
     "division_kind",
@@ -83,6 +90,7 @@ __all__ = [
     "role",
     "split_judgments",
     "split_words",
+    "subjects",
     "successor_act",
     "summing_up",
     "word_finder",

@@ -5,12 +5,15 @@ from casekin.law.india.charges import (
     cause_ancestors,
     cause_tree,
     charges_under,
+    current_name,
     defining_provision,
     everyday_words,
     find_cause,
     find_charge,
+    find_provision,
+    subjects,
 )
-from casekin.law.india.citations import cross_references, find_provision
+from casekin.law.india.citations import cross_references
 from casekin.law.india.courts import find_court_level, find_value
 from casekin.law.india.entities import find_entities, hypernym, is_denied
 from casekin.law.india.grammar import components
@@ -52,6 +55,7 @@ __all__ = [
     "components",
     "count_words",
     "cross_references",
+    "current_name",
     "deciding_provisions",
     "defining_provision",
     "division_kind",
@@ -83,6 +87,7 @@ __all__ = [
     "role",
     "split_judgments",
     "split_words",
+    "subjects",
     "successor_act",
     "summing_up",
     "word_finder",
