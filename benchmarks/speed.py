@@ -5,7 +5,6 @@ python -m benchmarks.speed $CASEKIN_DATA [--once]
 Without `--once` it also ingests ten times LeCaRD, which needs about 12 GB of temporary space.
 """
 
-from functools import partial
 import gc
 import json
 import shutil
@@ -15,6 +14,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import mean, median
 

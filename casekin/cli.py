@@ -125,7 +125,11 @@ def show(
             if not law.find_provision(case_id):
                 raise
             found = opened.provision(case_id)
-            return print_json(Serialiser(law).inferred(found)) if as_json else layouts.show_statutes([found], law)
+            return (
+                print_json(Serialiser(law).inferred(found))
+                if as_json
+                else layouts.show_statutes([found], law)
+            )
     if as_json:
         print_json({**Serialiser(law).dossier(dossier), **({"original": text} if original else {})})
     elif text is not None:

@@ -1,7 +1,5 @@
 """`Library`, the one façade."""
 
-from casekin.core.errors import UnknownProvisionError
-from casekin.core.messages import Message
 import copy
 import datetime
 import os
@@ -13,8 +11,9 @@ from pathlib import Path
 from typing import Any, Self, TypeVar, get_args
 
 from casekin.backend.folder import FORMAT, Folder
-from casekin.core.errors import InputError
+from casekin.core.errors import InputError, UnknownProvisionError
 from casekin.core.manifest import MODELS
+from casekin.core.messages import Message
 from casekin.core.paths import path_of
 from casekin.core.query import SIGNALS, Filters, Query
 from casekin.core.records import (
@@ -39,7 +38,7 @@ from casekin.core.results import (
     TrainingReport,
 )
 from casekin.core.settings import Cluster, Device, Droppable, Encoding, Hardware, PathLike, Training
-from casekin.graph import edges, nodes
+from casekin.graph import edges
 from casekin.graph.knowledge import knowledge_graph
 from casekin.index import snapshot
 from casekin.index.builder import Builder
@@ -309,7 +308,11 @@ class Library:
 
     def answer(self, query: Query) -> SearchResult:
         """`search`, for a query that is already built."""
-        return self._search(lambda searcher: hits.answer(searcher, query, searcher.analyse(query, with_articles=True)))
+        return self._search(
+            lambda searcher: hits.answer(
+                searcher, query, searcher.analyse(query, with_articles=True)
+            )
+        )
 
     def rank(
         self,

@@ -20,7 +20,9 @@ from numpy.typing import NDArray
 from scipy import optimize, special
 
 from casekin.core.records import Provision
-from casekin.eval.questions import Question, calibration_error, half_of, read_questions
+from casekin.eval.questions import Question, read_questions
+from casekin.eval.selfcheck import half_of
+from casekin.eval.subjects import calibration_error
 from casekin.law import china
 from casekin.law.china.usage import WEIGHTS, usage_with
 from casekin.law.usage import Usage
@@ -263,7 +265,7 @@ def cross_validate(examples: Sequence[Example]) -> None:
         chance, right = np.mean(answers, axis=0)
         print(
             f"  {source}: {len(answers)} queries, R@10 {np.mean(recalls[source]):.3f}, first right "
-            f"{right:.3f} at a chance of {chance:.3f}, ECE {calibration_error(answers):.3f}, "
+            f"{right:.3f} at a chance of {chance:.3f}, ECE {calibration_error(*zip(*answers, strict=True)):.3f}, "
             f"over 0.05 for {np.mean([own > 0.05 for own, _ in answers]):.3f}"
         )
 

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from casekin.commands.streams import inert, print_json, tell
+from casekin.commands.streams import inert, print_json
 from casekin.core.records import UNVERIFIED, Case, Provision
 from casekin.core.results import (
     Comparison,
@@ -45,14 +45,25 @@ def show_result(result: SearchResult, law: LegalSystem, heading: str | None = No
     ]
     for note in result.notes:
         console.print(_text(note[0].upper() + note[1:], "bold yellow"))
-    console.print(_fields([("Likely about", _scored(subjects[:4])), ("Likely law", _scored(provisions) or _NO_LAW)]))
+    console.print(
+        _fields(
+            [
+                ("Likely about", _scored(subjects[:4])),
+                ("Likely law", _scored(provisions) or _NO_LAW),
+            ]
+        )
+    )
     for hit in result.hits:
         case = hit.case
         grid = _grid(Column(justify="right", min_width=3))
         grid.add_row(f"{hit.rank}.", _text(case.title, "bold"))
         grid.add_row("", _text(_details(case), "cyan"))
         grid.add_row(
-            "", _text(f"{_subject(case)}  id {case.id}  score {hit.score:.3f}  {hit.match} match".strip(), "cyan")
+            "",
+            _text(
+                f"{_subject(case)}  id {case.id}  score {hit.score:.3f}  {hit.match} match".strip(),
+                "cyan",
+            ),
         )
         for line in _standing(case, hit.history):
             grid.add_row(
@@ -73,15 +84,23 @@ def show_statutes(
     provisions: Sequence[InferredProvision], law: LegalSystem, heading: str | None = None
 ) -> None:
     console = _console(heading)
-    console.print(_provisions(provisions, law) if provisions else _fields([("Likely law", _NO_LAW)]))
+    console.print(
+        _provisions(provisions, law) if provisions else _fields([("Likely law", _NO_LAW)])
+    )
     for references in (own.references for own in provisions if own.references):
-        console.print(_text(f"\nReferred to by {len(references.articles):,} other articles", "bold"))
+        console.print(
+            _text(f"\nReferred to by {len(references.articles):,} other articles", "bold")
+        )
         console.print(_provisions(references.articles, law, is_scored=False))
-        console.print(_text(f"\nApplied in {references.case_count:,} of the library's cases", "bold"))
+        console.print(
+            _text(f"\nApplied in {references.case_count:,} of the library's cases", "bold")
+        )
         show_list(references.cases)
 
 
-def _provisions(provisions: Sequence[InferredProvision], law: LegalSystem, *, is_scored: bool = True) -> Table:
+def _provisions(
+    provisions: Sequence[InferredProvision], law: LegalSystem, *, is_scored: bool = True
+) -> Table:
     grid = _grid(Column())
     for own in provisions:
         score = f"{own.score:.2f}" if is_scored and not own.references else ""

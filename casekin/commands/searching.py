@@ -125,7 +125,8 @@ def statutes(
     file: FileOption = None,
     queries: QueriesOption = None,
     k: Annotated[
-        int | None, typer.Option("-k", min=1, help="How many, however unlikely. By default up to 5.")
+        int | None,
+        typer.Option("-k", min=1, help="How many, however unlikely. By default up to 5."),
     ] = None,
     kind: Annotated[str | None, typer.Option(help="criminal, civil or administrative.")] = None,
     device: DeviceOption = "auto",

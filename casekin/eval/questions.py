@@ -1,8 +1,7 @@
 """Score the provisions that a library gives for people's questions."""
 
-import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,14 +10,14 @@ import numpy as np
 from casekin.core.errors import InputError
 from casekin.core.records import Progress, Provision
 from casekin.eval.experiment import DEFAULT, Row, summarise
-from casekin.eval.selfcheck import Half, with_label_mean
+from casekin.eval.selfcheck import Half, half_of, with_label_mean
+from casekin.eval.subjects import calibration_error, evaluate_subjects
 from casekin.ingest.reading import read_plain
 from casekin.ingest.tables import parse_lines
 from casekin.law import LegalSystem
-from casekin.library import Library
+from casekin.library import Library, law_of
 
 _CUTOFFS = (1, 5, 10)
-_BINS = 10
 # The topics of LawBench 2-4 under which a criminal provision may be the right answer.
 _NOT_CIVIL = ("刑事辩护", "行政诉讼", "综合咨询")
 _CRIMINAL = ("刑法", "刑事", "犯罪", "量刑")
@@ -30,8 +29,23 @@ class Question:
     provisions: tuple[Provision, ...]
 
 
-def half_of(text: str) -> Half:
-    return "report" if hashlib.sha256(text.encode()).digest()[0] % 2 else "choose"
+def evaluation_for(path: Path) -> Callable[[Library, Path, Half, Progress], list[Row]] | None:
+    """By the fields of the first record. None is for CAIL2018's."""
+    match {} if path.is_dir() else next(_records(path), ("", None))[1]:
+        case {"label": _} | {"causes": _}:
+            return evaluate_subjects
+        case {"topic": _}:
+            return lambda library, path, half, progress: score_civil_topics(
+                library, read_civil_topics(path, half), f"civil questions, {half} half", progress
+            )
+        case dict(record) if not record or record.keys() & {"问题", "text"}:
+            return lambda library, path, half, progress: score_questions(
+                library,
+                read_questions(path, law_of(library), half),
+                f"questions, {half} half",
+                progress,
+            )
+    return None
 
 
 def read_questions(path: Path, law: LegalSystem, half: Half | None) -> list[Question]:
@@ -74,17 +88,13 @@ def score_questions(
     row = summarise(DEFAULT, protocol, {DEFAULT: scores | {"MRR": np.array(found)}})
     acts = [{provision.act for provision in question.provisions} for question in questions]
     row = with_label_mean(row, "R@10", acts, "per-act mean")
-    metrics = {**row.metrics, "ECE": calibration_error(chances)} if chances else row.metrics
+    metrics = (
+        {**row.metrics, "ECE": calibration_error(*zip(*chances, strict=True))}
+        if chances
+        else row.metrics
+    )
     details = {"questions": len(questions), "answered": len(chances)}
     return [replace(row, metrics=metrics, details=details)]
-
-
-def calibration_error(answers: Sequence[tuple[float, bool]]) -> float:
-    """Between answers' chances and whether they were right, by tenths of the chance."""
-    errors = np.zeros(_BINS)
-    for chance, is_right in answers:
-        errors[min(int(_BINS * chance), _BINS - 1)] += chance - is_right
-    return float(np.abs(errors).sum() / len(answers))
 
 
 def read_civil_topics(path: Path, half: Half | None) -> list[str]:

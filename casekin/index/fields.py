@@ -110,7 +110,7 @@ def name_tag(name: str, law: LegalSystem) -> str | None:
 def _tags(case: Case, law: LegalSystem) -> list[str]:
     """All that a case is looked up by, and what a filter finds beyond a field's plain value."""
     names = filter(None, [case.title, case.case_number, case.database_number, *case.parties])
-    causes = [case.cause, *law.cause_ancestors(case.cause)] if case.cause else []
+    causes = law.cause_ancestors(case.cause) if case.cause else []
     unversioned = [Provision(provision.act, provision.article) for provision in case.provisions]
     outcomes = [case.outcome] if case.outcome else []
     if sentence := case.sentence:
@@ -119,8 +119,8 @@ def _tags(case: Case, law: LegalSystem) -> list[str]:
         outcomes += [sentence.kind, "suspended"] if is_probation else [sentence.kind]
     tags = {
         *filter(None, (name_tag(name, law) for name in names)),
-        *(nodes.node(nodes.CHARGE, charge) for charge in case.charges),
-        *(nodes.node(nodes.CAUSE, cause) for cause in causes),
+        *nodes.subjects_of(case, law),
+        *(nodes.node(nodes.CAUSE, law.current_name(cause)) for cause in causes),
         *(nodes.node(nodes.PROVISION, provision) for provision in [*case.provisions, *unversioned]),
         *(CITES + key for precedent in case.precedents for key in precedent.keys),
         *(REVIEWS + review.key for review in case.reviews),

@@ -1,17 +1,17 @@
 """A library's models: they turn a case or a query into `Features`."""
 
-import numpy as np
-from casekin.graph import edges
 import datetime
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from casekin.backend.interfaces import WORDS
 from casekin.core.records import Analysed, Case, Features, Progress
 from casekin.core.settings import Hardware
-from casekin.graph import nodes
+from casekin.graph import edges, nodes
 from casekin.graph.edges import Graph
 from casekin.graph.inference import LawModel
 from casekin.graph.network import LawGraph, by_cause
@@ -66,7 +66,9 @@ class Models:
     def without_cases(cls, law: LegalSystem) -> "Models":
         words = Vocabulary.of([])
         links = law.known_successors().items()
-        successors = {str(old): [(str(new), edges.TABLE, None) for new in own] for old, own in links}
+        successors = {
+            str(old): [(str(new), edges.TABLE, None) for new in own] for old, own in links
+        }
         graph = LawGraph({}, {}, {}, successors, edges.WHOLE, words)
         return cls(words, StaticEncoder(words, np.zeros((0, 1), np.float16)), graph, None, {})
 
@@ -135,7 +137,7 @@ def _descriptions(
         act for seeds in laws for act in {provisions[n].act for n in seeds if n in texts}
     )
     described = {
-        node: law.charges_under(provision)
+        node: list(dict.fromkeys(map(law.current_name, law.charges_under(provision))))
         for node, provision in provisions.items()
         if law.role(provision) == "substantive"
         and (node in cited or acts[provision.act] >= _MAIN_ACT_SHARE * len(laws))

@@ -65,7 +65,9 @@ def _write(library: Library, report: Report, today: datetime.date) -> bytes:
     if provisions:
         pages.heading(say("law"), 2)
         pages.text(say("report_law"))
-        pages.fields([(say.provision(own.provision), own.text or say("not_loaded")) for own in provisions])
+        pages.fields(
+            [(say.provision(own.provision), own.text or say("not_loaded")) for own in provisions]
+        )
     pages.heading(say("report_results"))
     pages.text(say("report_count", len(hits)) + (say("report_order") if forum else ""))
     columns = ("number", "case_number", "court", "date", "finality")
@@ -90,7 +92,7 @@ def _write(library: Library, report: Report, today: datetime.date) -> bytes:
 
 
 def _picked(library: Library, report: Report) -> tuple[list[Hit], list[InferredProvision]]:
-    """Each case once, with the reasons of the first search from which it was picked; and the law."""
+    """Each case once, with the reasons of the first search that gave it; and the law."""
     if (count := len({i for _, ids in report.searches for i in ids})) > MOST_CASES:
         raise InputError(Message("report_too_long", most=MOST_CASES, count=count))
     hits: dict[str, Hit] = {}

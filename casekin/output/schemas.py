@@ -67,17 +67,20 @@ class PlacedArticle(Article, Succeeded):
 
 
 class InferredProvision(PlacedArticle):
-    """One that was asked for by name also has what refers to it."""
-
     score: float
-    referred_to_by: NotRequired[Sequence[PlacedArticle]]
-    cases: NotRequired[Sequence[Case]]
-    case_count: NotRequired[int]
+
+
+class NamedProvision(InferredProvision):
+    """One that was asked for by name."""
+
+    referred_to_by: Sequence[PlacedArticle]
+    cases: Sequence[Case]
+    case_count: int
 
 
 class Statutes(TypedDict):
     query_id: str | None
-    provisions: Sequence[InferredProvision]
+    provisions: Sequence[NamedProvision | InferredProvision]
 
 
 class Instance(Case):

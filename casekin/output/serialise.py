@@ -39,13 +39,19 @@ class Serialiser:
     ) -> schemas.Statutes:
         return {"query_id": query_id, "provisions": [*map(self.inferred, inferred)]}
 
-    def inferred(self, own: InferredProvision) -> schemas.InferredProvision:
-        found: schemas.InferredProvision = {**self._placed(own), "score": own.score}
-        if references := own.references:
-            found["referred_to_by"] = [*map(self._placed, references.articles)]
-            found["cases"] = [*map(self.case, references.cases)]
-            found["case_count"] = references.case_count
-        return found
+    def inferred(
+        self, own: InferredProvision
+    ) -> schemas.NamedProvision | schemas.InferredProvision:
+        if not (references := own.references):
+            return {**self._placed(own), "score": own.score}
+        named: schemas.NamedProvision = {
+            **self._placed(own),
+            "score": own.score,
+            "referred_to_by": [*map(self._placed, references.articles)],
+            "cases": [*map(self.case, references.cases)],
+            "case_count": references.case_count,
+        }
+        return named
 
     def case(self, case: Case) -> schemas.Case:
         sentence = case.sentence
@@ -125,7 +131,12 @@ class Serialiser:
         }
 
     def _placed(self, own: InferredProvision) -> schemas.PlacedArticle:
-        return {**self.provision(own.provision), "text": own.text, "headings": own.headings, "successors": self._successors(own.successors)}
+        return {
+            **self.provision(own.provision),
+            "text": own.text,
+            "headings": own.headings,
+            "successors": self._successors(own.successors),
+        }
 
     def _successors(self, successors: Sequence[Successor]) -> list[schemas.Successor]:
         return [

@@ -22,7 +22,10 @@ def joined_chances(
 ) -> dict[str, float]:
     share = float(np.interp(fullness, (0, 1), _ARTICLES_SHARE))
     provisions = dict.fromkeys([*nodes.of_kind(by_models, nodes.PROVISION), *by_words])
-    return {n: min(SUREST, share * by_words.get(n, 0) + (1 - share) * by_models.get(n, 0)) for n in provisions}
+    return {
+        n: min(SUREST, share * by_words.get(n, 0) + (1 - share) * by_models.get(n, 0))
+        for n in provisions
+    }
 
 
 def with_meaning(chances: Floats, cosines: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """Say why a case was found: its best passage, and what it shares with the query."""
 
-from casekin.retriever.graph import FAIR_CHANCE
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from casekin.core.results import Passage, Reason
 from casekin.graph import nodes
 from casekin.index.models import Models
 from casekin.law import LegalSystem
+from casekin.retriever.graph import FAIR_CHANCE
 from casekin.search.searcher import AnalysedQuery
 from casekin.search.snippets import PassageFinder
 
@@ -90,7 +90,9 @@ class Explainer:
         return is_common or not self._law.is_telling(nodes.name_of(element))
 
     def _is_plausible(self, node: str) -> bool:
-        return node in self._plausible or any(rule in self._plausible for rule in self._graph.rules(node))
+        return node in self._plausible or any(
+            rule in self._plausible for rule in self._graph.rules(node)
+        )
 
     def _closest_issue(self, case: Case) -> str | None:
         weights = self._issue

@@ -37,7 +37,9 @@ def answer(searcher: Searcher, query: Query, analysed: AnalysedQuery) -> SearchR
     )
 
 
-def statutes(searcher: Searcher, facts: str, k: int | None, kind: str | None) -> tuple[InferredProvision, ...]:
+def statutes(
+    searcher: Searcher, facts: str, k: int | None, kind: str | None
+) -> tuple[InferredProvision, ...]:
     """With `k`, the less likely ones too, provided that together they have a fair chance."""
     if named := searcher.provisions.named(facts):
         return (searcher.provisions.look_up(named),)
@@ -72,7 +74,9 @@ def _hits(searcher: Searcher, query: Query, analysed: AnalysedQuery) -> Iterator
             case=case,
             rank=rank,
             score=float(ranking.scores[place]),
-            match="strong" if analysed.provision and within is None else matcher.match(case, signals),
+            match="strong"
+            if analysed.provision and within is None
+            else matcher.match(case, signals),
             signals=signals,
             passage=passage,
             reasons=reasons,

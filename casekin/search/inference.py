@@ -24,7 +24,7 @@ class LawFinder:
     snapshot: Snapshot
 
     def by_models(self, text: Analysed, kind: str | None) -> InferredLaw:
-        """K-BERT is not retrained as cases come, so the default models add the law that it lacks."""
+        """K-BERT is not retrained as cases come, so the default models add the newer law."""
         snapshot = self.snapshot
         inferred = infer_law(text, _JOINED, kind, snapshot.law, snapshot.models.law_model)
         if not (kbert := snapshot.kbert):
@@ -47,7 +47,7 @@ class LawFinder:
         return likeliest(chances, most)
 
     def _in_force(self, chances: dict[str, float]) -> dict[str, float]:
-        """Old judgments teach old law. Its successors take its chance, if their texts are loaded."""
+        """Old judgments teach old law. Its successors take its chance, if they are loaded."""
         graph, statutes = self.snapshot.models.graph, self.snapshot.store.statutes
         moved: dict[str, float] = {}
         for node, chance in chances.items():
@@ -70,7 +70,9 @@ class LawFinder:
         if transformer:
             rows = [*dict.fromkeys(rows + _best(scores[VECTOR], _NEAREST))]
         documents = [index.document(row, snapshot.store.statutes, law) for row in rows]
-        chances = article_chances(query, documents, {name: scores[name][rows] for name in FIELDS}, law)
+        chances = article_chances(
+            query, documents, {name: scores[name][rows] for name in FIELDS}, law
+        )
         if transformer:
             chances = with_meaning(chances, scores[VECTOR][rows])
         return {
@@ -81,6 +83,10 @@ class LawFinder:
 
 
 def _best(scores: Floats, most: int) -> list[int]:
-    rows = np.sort(np.argpartition(-scores, most)[:most]) if most < len(scores) else np.arange(len(scores))
+    rows = (
+        np.sort(np.argpartition(-scores, most)[:most])
+        if most < len(scores)
+        else np.arange(len(scores))
+    )
     rows = rows[np.isfinite(scores[rows])]
     return [*rows[np.argsort(-scores[rows], kind="stable")].tolist()]

@@ -19,23 +19,36 @@ class Matcher:
     def __init__(self, query: AnalysedQuery, models: Models, law: LegalSystem) -> None:
         self._law, self._graph, self._chances = law, models.graph, query.shown_law.scores
         self._assumed = query.shown_law.assumed
-        self._weights = {term: models.words.idf_of(term) for term in {**query.terms, **query.points} if law.is_telling(term)}
+        self._weights = {
+            term: models.words.idf_of(term)
+            for term in {**query.terms, **query.points}
+            if law.is_telling(term)
+        }
         self._find_words = law.word_finder(self._weights)
 
     def match(self, case: Case, signals: Mapping[str, float]) -> Literal["strong", "weak"]:
-        """Strong if it was asked for by name, is under the query's law, or has most of its words."""
+        """Strong if it is named or quoted, is under the query's law, or has most of its words."""
         is_strong = signals["name"] or signals.get("verbatim") or self._shares_law(case)
         return "strong" if is_strong or self._share_of_words(case) >= _MOST_WORDS else "weak"
 
     def _shares_law(self, case: Case) -> bool:
-        """Claims of every cause cite the same few provisions, so a cause decides where there is one."""
+        """Claims of all causes cite the same few provisions, so a case's cause comes first."""
         own = nodes.law_of(case, self._law)
-        rules = {rule for node in nodes.of_kind(own, nodes.PROVISION) for rule in self._graph.rules(node)}
+        rules = {
+            rule for node in nodes.of_kind(own, nodes.PROVISION) for rule in self._graph.rules(node)
+        }
         subjects = nodes.subjects_of(case, self._law)
-        if sum(chance for node, chance in self._chances.items() if self._is_kin(node, subjects)) >= _LIKELY_SUBJECT:
+        if (
+            sum(chance for node, chance in self._chances.items() if self._is_kin(node, subjects))
+            >= _LIKELY_SUBJECT
+        ):
             return True
         likely = [node for node, chance in self._chances.items() if chance >= _LIKELY_PROVISION]
-        return any(rule in rules for node in (self._assumed if subjects else likely) for rule in self._graph.rules(node))
+        return any(
+            rule in rules
+            for node in (self._assumed if subjects else likely)
+            for rule in self._graph.rules(node)
+        )
 
     def _is_kin(self, node: str, subjects: list[str]) -> bool:
         """Courts file one dispute under a cause, or under the one next above it."""

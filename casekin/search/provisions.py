@@ -24,10 +24,16 @@ class Provisions:
         text = law.normalise(text).strip(" \n。.?？") if len(text) <= _LONGEST_NAME else ""
         if not (provision := law.find_provision(text)):
             return None
-        if store.statutes.has(provision.act) or store.has_tag(nodes.node(nodes.PROVISION, provision)):
+        if store.statutes.has(provision.act) or store.has_tag(
+            nodes.node(nodes.PROVISION, provision)
+        ):
             return provision
         endings = (provision.act[start:] for start in range(1, len(provision.act)))
-        return provision if law.is_act_name(provision.act) and not any(map(store.statutes.has, endings)) else None
+        return (
+            provision
+            if law.is_act_name(provision.act) and not any(map(store.statutes.has, endings))
+            else None
+        )
 
     def article(self, provision: Provision, on: datetime.date | None) -> Article | None:
         editions = self.snapshot.store.statutes.articles(provision.act, provision.article)
@@ -39,8 +45,12 @@ class Provisions:
         for name, chance in chances.items():
             provision = Provision.parse(name)
             is_cited = nodes.node(nodes.PROVISION, name) in graph.frequencies.columns
-            article = self.article(provision, graph.cited_since(provision.act)) if is_cited else None
-            shown.append(self._shown(provision, chance, article or self._latest(provision, is_cited)))
+            article = (
+                self.article(provision, graph.cited_since(provision.act)) if is_cited else None
+            )
+            shown.append(
+                self._shown(provision, chance, article or self._latest(provision, is_cited))
+            )
         return tuple(shown)
 
     def look_up(self, provision: Provision) -> InferredProvision:
@@ -50,14 +60,23 @@ class Provisions:
             latest = max(editions, key=lambda article: article.edition or datetime.date.min)
             provision = replace(provision, version=law.version_of(latest))
         mentioning = store.statutes.mentioning(provision.act)
-        referring = [article for article in mentioning if provision in law.cross_references(article)]
+        referring = [
+            article for article in mentioning if provision in law.cross_references(article)
+        ]
         referring.sort(key=lambda article: article.edition or datetime.date.min, reverse=True)
         articles = tuple(
-            self._shown(Provision(own.act, own.article, law.version_of(own)), 1.0, own) for own in referring
+            self._shown(Provision(own.act, own.article, law.version_of(own)), 1.0, own)
+            for own in referring
         )
         ids = sorted(store.index.match([self.citing(provision)]))
-        cases = sorted(store.cases.read(ids[:_READ_CASES]), key=lambda c: c.date or datetime.date.min, reverse=True)
-        references = References(articles=articles, cases=tuple(cases[:_SHOWN_CASES]), case_count=len(ids))
+        cases = sorted(
+            store.cases.read(ids[:_READ_CASES]),
+            key=lambda c: c.date or datetime.date.min,
+            reverse=True,
+        )
+        references = References(
+            articles=articles, cases=tuple(cases[:_SHOWN_CASES]), case_count=len(ids)
+        )
         return replace(self._shown(provision, 1.0, self._latest(provision)), references=references)
 
     def citing(self, provision: Provision) -> Condition:
@@ -75,11 +94,17 @@ class Provisions:
 
     def _latest(self, provision: Provision, is_cited: bool = False) -> Article | None:
         """Cases may cite an older numbering, unless the provision says which it has."""
-        if is_cited and not provision.version and self.snapshot.models.graph.cited_since(provision.act):
+        if (
+            is_cited
+            and not provision.version
+            and self.snapshot.models.graph.cited_since(provision.act)
+        ):
             return None
         return self.article(provision, datetime.date.max)
 
-    def _shown(self, provision: Provision, score: float, article: Article | None) -> InferredProvision:
+    def _shown(
+        self, provision: Provision, score: float, article: Article | None
+    ) -> InferredProvision:
         return InferredProvision(
             provision=provision,
             score=score,

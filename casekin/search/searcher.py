@@ -1,22 +1,28 @@
 """One search, on one snapshot of a library: from a query to its features and a ranking."""
 
-import numpy as np
-from casekin.backend.interfaces import unknown_case
-from casekin.core.records import KINDS, Provision
-from casekin.search.inference import LawFinder
-from casekin.search.provisions import Provisions
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from casekin.backend.interfaces import FINGERPRINT, TAGS, WORDS, Condition
+import numpy as np
+
+from casekin.backend.interfaces import FINGERPRINT, TAGS, WORDS, Condition, unknown_case
 from casekin.core import limits
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
 from casekin.core.query import Filters, Query
-from casekin.core.records import Analysed, Case, Extraction, Features, Floats, Ranking, Span
+from casekin.core.records import (
+    KINDS,
+    Analysed,
+    Case,
+    Extraction,
+    Features,
+    Floats,
+    Provision,
+    Ranking,
+    Span,
+)
 from casekin.graph import nodes
 from casekin.graph.inference import likeliest
-from casekin.graph.subfacts import sub_facts
 from casekin.index.fields import NODES, POINTS, VECTOR, Reader, conditions_of, name_tag
 from casekin.index.snapshot import Snapshot
 from casekin.law import LegalSystem, rules
@@ -26,6 +32,8 @@ from casekin.rerank.reranker import DEPTH
 from casekin.retriever import bm25
 from casekin.retriever.fusion import Fusion
 from casekin.retriever.graph import FAIR_CHANCE, QueryLaw
+from casekin.search.inference import LawFinder
+from casekin.search.provisions import Provisions
 from casekin.search.ranking import Ranker
 
 # How many provisions, and how many charges or causes, tie a query to the graph.
@@ -83,7 +91,9 @@ class Searcher:
             )
             if provision := self.provisions.named(text.text):
                 stated = {nodes.node(nodes.PROVISION, provision): 1.0}
-                assume = [*assume, str(provision)] if law.role(provision) == "substantive" else assume
+                assume = (
+                    [*assume, str(provision)] if law.role(provision) == "substantive" else assume
+                )
             found = rules.extract(text.text, [Span(0, len(text.text))], law)
             try:
                 found = found.joined(self._ask_llm(text.text, law)) if self._ask_llm else found
@@ -110,7 +120,11 @@ class Searcher:
             elements, precedents
         )
         points = {} if query.issue is None else self._words(query.issue, "the_issue").terms
-        unused = [node for node in dict.fromkeys([*assumed, *excluded, *(stated if provision else ())]) if not self._is_used(node)]
+        unused = [
+            node
+            for node in dict.fromkeys([*assumed, *excluded, *(stated if provision else ())])
+            if not self._is_used(node)
+        ]
         notes += [Message("note_unused_law", name=nodes.name_of(node)) for node in unused]
         name = name_tag(text.text, law)
         if name and law.is_case_number(text.text) and not self.store.has_tag(name):
@@ -121,7 +135,17 @@ class Searcher:
         reading = Reading(text.text[:LONGEST], law, likely, found)
         like = case.id if case else None
         return AnalysedQuery(
-            text.terms, vector, placed, points, name, query_law, shown_law, provision, like, tuple(notes), reading
+            text.terms,
+            vector,
+            placed,
+            points,
+            name,
+            query_law,
+            shown_law,
+            provision,
+            like,
+            tuple(notes),
+            reading,
         )
 
     def extraction(self, case: Case) -> Extraction:

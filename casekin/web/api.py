@@ -59,7 +59,7 @@ _PAGE_ONLY: list[str | Enum] = ["page only"]  # the tag of a route that is no pr
 
 @router.get("/health")
 def health(state: TheState) -> schemas.Health:
-    """The numbers of `cases` and `articles`, their `jurisdiction`, and a `demo_query` if they are fiction."""
+    """What the library holds, and a `demo_query` if that is fiction."""
     if (library := state.find()) is None:
         return {"status": "ok", "cases": 0, "articles": 0, "jurisdiction": None, "demo_query": None}
     info, is_demo = library.read(lambda own: (own.info(), demo.is_demo(own)))
@@ -83,11 +83,13 @@ def search(
 @router.post("/statutes")
 def statutes(body: bodies.StatutesBody, library: TheLibrary) -> schemas.Statutes:
     """As `casekin statutes --json`: the provisions that probably apply, best first."""
-    return Serialiser(law_of(library)).statutes(None, library.statutes(body.text, k=body.k, kind=body.kind))
+    return Serialiser(law_of(library)).statutes(
+        None, library.statutes(body.text, k=body.k, kind=body.kind)
+    )
 
 
 @router.get("/articles/{name:path}")
-def article(name: str, library: TheLibrary) -> schemas.InferredProvision:
+def article(name: str, library: TheLibrary) -> schemas.NamedProvision | schemas.InferredProvision:
     """As `casekin show --json` for a provision, such as `民法典:577` or `民法典第577条`."""
     return Serialiser(law_of(library)).inferred(library.provision(name))
 

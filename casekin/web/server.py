@@ -1,6 +1,5 @@
 """Put the API and the page together, and listen."""
 
-from casekin.core.errors import UnknownProvisionError
 import mimetypes
 import socket
 from collections.abc import Callable
@@ -15,7 +14,13 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from casekin.core.errors import CasekinError, InputError, NoRerankerError, UnknownCaseError
+from casekin.core.errors import (
+    CasekinError,
+    InputError,
+    NoRerankerError,
+    UnknownCaseError,
+    UnknownProvisionError,
+)
 from casekin.core.messages import Language, translate
 from casekin.core.settings import Device
 from casekin.output.wording import words

@@ -1,19 +1,24 @@
 """Chinese law, as a `LegalSystem`."""
 
-from casekin.law.china.kinds import is_act_name, is_criminal
-from casekin.law.china.words import is_telling
 from casekin.core.messages import Language, Message
 from casekin.law.china.acts import article_in_force, deciding_provisions, role, version_of
-from casekin.law.china.causes import cause_ancestors, cause_tree, find_cause
-from casekin.law.china.charges import charges_under, defining_provision, find_charge
+from casekin.law.china.causes import cause_ancestors, cause_tree
+from casekin.law.china.charges import charges_under, defining_provision
 from casekin.law.china.citations import cross_references, find_provision, write_provision
 from casekin.law.china.courts import find_court_level, find_value
 from casekin.law.china.elements import find_entities, hypernym, is_denied
-from casekin.law.china.everyday import everyday_words
+from casekin.law.china.everyday import (
+    current_name,
+    everyday_words,
+    find_cause,
+    find_charge,
+    subjects,
+)
 from casekin.law.china.figures import figures
 from casekin.law.china.grammar import components
 from casekin.law.china.identity import essence, recognises, split_judgments
 from casekin.law.china.judgment import parse_judgment
+from casekin.law.china.kinds import is_act_name, is_criminal
 from casekin.law.china.narrative import key_passages, narrative, summing_up
 from casekin.law.china.particulars import particulars, parts
 from casekin.law.china.precedents import has_unique_keys, precedent_keys
@@ -27,6 +32,7 @@ from casekin.law.china.words import (
     PASSAGE_CHARACTERS,
     SENTENCE_END,
     count_words,
+    is_telling,
     split_words,
     word_finder,
 )
