@@ -265,7 +265,7 @@ def cross_validate(examples: Sequence[Example]) -> None:
         chance, right = np.mean(answers, axis=0)
         print(
             f"  {source}: {len(answers)} queries, R@10 {np.mean(recalls[source]):.3f}, first right "
-            f"{right:.3f} at a chance of {chance:.3f}, ECE {calibration_error(*zip(*answers, strict=True)):.3f}, "
+            f"{right:.3f} at a chance of {chance:.3f}, ECE {error:.3f}, "
             f"over 0.05 for {np.mean([own > 0.05 for own, _ in answers]):.3f}"
         )
 

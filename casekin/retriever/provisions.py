@@ -1,31 +1,36 @@
 """Join what the models of charges and causes say of a provision with what its own words say."""
 
-from collections.abc import Mapping
-
 import numpy as np
+from numpy.typing import NDArray
 
 from casekin.core.records import Floats
-from casekin.graph import nodes
 from casekin.graph.inference import SUREST
-from casekin.law import LegalSystem
 
-_ARTICLES_SHARE = 0.6, 0.3
+Chances = NDArray[np.float64]
+
+# A logistic model: its intercept, and the weights of the log-odds by words and by the models. Fitted
+# by benchmarks/joining.py. A question echoes its article, and whole facts tell only their cause.
+FOR_QUESTIONS, FOR_FACTS = (0.75, 1.05, 0.26), (1.66, 0.33, 1.3)
+_QUESTION_WORDS, _FACTS_WORDS = 15, 75
+_SMOOTHING = 0.01  # keeps one side's silence from ruling an article out
+_OTHER_KIND = 0.2  # of the odds, for criminal law in a civil matter, and the other way round
+_SURE_POWER = 3  # a charge that is nearly certain brings its article, whatever the words say
 _MEANING_WEIGHT = 0.5
 
 
-def joined_chances(
-    by_models: Mapping[str, float],
-    by_words: Mapping[str, float],
-    kinds: Mapping[str, float],
-    fullness: float,
-    law: LegalSystem,
-) -> dict[str, float]:
-    share = float(np.interp(fullness, (0, 1), _ARTICLES_SHARE))
-    provisions = dict.fromkeys([*nodes.of_kind(by_models, nodes.PROVISION), *by_words])
-    return {
-        n: min(SUREST, share * by_words.get(n, 0) + (1 - share) * by_models.get(n, 0))
-        for n in provisions
-    }
+def log_odds(chances: Chances) -> Chances:
+    return np.log(chances + _SMOOTHING) - np.log1p(-np.minimum(chances, SUREST))
+
+
+def joined_chances(by_words: Chances, by_models: Chances, fit: Chances, words: int) -> Chances:
+    """`fit` is the chance that the matter is of each provision's kind; `words` are the query's."""
+    share = np.interp(words, (_QUESTION_WORDS, _FACTS_WORDS), (0, 1))
+    intercept, a, b = (1 - share) * np.array(FOR_QUESTIONS) + share * np.array(FOR_FACTS)
+    odds = np.exp(intercept + a * log_odds(by_words) + b * log_odds(by_models))
+    odds -= np.exp(intercept + (a + b) * np.log(_SMOOTHING))  # so that nothing joins to nothing
+    odds *= np.where(fit > 0, np.maximum(np.sqrt(fit), _OTHER_KIND), 0)
+    joined: Chances = np.maximum(odds / (1 + odds), by_models**_SURE_POWER)
+    return np.minimum(joined, SUREST)
 
 
 def with_meaning(chances: Floats, cosines: Floats) -> Floats:

@@ -38,13 +38,29 @@ class LawFinder:
 
     def with_articles(self, text: Analysed, inferred: InferredLaw, most: int) -> dict[str, float]:
         """The likeliest provisions, today's where it is loaded, and then charges and causes."""
-        fullness = min(1, len(text.terms) / WHOLE_FACTS_WORDS)
         chances = self._in_force(inferred.chances)
         # The articles add nothing to the whole facts of an offence, whose charge names its own.
-        is_offence = fullness == 1 and inferred.kinds["criminal"] > _SURELY_CRIMINAL
+        is_offence = len(text.terms) >= WHOLE_FACTS_WORDS and inferred.kinds["criminal"] > _SURELY_CRIMINAL
         if not is_offence and (found := self._articles(text)):
-            chances |= joined_chances(chances, found, inferred.kinds, fullness, self.snapshot.law)
+            chances |= self._joined(found, chances, inferred, len(text.terms))
         return likeliest(chances, most)
+
+    def _joined(
+        self, by_words: dict[str, float], by_models: dict[str, float], inferred: InferredLaw, words: int
+    ) -> dict[str, float]:
+        """The words have no say in a provision whose act is not loaded."""
+        law, statutes = self.snapshot.law, self.snapshot.store.statutes
+        inferred_too = nodes.of_kind(by_models, nodes.PROVISION)
+        names = [*by_words, *(n for n in inferred_too if n not in by_words and statutes.has(nodes.provision_of(n).act))]
+        criminal = inferred.kinds["criminal"] / (sum(inferred.kinds.values()) or 1)
+        fits = {None: 1, True: criminal, False: 1 - criminal}
+        columns = (
+            [by_words.get(name, 0) for name in names],
+            [by_models.get(name, 0) for name in names],
+            [fits[law.is_criminal(nodes.provision_of(name))] for name in names],
+        )
+        a, b, fit = np.array(columns, float)
+        return dict(zip(names, joined_chances(a, b, fit, words).tolist(), strict=True))
 
     def _in_force(self, chances: dict[str, float]) -> dict[str, float]:
         """Old judgments teach old law. Its successors take its chance, if they are loaded."""
