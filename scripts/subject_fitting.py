@@ -38,7 +38,7 @@ _TEXTS = 10_000  # a term's frequency is stored as a count among this many
 # The chance that a subject's first defining provision applies, and each of its next ones, as a
 # share of the last. Tuned on civil judgments' citations, and on questions with their articles.
 _FIRST_OF_CHARGE, _NEXT_OF_CHARGE = 0.95, 0.3
-_FIRST_OF_CAUSE, _NEXT_OF_CAUSE = 0.45, 0.85
+_FIRST_OF_CAUSE, _NEXT_OF_CAUSE = 0.65, 0.8
 _INHERITED, _INHERITED_SHARE = 2, 0.75  # so many are taken from each broader cause
 _LEAST_TO_INHERIT = 30_000  # cases a year: a rarer one is a heading, with only principles
 _KIND_WORD_WEIGHT = 6.0  # tuned on model-written questions

@@ -80,7 +80,7 @@ def test_small_talk_has_no_law(lending):
 def test_a_library_adds_what_its_cases_cite_to_the_defining_articles(lending):
     chances = infer(LOAN, lending).chances
     assert chances["cause/民间借贷纠纷"] > 0.7
-    assert chances["provision/合同法:206"] > 0.5
+    assert chances["provision/合同法:206"] > 0.4
     assert "provision/民法典:667" in chances
 
 

@@ -46,7 +46,7 @@ def test_every_charge_and_cause_is_described_under_todays_name():
 
 
 def test_a_charges_first_article_is_the_one_that_defines_it():
-    charges = [one for one in china.subjects().values() if one.kind == "criminal"]
+    charges = [one for one in china.subjects().values() if china.defining_provision(one.name)]
     assert [
         one.name for one in charges if one.provisions[0] != china.defining_provision(one.name)
     ] == []
