@@ -11,9 +11,9 @@ from scripts.subject_examples import read_examples
 from scripts.subject_fitting import bag_of, fit_subject_model
 
 # Tuned for calibration: on facts of the choosing halves that were left out of the fit, and on
-# model-written questions.
+# STARD's and model-written questions.
 CHINA = (
-    Scaling(evidence=2.7, prior=0.8, threshold=2.4, slope=0.9, intercept=0.0),
+    Scaling(evidence=2.7, prior=0.8, threshold=2.4, slope=0.9, intercept=0.0, crime=-1.5),
     Scaling(evidence=3.4, prior=0.35, threshold=0.5, slope=0.55, intercept=-0.4),
 )
 INDIA = (

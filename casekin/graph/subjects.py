@@ -42,6 +42,7 @@ class Scaling(NamedTuple):
     threshold: float  # the evidence at which a legal matter is as likely as none
     slope: float  # of Platt's scaling
     intercept: float
+    crime: float = 0.0  # added to the logit of every criminal subject
 
 
 def terms_of(text: Analysed) -> Counter[str]:
@@ -87,7 +88,8 @@ class SubjectModel:
         best = (evidence + _PRIOR_IN_THRESHOLD * priors).max(axis=1, keepdims=True)
         is_legal = 1 / (1 + np.exp(_THRESHOLD_SLOPE * (scaling.threshold - best)))
         flattened = _FLATTENS_FROM * np.arcsinh(evidence / _FLATTENS_FROM)
-        shares: Floats = is_legal * softmax(scaling.evidence * flattened + scaling.prior * priors)
+        priors = scaling.prior * priors + scaling.crime * self._members[KINDS.index("criminal")]
+        shares: Floats = is_legal * softmax(scaling.evidence * flattened + priors)
         return shares
 
     def chances(self, shares: Floats, fullness: float) -> Floats:
