@@ -38,6 +38,7 @@ _CITED_DISCOUNT, _DEFINING_DISCOUNT = 0.5, 0.8
 # whole facts. It has half of that with this many cases. Tuned on held-out Indian judgments.
 _LIBRARY_SHARE, _HALF_TRUSTED_LIBRARY = (0.15, 0.97), 50
 _AGAINST_UNCITED = 0.5  # how much of that say counts against a provision that no case cites
+_SURELY_NO_MATTER = 0.98  # above this no law is given, however unlikely
 _LEAST_CHANCE = 1e-6
 _TINY = 1e-30
 
@@ -70,6 +71,8 @@ def infer_law(
     shares = shipped.shares(texts, fullness, kind)
     kinds = {own: float(shares[0, shipped.kinds == own].sum()) for own in KINDS}
     no_matter = max(0.0, 1 - float(shares.sum()))
+    if no_matter > _SURELY_NO_MATTER:
+        return InferredLaw({}, kinds, no_matter)
     # The main offence drowns a second one. A civil case has one cause, and its parts only mislead.
     if kinds["criminal"] > 1 / 2 and not law.PRECEDENT_BINDS:
         texts += [Analysed(part, law.count_words(part)) for part in sub_facts(text.text, law)]
