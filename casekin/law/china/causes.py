@@ -58,17 +58,6 @@ def cause_ancestors(cause: str) -> tuple[str, ...]:
     return _ancestors().get(cause, ())
 
 
-def is_administrative(cause: str) -> bool:
-    """A claim for compensation by the state counts as one."""
-    return cause in _administrative()
-
-
-@cache
-def _administrative() -> frozenset[str]:
-    names = [line.strip() for line in table_lines(__package__, "causes.txt")]
-    return frozenset(names[names.index("行政案由") :])
-
-
 def cause_tree() -> dict[str, str]:
     return {cause: above[0] for cause, above in _ancestors().items() if above}
 

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 
 from casekin.law.china.acts import version_in_force
-from casekin.law.china.causes import is_administrative, official_cause
+from casekin.law.china.causes import official_cause
 from casekin.law.china.charges import official_charge
 from casekin.law.descriptions import Subject, by_other_name, read_subjects
 from casekin.law.tables import table_lines
@@ -14,9 +14,12 @@ from casekin.law.tables import table_lines
 
 @cache
 def subjects() -> Mapping[str, Subject]:
-    charges = read_subjects(__package__, "charge_words.txt", lambda _: "criminal")
-    causes = read_subjects(__package__, "cause_words.txt", _kind_of_cause)
-    return {subject.name: _numbered_as_today(subject) for subject in (*charges, *causes)}
+    described = [
+        *read_subjects(__package__, "charge_words.txt", lambda _: "criminal"),
+        *read_subjects(__package__, "cause_words.txt", lambda _: "civil"),
+        *read_subjects(__package__, "administrative_words.txt", lambda _: "administrative"),
+    ]
+    return {subject.name: _numbered_as_today(subject) for subject in described}
 
 
 def everyday_words(subject: str) -> str:
@@ -45,10 +48,6 @@ def find_cause(name: str) -> str | None:
 def _numbered_as_today(subject: Subject) -> Subject:
     today = (replace(p, version=version_in_force(p.act, date.max)) for p in subject.provisions)
     return replace(subject, provisions=tuple(today))
-
-
-def _kind_of_cause(cause: str) -> str:
-    return "administrative" if is_administrative(cause) else "civil"
 
 
 @cache
