@@ -263,6 +263,7 @@ def cross_validate(examples: Sequence[Example]) -> None:
             firsts[example.source].append((own[order[0]], bool(example.applies[order[0]])))
     for source, answers in firsts.items():
         chance, right = np.mean(answers, axis=0)
+        error = calibration_error(*zip(*answers, strict=True))
         print(
             f"  {source}: {len(answers)} queries, R@10 {np.mean(recalls[source]):.3f}, first right "
             f"{right:.3f} at a chance of {chance:.3f}, ECE {error:.3f}, "

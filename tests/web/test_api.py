@@ -58,7 +58,7 @@ def test_the_fields_are_those_of_the_commands(api, run):
 def test_the_promised_operations_have_plain_ids(api):
     paths = api.get("/openapi.json").json()["paths"].values()
     promised = {own["operationId"] for path in paths for own in path.values() if "tags" not in own}
-    assert promised == {"health", "search", "statutes", "compare", "cases", "case", "facets"}
+    assert promised == {"health", "search", "statutes", "compare", "cases", "case", "facets", "article"}
 
 
 def test_reasons_in_chinese(api):
@@ -218,3 +218,17 @@ def test_the_page_gets_errors_notes_and_provisions_in_its_language(api):
     assert post("labels", {"provisions": ["合同法:52"]}) == {
         "合同法:52": "《合同法》第52条（2021-01-01废止）"
     }
+
+
+def test_statutes_alone_are_served(connect, tmp_path):
+    with Library.open(tmp_path / "library", create=True) as library:
+        library.add(statutes=write(tmp_path, "刑法.md", CRIMINAL_LAW))
+    api = connect(tmp_path / "library")
+    health = api.get("/api/health").json()
+    assert (health["cases"], health["demo_query"]) == (0, None) and health["articles"]
+    found = api.post("/api/search", json={"text": QUERY}).json()
+    assert not found["hits"] and "醉酒驾驶" in found["provisions"][0]["text"]
+    article = api.get("/api/articles/刑法第133条之一").json()
+    assert (article["article"], article["case_count"]) == ("133-1", 0)
+    assert api.post("/api/statutes", json={"text": "刑法:133-1"}).json()["provisions"] == [article]
+    assert api.get("/api/articles/骆驼").status_code == 404

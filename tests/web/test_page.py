@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from casekin.datasets.demo import QUERY
 from tests.output.reading import text_of
-from tests.samples import civil, write
+from tests.samples import CRIMINAL_LAW, civil, write
 from tests.web.serving import served
 
 pytestmark = pytest.mark.web
@@ -127,3 +127,21 @@ def test_a_newcomer_adds_files_and_markup_stays_text(page, tmp_path):
         expect(page.locator("h1")).to_contain_text("以案找案")
         search(page, "骆驼")
         expect(page.locator(".hit")).to_have_count(1)
+
+
+def test_statutes_alone_and_a_matter_that_the_library_lacks(page, demo_folder, tmp_path):
+    with served(tmp_path / "new") as server:
+        page.goto(server.url)
+        page.get_by_label("法律文本").set_input_files(write(tmp_path, "刑法.md", CRIMINAL_LAW))
+        page.locator("form .primary").click()
+        page.get_by_role("button", name="检索 →").click(timeout=60_000)
+        search(page, QUERY)
+        expect(page.get_by_role("status")).to_contain_text("只收录了法律文本")
+        press(page, "《刑法》第133条之一")
+        expect(page.locator("article")).to_contain_text("醉酒驾驶")
+    with served(demo_folder) as server:
+        page.goto(server.url)
+        search(page, "他人未经许可在同类商品上使用我公司的注册商标")
+        expect(page.get_by_role("status")).to_contain_text("没有相似案例")
+        expect(page.locator(".law")).to_contain_text("侵害商标权纠纷")
+        expect(page.locator(".hit").first).to_contain_text("并不相似")

@@ -1,0 +1,150 @@
+"""Finding the law with a small library or none, and saying when nothing fits."""
+
+import pytest
+
+from casekin import Encoding, Filters, InputError, Library, Provision
+from tests.output.reading import text_of
+from tests.samples import DRUNK_DRIVING, civil, lines, write
+
+# Fictional wordings, under real names and numbers.
+LAWS = {
+    "劳动合同法.md": """# 中华人民共和国劳动合同法
+## 第三章 劳动合同的履行
+第三十条 用人单位应当按时足额向劳动者支付劳动报酬，不得拖欠工资。
+
+第三十一条 用人单位不得强迫劳动者加班。
+""",
+    "骆驼管理条例.md": """# 骆驼管理条例
+## 第一章 饲养
+第一条 饲养骆驼应当办理登记，领取骆驼饲养许可证。
+
+第二条 骆驼在沙漠中走失的，拾得人应当返还，并可以请求支付草料费用。
+
+第三条 运输骆驼应当使用专用车辆。
+""",
+    "解释.md": """# 最高人民法院关于审理骆驼案件若干问题的解释
+第一条 《骆驼管理条例》第二条所称草料费用，按照当地市场价格计算。
+
+第二条 本解释自公布之日起施行。
+""",
+}
+SMALL_TALK = "今天天气很好，我想吃红烧肉"
+WAGES = "老板拖欠工资三个月怎么办"
+
+
+@pytest.fixture
+def laws(tmp_path):
+    for name, text in LAWS.items():
+        write(tmp_path, f"laws/{name}", text)
+    return tmp_path / "laws"
+
+
+@pytest.fixture
+def statutes_only(empty, laws):
+    assert empty.add(statutes=laws) == []
+    return empty
+
+
+def test_statutes_alone_answer_a_question(statutes_only):
+    first = statutes_only.statutes(WAGES)[0]
+    assert (str(first.provision), first.headings) == ("劳动合同法:30", ("第三章 劳动合同的履行",))
+    result = statutes_only.search(WAGES)
+    assert (result.hits, result.provisions[0]) == ((), first)
+    assert "holds only statutes" in result.notes[0] and result.causes
+
+
+def test_an_article_that_no_case_cites_is_found_by_its_words(library, laws):
+    library.add(statutes=laws)
+    first = library.statutes("拾得走失的骆驼，可以请求支付草料费用吗", k=3)[0]
+    assert str(first.provision) == "骆驼管理条例:2" and "拾得人" in first.text
+
+
+def test_a_damaged_index_of_articles_is_rebuilt(statutes_only, tmp_path):
+    next((tmp_path / "empty").glob("articles-*/hashes.npy")).unlink()
+    with Library.open(tmp_path / "empty") as library:
+        assert str(library.statutes(WAGES)[0].provision) == "劳动合同法:30"
+
+
+def test_a_librarys_encoder_serves_its_articles(statutes_only, tiny_bert):
+    before = {own.provision: own.score for own in statutes_only.statutes(WAGES, k=5)}
+    statutes_only.add(encoder=Encoding(tiny_bert))
+    after = {own.provision: own.score for own in statutes_only.statutes(WAGES, k=5)}
+    assert after[Provision("劳动合同法", "30")] != before[Provision("劳动合同法", "30")]
+    statutes_only.add(encoder="static")
+    assert {own.provision: own.score for own in statutes_only.statutes(WAGES, k=5)} == before
+
+
+@pytest.mark.parametrize("name", ["骆驼管理条例:2", "骆驼管理条例第2条", "《骆驼管理条例》第二条。"])
+def test_a_provision_by_name(library, laws, tmp_path, name):
+    text = civil(reasoning="依照《骆驼管理条例》第二条之规定，拾得人应当返还。")
+    [added] = library.add(write(tmp_path, "a.txt", text), statutes=laws)
+    [found] = library.statutes(name)
+    assert found == library.provision(name) and found.headings == ("第一章 饲养",)
+    assert [str(own.provision) for own in found.references.articles] == ["关于审理骆驼案件若干问题的解释:1"]
+    assert ([case.id for case in found.references.cases], found.references.case_count) == ([added.id], 1)
+    assert [(hit.id, hit.match) for hit in library.search(name).hits] == [(added.id, "strong")]
+
+
+def test_an_article_that_no_case_applies_finds_none(library, laws):
+    library.add(statutes=laws)
+    result = library.search("骆驼管理条例第三条")
+    assert not result.hits and "专用车辆" in result.provisions[0].text
+    assert "no case in the library has 骆驼管理条例:3" in result.notes
+
+
+@pytest.mark.parametrize("text", ["老板拖欠工资违反劳动合同法第30条", "骆驼"])
+def test_a_sentence_that_ends_in_an_article_is_no_name(statutes_only, text):
+    assert not any(own.references for own in statutes_only.statutes(text, k=5))
+    with pytest.raises(InputError, match="names no provision"):
+        statutes_only.provision(text)
+
+
+def test_show_takes_a_provision(run):
+    [shown] = lines(run("show", "刑法:133-1", "--json")[1])
+    assert "醉酒驾驶" in shown["text"] and shown["case_count"] == len(shown["cases"]) == 5
+    assert "Applied in 5 of" in run("statutes", "刑法第一百三十三条之一")[1]
+    assert "no such article" in run("show", "刑法:999")[1]
+
+
+def test_small_talk_has_no_law_and_no_strong_hit(demo, run, tmp_path):
+    result = demo.search(SMALL_TALK)
+    assert not (result.provisions or result.causes or result.charges or demo.statutes(SMALL_TALK, k=10))
+    assert {hit.match for hit in result.hits} <= {"weak"}
+    assert run("search", SMALL_TALK, "--report", "r.docx")[1].startswith("There is no similar case")
+    assert text_of(tmp_path / "r.docx").split()[1].startswith("未检索到相似案例")
+
+
+def test_another_matter_gets_its_law_and_only_weak_hits(demo, run, tmp_path):
+    query = "他人未经许可在同类商品上使用我公司的注册商标，要求赔偿"
+    result = demo.search(query)
+    assert "侵害商标权纠纷" in result.causes and result.provisions[0].provision.act == "商标法"
+    assert {hit.match for hit in result.hits} == {"weak"} and "no similar case" in result.notes[0]
+    run("search", query, "--report", "r.docx")
+    assert "《商标法》" in text_of(tmp_path / "r.docx")
+
+
+def test_only_the_cases_of_the_querys_matter_are_strong(demo):
+    result = demo.search(DRUNK_DRIVING, k=20)
+    strong = {hit.id for hit in result.hits if hit.match == "strong"}
+    assert strong == {case.id for case in demo.cases() if "危险驾驶罪" in case.charges} and not result.notes
+
+
+def test_no_reason_rests_on_unlikely_law_or_says_nothing(demo):
+    for case in demo.cases():
+        for hit in demo.search(case.section("facts")[:120], k=3).hits:
+            for reason in hit.reasons:
+                assert reason.score is None or reason.score >= 0.1
+                assert not {"原告", "被告人", "role/原告", "role/被告人"} & {*reason.about}
+                assert reason.kind != "words" or "某" not in "".join(reason.about)
+
+
+def test_the_kind_decides(demo):
+    query = "公司拖欠员工工资，老板逃匿"
+    civil_law = demo.search(query, filters=Filters(kind="民事"))
+    assert civil_law.causes and not civil_law.charges
+    assert "刑法" not in {own.provision.act for own in demo.statutes(query, k=10, kind="civil")}
+    assert str(demo.statutes(query, kind="criminal")[0].provision) == "刑法:276-1"
+
+
+def test_everyday_names_correct_the_law(demo):
+    assert demo.search("提供银行卡", assume=["帮信罪"]).charges["帮助信息网络犯罪活动罪"] == 1
