@@ -35,8 +35,12 @@ def rows_of(questions: Iterable[Question], index: ArticleIndex) -> Iterator[list
         documents, fields = index.candidates(query := article_query(text, index.law))
         chances = article_chances(query, documents, fields, index.law)
         by_words = {documents[i].provision: chances[i] for i in np.argsort(-chances)[:_DEPTH]}
-        inferred = infer_law(Analysed(text, china.count_words(text)), _DEPTH, None, china, None).chances
-        by_models = {nodes.provision_of(n): inferred[n] for n in nodes.of_kind(inferred, nodes.PROVISION)}
+        inferred = infer_law(
+            Analysed(text, china.count_words(text)), _DEPTH, None, china, None
+        ).chances
+        by_models = {
+            nodes.provision_of(n): inferred[n] for n in nodes.of_kind(inferred, nodes.PROVISION)
+        }
         wanted = {(own.act, own.article) for own in question.provisions}
         for own in by_words | by_models:
             yield [by_words.get(own, 0), by_models.get(own, 0), (own.act, own.article) in wanted]
@@ -48,7 +52,9 @@ def fit(rows: Iterable[list[float]]) -> list[float]:
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits = inputs @ weights
-        return (np.logaddexp(0, logits) - applies * logits).sum(), inputs.T @ (special.expit(logits) - applies)
+        return (np.logaddexp(0, logits) - applies * logits).sum(), inputs.T @ (
+            special.expit(logits) - applies
+        )
 
     return optimize.minimize(loss, np.zeros(3), jac=True).x.round(2).tolist()
 

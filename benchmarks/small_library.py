@@ -47,13 +47,18 @@ def measure(data: Path, half: Half, source: str, name: str, topics: str = "") ->
     queries = {
         "own, from elsewhere": [own.text for own in facts if subject in own.subjects],
         "own, left out": [*left_out],
-        "other facts": [f.text for f in facts if not any(is_related(subject, s) for s in f.subjects)],
+        "other facts": [
+            f.text for f in facts if not any(is_related(subject, s) for s in f.subjects)
+        ],
         "other questions": [
             q["text"] for q in asked if half_of(q["text"]) == half and q["topic"] not in topics
         ],
     }
     with tempfile.TemporaryDirectory() as scratch:
-        rows = (json.dumps({"id": case.id, "text": case.text, "cause": case.cause}) for case in cases[:SIZE])
+        rows = (
+            json.dumps({"id": case.id, "text": case.text, "cause": case.cause})
+            for case in cases[:SIZE]
+        )
         Path(scratch, "cases.jsonl").write_text("\n".join(rows), "utf-8")
         with Library.open(Path(scratch, "library"), create=True) as library:
             library.add(Path(scratch, "cases.jsonl"))
@@ -63,4 +68,6 @@ def measure(data: Path, half: Half, source: str, name: str, topics: str = "") ->
 
 if __name__ == "__main__":
     for given in sys.argv[3:]:
-        measure(Path(sys.argv[1]), "choose" if sys.argv[2] == "choose" else "report", *given.split(":"))
+        measure(
+            Path(sys.argv[1]), "choose" if sys.argv[2] == "choose" else "report", *given.split(":")
+        )

@@ -75,7 +75,7 @@ def read_index(folder: Path) -> ArticleIndex:
 def read_facts(corpus: Path, index: ArticleIndex) -> list[Question]:
     """Judgments' facts, with today's articles for those that decided them."""
     current = {d.provision for d in index.documents if d.prior >= 0}
-    facts = []
+    facts: list[Question] = []
     for line in corpus.read_text("utf-8").rstrip("\n").split("\n"):
         record = json.loads(line)
         if half_of(record["text"]) == "choose" and len(facts) < _JUDGMENTS:
@@ -131,7 +131,9 @@ def _legal_words(index: ArticleIndex, tables: Usage) -> list[str]:
     field = index.fields["words"]
     is_common = [tables.priors.get(d.provision.act, 0) >= _COMMON_ACT for d in index.documents]
     counts = (field.postings > 0) @ np.array(is_common, np.int32)
-    words = {field.vocabulary.names[i] for i in np.flatnonzero(counts >= _LEAST_COMMON_ARTICLES)}
+    words = {
+        field.vocabulary.names[i] for i in np.flatnonzero(counts >= _LEAST_COMMON_ARTICLES).tolist()
+    }
     words.update(china.count_words(" ".join(tables.asked.values())))
     return sorted(word for word in words if len(word) > 1)
 

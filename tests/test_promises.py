@@ -216,12 +216,13 @@ EDGE = "head relation tail origin count"
 INFO = "library format jurisdiction cases acts articles storage.backend " + under(
     "models", "encoder provision_model reranker cases_since_training"
 )
+REPEALED = "合同法:206"  # has a date of repeal, and a successor
 DEBT = "被告向原告借款五万元，至今未还。"
 PRINTED = [
     (["list"], CASE),
-    (["search", DEBT, "--explain-query"], f"{SEARCH} requests"),
+    (["search", DEBT, "--assume", REPEALED, "--explain-query"], f"{SEARCH} requests"),
     (["search", "--queries", "queries.jsonl"], "query_id hits.id"),
-    (["statutes", DEBT], f"query_id {INFERRED}"),
+    (["statutes", REPEALED], f"query_id {INFERRED}"),
     (["compare", "loan", "appeal", "theft"], COMPARED),
     (["facets"], "facet counts"),
     (["info"], INFO),
@@ -238,12 +239,12 @@ PRINTED = [
 EVERY_FILTER = dict.fromkeys(FILTERS.split()) | {
     name: [] for name in ("charges", "provisions", "phrases", "without_phrases")
 }
-EVERY_OPTION = {"issue": "债权", "k": 200, "assume": [], "exclude": [], "rerank": False}
+EVERY_OPTION = {"issue": "债权", "k": 200, "assume": [REPEALED], "exclude": [], "rerank": False}
 # A route, a body with every field that it takes, and the fields of its answer.
 ROUTES = [
     ("search", {"text": DEBT, "filters": EVERY_FILTER, **EVERY_OPTION}, SEARCH),
     ("search", {"like": "loan", "within": ["theft"]}, "hits.id"),
-    ("statutes", {"text": DEBT, "k": 5}, f"query_id {INFERRED}"),
+    ("statutes", {"text": REPEALED, "k": 5}, f"query_id {INFERRED}"),
     (
         "compare",
         {"a": {"text": DEBT}, "b": {"id": "loan"}, "c": {"id": "theft"}, "rerank": False},

@@ -63,27 +63,34 @@ class LawModel:
     def infer(self, text: Analysed, most: int) -> dict[str, float]:
         """By the library's cases alone. A search joins this model with the one that ships."""
         rows = self.words.tfidf([text.terms], UNKNOWN_WORD_WEIGHT)
-        if not rows.nnz:
-            return {}
-        heads = self.shares(self.evidence(rows), min(1, len(text.terms) / WHOLE_FACTS_WORDS))
+        return (
+            self.chances(rows, min(1, len(text.terms) / WHOLE_FACTS_WORDS), most)
+            if rows.nnz
+            else {}
+        )
+
+    def chances(self, rows: sparse.csr_array, fullness: float, most: int) -> dict[str, float]:
+        """`rows` are the TF-IDF of a text, and then of any parts of it."""
+        heads = self.shares(self.evidence(rows), fullness)
         inferred: dict[str, float] = {}
-        for labels, (shares,), line in zip(self.heads, heads, self.calibration, strict=True):
-            best = [i for i in np.argsort(-shares, kind="stable") if labels[i] != NO_LAW][:most]
-            chances = platt(shares[best], line).tolist()
-            inferred |= zip((labels[i] for i in best), chances, strict=True)
+        for labels, shares, line in zip(self.heads, heads, self.calibration, strict=True):
+            chances = with_parts(platt(shares, line))
+            order = np.lexsort((-shares[0], -chances))[: most + 1]
+            best = [i for i in order if labels[i] != NO_LAW][:most]
+            inferred |= zip((labels[i] for i in best), chances[best].tolist(), strict=True)
         return inferred
 
     def evidence(self, rows: sparse.csr_array) -> Floats:
         """(texts, provisions + subjects): the logits, without the priors."""
         return project(rows, self.weights)
 
-    def shares(self, evidence: Floats, told: float = 1) -> tuple[Floats, Floats]:
-        """For each head, (texts, labels) that sum to one. `told` is 1 for whole facts."""
+    def shares(self, evidence: Floats, fullness: float = 1) -> tuple[Floats, Floats]:
+        """For each head, (texts, labels) that sum to one. `fullness` is 1 for whole facts."""
         priors = PRIOR_WEIGHT * self.log_priors
-        weight = _THIN_PRIOR_WEIGHT + told * (PRIOR_WEIGHT - _THIN_PRIOR_WEIGHT)
-        for kind in (nodes.PROVISION, nodes.CHARGE) if told < 1 else ():
+        weight = _THIN_PRIOR_WEIGHT + fullness * (PRIOR_WEIGHT - _THIN_PRIOR_WEIGHT)
+        for kind in (nodes.PROVISION, nodes.CHARGE) if fullness < 1 else ():
             priors = sharpened(priors, self._kinds == kind, weight / PRIOR_WEIGHT)
-        logits = told**_THIN_POWER * evidence + priors
+        logits = fullness**_THIN_POWER * evidence + priors
         provisions, subjects = map(softmax, np.split(logits, [len(self.heads[0])], axis=1))
         if self.heads[1] == [NO_LAW]:  # the usual provisions would be just the commonest
             return provisions, subjects

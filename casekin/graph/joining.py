@@ -10,6 +10,7 @@ from scipy import sparse
 
 from casekin.core.errors import InputError
 from casekin.core.records import KINDS, Analysed, Floats
+from casekin.graph import nodes
 from casekin.graph.inference import (
     SUREST,
     UNKNOWN_WORD_WEIGHT,
@@ -34,10 +35,12 @@ _HALF_TRUSTED = 3.0
 # What a cause's cited provisions lose for facts unlike the library's cases, and what its defining
 # ones lose for facts like them.
 _CITED_DISCOUNT, _DEFINING_DISCOUNT = 0.5, 0.8
-# Where cases have no charge or cause: the library's say in the provisions, for a few words and for
-# whole facts. It has half of that with this many cases. Tuned on held-out Indian judgments.
+# Where cases have no charge or cause: the library's weight in the provisions, for a few words and
+# for whole facts. It has half with this many cases. Tuned on held-out Indian judgments.
 _LIBRARY_SHARE, _HALF_TRUSTED_LIBRARY = (0.15, 0.97), 50
-_AGAINST_UNCITED = 0.5  # how much of that say counts against a provision that no case cites
+_AGAINST_UNCITED = 0.5  # how much of that weight counts against a provision that no case cites
+# With this many criminal cases a library's own model has half its full weight. Set, and not tuned.
+_HALF_EXPERT, _LEAST_WEIGHT = 1000.0, 0.01
 _SURELY_NO_MATTER = 0.98  # above this no law is given, however unlikely
 _LEAST_CHANCE = 1e-6
 _TINY = 1e-30
@@ -83,10 +86,14 @@ def infer_law(
     chances = shipped.chances(shares, fullness)
     joined = _Joined(shipped.labels, chances, chances, chances[:, :0])
     cited: dict[str, float] = {}
+    own: dict[str, float] = {}
+    weight = 0.0
     bags = [own.terms for own in texts]
     if library and (rows := library.words.tfidf(bags, UNKNOWN_WORD_WEIGHT)).nnz:
         if library.cases_of_subjects.any():
             joined = _refine(shipped, shares, library, rows, fullness)
+            if (weight := _expertise(shipped, shares[0], library) * fullness**2) > _LEAST_WEIGHT:
+                own = library.chances(rows, fullness, most)
         else:
             joined = _mix(shipped, chances, library, rows, fullness, kind, 1 - no_matter)
         cited = _best(library.heads[0][1:], with_parts(joined.cited)[1:], most)
@@ -94,8 +101,28 @@ def infer_law(
     defined = _best(shipped.provisions, with_parts(shipped.defined(joined.defining)), most)
     for provision, chance in [*defined.items(), *cited.items()]:
         inferred[provision] = max(inferred.get(provision, 0.0), chance)
+    if own:
+        inferred = {
+            n: weight * own.get(n, 0) + (1 - weight) * inferred.get(n, 0) for n in inferred | own
+        }
     best = {node: min(chance, SUREST) for node, chance in likeliest(inferred, most).items()}
     return InferredLaw(best, kinds, no_matter)
+
+
+def _expertise(shipped: SubjectModel, shares: Floats, library: LawModel) -> float:
+    """How far a large criminal library's own model stands in for the joined one, on whole facts.
+
+    It is better at the second and third offence of a case, but knows only its own charges.
+    """
+    names = library.heads[1]
+    charges = [
+        i
+        for i, name in enumerate(names)
+        if nodes.kind_of(name) == nodes.CHARGE and name in shipped.columns
+    ]
+    cases = library.cases_of_subjects[charges]
+    known = shares[[shipped.columns[names[i]] for i in charges]] @ (cases > 0)
+    return float(known * cases.sum() ** 2 / (cases.sum() ** 2 + _HALF_EXPERT**2))
 
 
 def _refine(
@@ -136,8 +163,8 @@ def _refine(
 
     # Courts cite many articles for one cause, and a library's are those of its own sort of case.
     is_cause = kinds[columns] != "criminal"
-    say = cases / (cases + _HALF_TRUSTED) * (1 - is_cause * _CITED_DISCOUNT * (1 - voted))
-    cited = _cited(library, filed, say * shares[:, columns], own_provisions, own_subjects)
+    trust = cases / (cases + _HALF_TRUSTED) * (1 - is_cause * _CITED_DISCOUNT * (1 - voted))
+    cited = _cited(library, filed, trust * shares[:, columns], own_provisions, own_subjects)
     defining = chances.copy()
     defining[:, columns] *= 1 - is_cause * _DEFINING_DISCOUNT * voted
     return _Joined(labels, chances, defining, cited)
@@ -171,18 +198,18 @@ def _mix(
     kind: str | None,
     is_legal: float,
 ) -> _Joined:
-    """Where no case names a charge or cause, as in India, each model has a say in a provision."""
+    """Where no case names a charge or cause, as in India, the two models' chances are averaged."""
     size = library.cases_without_subject
-    say = float(np.interp(fullness**2, (0, 1), _LIBRARY_SHARE))
-    say *= size / (size + _HALF_TRUSTED_LIBRARY)
+    trust = float(np.interp(fullness**2, (0, 1), _LIBRARY_SHARE))
+    trust *= size / (size + _HALF_TRUSTED_LIBRARY)
     own = platt(library.shares(library.evidence(rows), fullness)[0], library.calibration[0])
-    cited: Floats = np.float32(say * is_legal) * own
+    cited: Floats = np.float32(trust * is_legal) * own
     places = [place for place, node in enumerate(library.heads[0]) if node in shipped.columns]
     columns = [shipped.columns[library.heads[0][place]] for place in places]
     if kind:
         cited[:, places] *= np.isin(shipped.kinds[columns], ["", kind])
-    cited[:, places] += (1 - say) * chances[:, columns]
-    uncited: Floats = np.float32(1 - say * _AGAINST_UNCITED) * chances
+    cited[:, places] += (1 - trust) * chances[:, columns]
+    uncited: Floats = np.float32(1 - trust * _AGAINST_UNCITED) * chances
     uncited[:, columns] = 0
     return _Joined(shipped.labels, uncited, uncited, cited)
 

@@ -8,8 +8,8 @@ from casekin.graph.inference import SUREST
 
 Chances = NDArray[np.float64]
 
-# A logistic model: its intercept, and the weights of the log-odds by words and by the models. Fitted
-# by benchmarks/joining.py. A question echoes its article, and whole facts tell only their cause.
+# A logistic model: its intercept, and the weights of the log-odds by words and by the models, from
+# benchmarks/joining.py. A question echoes its article, and whole facts tell only their cause.
 FOR_QUESTIONS, FOR_FACTS = (0.75, 1.05, 0.26), (1.66, 0.33, 1.3)
 _QUESTION_WORDS, _FACTS_WORDS = 15, 75
 _SMOOTHING = 0.01  # keeps one side's silence from ruling an article out

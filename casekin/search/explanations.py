@@ -56,10 +56,10 @@ class Explainer:
         elements = [element for element in elements if not self._is_usual_role(element)]
         precedents = nodes.precedents_of(case)
         reasons = [Reason("name", Message("reason_name"))] if signals["name"] else []
-        reasons += list(self._legal_reasons(case, own))[:_SHOWN_LAW]
+        reasons += (shared_law := list(self._legal_reasons(case, own))[:_SHOWN_LAW])
         if issue := self._closest_issue(case):
             reasons.append(Reason("issue", Message("reason_issue", issue=issue), (issue,)))
-        if path := self._key_path(elements, own) or self._meeting(own):
+        if path := self._key_path(elements, own) or (None if shared_law else self._meeting(own)):
             reasons.append(path)
         if elements:
             shown = tuple(elements[:_SHOWN_WORDS])
@@ -167,6 +167,6 @@ class Explainer:
             return None
         up, down = ways[0]
         start, top, end = (nodes.shown(node, self._law) for node in (up[0], up[-1], down[0]))
-        key = "same" if start == end else "nested" if top in (start, end) else "sibling"
+        key = "nested" if top in (start, end) else "sibling"
         text = Message(f"reason_{key}_law", start=start, top=top, end=end)
         return Reason("path", text, (*up, *down[-2::-1]))

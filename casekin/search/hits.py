@@ -15,7 +15,6 @@ from casekin.search.matching import Matcher
 from casekin.search.searcher import AnalysedQuery, Searcher
 
 _SHOWN = 5
-_LEAST_CHANCE = 0.001  # of a provision that is listed because `k` asks for more
 
 
 def answer(searcher: Searcher, query: Query, analysed: AnalysedQuery) -> SearchResult:
@@ -44,8 +43,8 @@ def statutes(
     if named := searcher.provisions.named(facts):
         return (searcher.provisions.look_up(named),)
     chances = searcher.infer(facts, k or _SHOWN, kind).of_kind(nodes.PROVISION)
-    least = _LEAST_CHANCE if k and sum(chances.values()) >= FAIR_CHANCE else FAIR_CHANCE
-    return searcher.provisions.inferred({n: p for n, p in chances.items() if p >= least})
+    least = 0 if k and sum(chances.values()) >= FAIR_CHANCE else FAIR_CHANCE
+    return searcher.provisions.inferred({n: p for n, p in chances.items() if p > 0 and p >= least})
 
 
 def _hits(searcher: Searcher, query: Query, analysed: AnalysedQuery) -> Iterator[Hit]:
@@ -76,7 +75,7 @@ def _hits(searcher: Searcher, query: Query, analysed: AnalysedQuery) -> Iterator
             score=float(ranking.scores[place]),
             match="strong"
             if analysed.provision and within is None
-            else matcher.match(case, signals),
+            else matcher.match(case, signals, passage.text),
             signals=signals,
             passage=passage,
             reasons=reasons,

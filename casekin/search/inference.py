@@ -40,18 +40,31 @@ class LawFinder:
         """The likeliest provisions, today's where it is loaded, and then charges and causes."""
         chances = self._in_force(inferred.chances)
         # The articles add nothing to the whole facts of an offence, whose charge names its own.
-        is_offence = len(text.terms) >= WHOLE_FACTS_WORDS and inferred.kinds["criminal"] > _SURELY_CRIMINAL
+        is_offence = (
+            len(text.terms) >= WHOLE_FACTS_WORDS and inferred.kinds["criminal"] > _SURELY_CRIMINAL
+        )
         if not is_offence and (found := self._articles(text)):
             chances |= self._joined(found, chances, inferred, len(text.terms))
         return likeliest(chances, most)
 
     def _joined(
-        self, by_words: dict[str, float], by_models: dict[str, float], inferred: InferredLaw, words: int
+        self,
+        by_words: dict[str, float],
+        by_models: dict[str, float],
+        inferred: InferredLaw,
+        words: int,
     ) -> dict[str, float]:
-        """The words have no say in a provision whose act is not loaded."""
+        """The words have no say in an article that is not loaded."""
         law, statutes = self.snapshot.law, self.snapshot.store.statutes
-        inferred_too = nodes.of_kind(by_models, nodes.PROVISION)
-        names = [*by_words, *(n for n in inferred_too if n not in by_words and statutes.has(nodes.provision_of(n).act))]
+        others = {
+            n: nodes.provision_of(n)
+            for n in nodes.of_kind(by_models, nodes.PROVISION)
+            if n not in by_words
+        }
+        names = [
+            *by_words,
+            *(n for n, own in others.items() if statutes.articles(own.act, own.article)),
+        ]
         criminal = inferred.kinds["criminal"] / (sum(inferred.kinds.values()) or 1)
         fits = {None: 1, True: criminal, False: 1 - criminal}
         columns = (

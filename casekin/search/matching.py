@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from casekin.core.records import Case, Span
+from casekin.core.records import Case
 from casekin.graph import nodes
+from casekin.graph.inference import WHOLE_FACTS_WORDS
 from casekin.index.models import Models
 from casekin.law import LegalSystem
 from casekin.search.searcher import AnalysedQuery
@@ -12,24 +13,26 @@ from casekin.search.searcher import AnalysedQuery
 # Tuned on the choosing half of benchmarks/small_library.py.
 _LIKELY_SUBJECT = 0.2
 _LIKELY_PROVISION = 0.3
-_MOST_WORDS = 0.8  # of the query's, by weight
+_SURE_KIND = 0.7
+_MOST_WORDS = 0.6  # of the query's, by weight, in one passage
 
 
 class Matcher:
     def __init__(self, query: AnalysedQuery, models: Models, law: LegalSystem) -> None:
         self._law, self._graph, self._chances = law, models.graph, query.shown_law.scores
         self._assumed = query.shown_law.assumed
-        self._weights = {
-            term: models.words.idf_of(term)
-            for term in {**query.terms, **query.points}
-            if law.is_telling(term)
-        }
-        self._find_words = law.word_finder(self._weights)
+        self._is_full = len(query.terms) >= WHOLE_FACTS_WORDS
+        terms = filter(law.is_telling, query.points or query.terms)
+        self._weights = {term: models.words.idf_of(term) for term in terms}
 
-    def match(self, case: Case, signals: Mapping[str, float]) -> Literal["strong", "weak"]:
-        """Strong if it is named or quoted, is under the query's law, or has most of its words."""
-        is_strong = signals["name"] or signals.get("verbatim") or self._shares_law(case)
-        return "strong" if is_strong or self._share_of_words(case) >= _MOST_WORDS else "weak"
+    def match(
+        self, case: Case, signals: Mapping[str, float], passage: str
+    ) -> Literal["strong", "weak"]:
+        """Strong if it is named or quoted, is under the query's law, or tells of the same thing."""
+        if signals["name"] or (self._is_full and signals.get("verbatim")) or self._shares_law(case):
+            return "strong"
+        is_alike = not self._is_of_other_kind(case) and self._share_of_words(passage) >= _MOST_WORDS
+        return "strong" if is_alike else "weak"
 
     def _shares_law(self, case: Case) -> bool:
         """Claims of all causes cite the same few provisions, so a case's cause comes first."""
@@ -58,6 +61,15 @@ class Matcher:
         above = self._law.cause_ancestors
         return any(own in above(name)[:1] or name in above(own)[:1] for own in names)
 
-    def _share_of_words(self, case: Case) -> float:
-        found = {term for _, _, term in self._find_words(case.text, Span(0, len(case.text)))}
-        return sum(map(self._weights.__getitem__, found)) / (sum(self._weights.values()) or 1)
+    def _is_of_other_kind(self, case: Case) -> bool:
+        """A crime is no answer to a claim, nor a claim to a crime, whatever words they share."""
+        other = nodes.CAUSE if case.kind == "criminal" else nodes.CHARGE
+        chance = sum(self._chances[node] for node in nodes.of_kind(self._chances, other))
+        return bool(case.kind) and chance >= _SURE_KIND
+
+    def _share_of_words(self, passage: str) -> float:
+        lower, stems = passage.lower(), self._law.count_words(passage)
+        found = sum(
+            weight for term, weight in self._weights.items() if term in stems or term in lower
+        )
+        return found / (sum(self._weights.values()) or 1)

@@ -19,14 +19,21 @@ class Provisions:
     snapshot: Snapshot
 
     def named(self, text: str) -> Provision | None:
-        """The provision that a query is the name of. A sentence may end in one, and is none."""
+        """The provision that a query is the name of. A sentence may end in one, and is none.
+
+        A name without a numbering means the latest that is loaded.
+        """
         law, store = self.snapshot.law, self.snapshot.store
         text = law.normalise(text).strip(" \n。.?？") if len(text) <= _LONGEST_NAME else ""
         if not (provision := law.find_provision(text)):
             return None
-        if store.statutes.has(provision.act) or store.has_tag(
-            nodes.node(nodes.PROVISION, provision)
-        ):
+        if latest := store.statutes.latest_of(provision.act):
+            return (
+                provision
+                if provision.version
+                else replace(provision, version=law.version_of(latest))
+            )
+        if store.has_tag(nodes.node(nodes.PROVISION, provision)):
             return provision
         endings = (provision.act[start:] for start in range(1, len(provision.act)))
         return (
@@ -54,11 +61,7 @@ class Provisions:
         return tuple(shown)
 
     def look_up(self, provision: Provision) -> InferredProvision:
-        """A name without a numbering means the latest that is loaded."""
         law, store = self.snapshot.law, self.snapshot.store
-        if not provision.version and (editions := store.statutes.articles(provision.act)):
-            latest = max(editions, key=lambda article: article.edition or datetime.date.min)
-            provision = replace(provision, version=law.version_of(latest))
         mentioning = store.statutes.mentioning(provision.act)
         referring = [
             article for article in mentioning if provision in law.cross_references(article)

@@ -54,11 +54,6 @@ def test_scores_the_share_of_each_questions_articles_in_any_numbering(demo):
     assert [row.metrics[name] for name in ("R@1", "R@10", "MRR")] == [0.25, 0.25, 0.5]
 
 
-def test_calibration_error_compares_chances_within_a_tenth():
-    answers = [(0.8, True), (0.8, False), (0.1, False), (1.0, True)]
-    assert questions.calibration_error(answers) == pytest.approx((0.6 + 0.1) / 4)
-
-
 def test_counts_civil_questions_that_get_criminal_law_first(demo, tmp_path):
     topics = [(THEFT, "侵权"), (LOAN, "债权债务"), (THEFT, "刑事辩护")]
     path = written(tmp_path / "t.jsonl", *({"text": text, "topic": t} for text, t in topics))

@@ -202,8 +202,8 @@ def test_linked_articles_are_one_rule(library, old_law):
 
 def test_a_repealed_act_is_marked_wherever_it_is_shown(run, folder, old_law):
     commands = [
-        ("statutes", CAMELS),
-        ("search", CAMELS),
+        ("statutes", "合同法第107条"),
+        ("search", CAMELS, "--assume", "合同法:107"),
         ("show", old_law[0]),
         ("compare", *old_law),
         ("graph", "neighbours", old_law[0]),

@@ -74,14 +74,21 @@ def test_a_librarys_encoder_serves_its_articles(statutes_only, tiny_bert):
     assert {own.provision: own.score for own in statutes_only.statutes(WAGES, k=5)} == before
 
 
-@pytest.mark.parametrize("name", ["骆驼管理条例:2", "骆驼管理条例第2条", "《骆驼管理条例》第二条。"])
+@pytest.mark.parametrize(
+    "name", ["骆驼管理条例:2", "骆驼管理条例第2条", "《骆驼管理条例》第二条。"]
+)
 def test_a_provision_by_name(library, laws, tmp_path, name):
     text = civil(reasoning="依照《骆驼管理条例》第二条之规定，拾得人应当返还。")
     [added] = library.add(write(tmp_path, "a.txt", text), statutes=laws)
     [found] = library.statutes(name)
     assert found == library.provision(name) and found.headings == ("第一章 饲养",)
-    assert [str(own.provision) for own in found.references.articles] == ["关于审理骆驼案件若干问题的解释:1"]
-    assert ([case.id for case in found.references.cases], found.references.case_count) == ([added.id], 1)
+    assert [str(own.provision) for own in found.references.articles] == [
+        "关于审理骆驼案件若干问题的解释:1"
+    ]
+    assert ([case.id for case in found.references.cases], found.references.case_count) == (
+        [added.id],
+        1,
+    )
     assert [(hit.id, hit.match) for hit in library.search(name).hits] == [(added.id, "strong")]
 
 
@@ -108,7 +115,9 @@ def test_show_takes_a_provision(run):
 
 def test_small_talk_has_no_law_and_no_strong_hit(demo, run, tmp_path):
     result = demo.search(SMALL_TALK)
-    assert not (result.provisions or result.causes or result.charges or demo.statutes(SMALL_TALK, k=10))
+    assert not (
+        result.provisions or result.causes or result.charges or demo.statutes(SMALL_TALK, k=10)
+    )
     assert {hit.match for hit in result.hits} <= {"weak"}
     assert run("search", SMALL_TALK, "--report", "r.docx")[1].startswith("There is no similar case")
     assert text_of(tmp_path / "r.docx").split()[1].startswith("未检索到相似案例")
@@ -126,7 +135,10 @@ def test_another_matter_gets_its_law_and_only_weak_hits(demo, run, tmp_path):
 def test_only_the_cases_of_the_querys_matter_are_strong(demo):
     result = demo.search(DRUNK_DRIVING, k=20)
     strong = {hit.id for hit in result.hits if hit.match == "strong"}
-    assert strong == {case.id for case in demo.cases() if "危险驾驶罪" in case.charges} and not result.notes
+    assert (
+        strong == {case.id for case in demo.cases() if "危险驾驶罪" in case.charges}
+        and not result.notes
+    )
 
 
 def test_no_reason_rests_on_unlikely_law_or_says_nothing(demo):

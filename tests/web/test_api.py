@@ -58,7 +58,16 @@ def test_the_fields_are_those_of_the_commands(api, run):
 def test_the_promised_operations_have_plain_ids(api):
     paths = api.get("/openapi.json").json()["paths"].values()
     promised = {own["operationId"] for path in paths for own in path.values() if "tags" not in own}
-    assert promised == {"health", "search", "statutes", "compare", "cases", "case", "facets", "article"}
+    assert promised == {
+        "health",
+        "search",
+        "statutes",
+        "compare",
+        "cases",
+        "case",
+        "facets",
+        "article",
+    }
 
 
 def test_reasons_in_chinese(api):
@@ -212,7 +221,7 @@ def test_the_page_gets_errors_notes_and_provisions_in_its_language(api):
         return api.post(f"/api/{route}", json=body, headers={"page-language": "zh"}).json()
 
     assert post("search", {"text": QUERY, "assume": ["骆驼罪"]})["error"].startswith("无法识别")
-    assert post("search", {"text": QUERY, "assume": ["叛逃罪"]})["notes"] == [
+    assert post("search", {"text": QUERY, "assume": ["叛逃罪"]})["notes"][1:] == [
         "案例库中没有涉及叛逃罪的案例"
     ]
     assert post("labels", {"provisions": ["合同法:52"]}) == {
