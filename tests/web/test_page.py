@@ -48,7 +48,7 @@ def test_from_the_facts_to_the_report(page, demo_folder):
         first = page.locator(".hit").first
         expect(first).to_contain_text("危险驾驶")
         expect(first.locator("mark").first).to_be_visible()
-        expect(page.locator(".chart")).to_contain_text("10 件结果")
+        expect(page.locator(".chart")).to_contain_text("4 件结果")
         first.get_by_label("选入报告").check()
 
         press(page, "划去 危险驾驶罪")

@@ -16,7 +16,7 @@ def test_generated_requests_cause_no_server_error(folder, tmp_path):
             [*command, *options.split()], cwd=tmp_path, capture_output=True, text=True
         )
     print(done.stdout[-1500:])
-    assert done.returncode == 0 and "Tested: 14" in done.stdout, (
+    assert done.returncode == 0 and "Tested: 16" in done.stdout, (
         done.stdout + done.stderr + server.log
     )
     assert "Traceback" not in server.log and "File " not in server.log
