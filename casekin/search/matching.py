@@ -8,12 +8,14 @@ from casekin.graph import nodes
 from casekin.graph.inference import WHOLE_FACTS_WORDS
 from casekin.index.models import Models
 from casekin.law import LegalSystem
+from casekin.retriever import bm25
+from casekin.retriever.graph import FAIR_CHANCE
 from casekin.search.searcher import AnalysedQuery
 
 # Tuned on the choosing half of benchmarks/small_library.py.
-_LIKELY_SUBJECT = 0.2
 _LIKELY_PROVISION = 0.3
 _SURE_KIND = 0.7
+_LIKE_FACTS = 0.25  # of BM25's ceiling, for whole facts
 _MOST_WORDS = 0.6  # of the query's, by weight, in one passage
 
 
@@ -22,6 +24,7 @@ class Matcher:
         self._law, self._graph, self._chances = law, models.graph, query.shown_law.scores
         self._assumed = query.shown_law.assumed
         self._is_full = len(query.terms) >= WHOLE_FACTS_WORDS
+        self._ceiling = bm25.ceiling(query.terms, models.words)
         terms = filter(law.is_telling, query.points or query.terms)
         self._weights = {term: models.words.idf_of(term) for term in terms}
 
@@ -31,8 +34,9 @@ class Matcher:
         """Strong if it is named or quoted, is under the query's law, or tells of the same thing."""
         if signals["name"] or (self._is_full and signals.get("verbatim")) or self._shares_law(case):
             return "strong"
-        is_alike = not self._is_of_other_kind(case) and self._share_of_words(passage) >= _MOST_WORDS
-        return "strong" if is_alike else "weak"
+        is_alike = self._is_full and signals["bm25"] >= _LIKE_FACTS * self._ceiling
+        is_alike = is_alike or self._share_of_words(passage) >= _MOST_WORDS
+        return "strong" if is_alike and not self._is_of_other_kind(case) else "weak"
 
     def _shares_law(self, case: Case) -> bool:
         """Claims of all causes cite the same few provisions, so a case's cause comes first."""
@@ -43,7 +47,7 @@ class Matcher:
         subjects = nodes.subjects_of(case, self._law)
         if (
             sum(chance for node, chance in self._chances.items() if self._is_kin(node, subjects))
-            >= _LIKELY_SUBJECT
+            >= FAIR_CHANCE
         ):
             return True
         likely = [node for node, chance in self._chances.items() if chance >= _LIKELY_PROVISION]
