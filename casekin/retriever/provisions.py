@@ -15,7 +15,7 @@ _QUESTION_WORDS, _FACTS_WORDS = 15, 75
 _SMOOTHING = 0.01  # keeps one side's silence from ruling an article out
 _OTHER_KIND = 0.2  # of the odds, for criminal law in a civil matter, and the other way round
 _SURE_POWER = 3  # a charge that is nearly certain brings its article, whatever the words say
-_MEANING_WEIGHT = 0.5
+_MEANING_WEIGHT = 0.5  # tuned on STARD's choosing half, with paraphrase-multilingual-MiniLM-L12-v2
 
 
 def log_odds(chances: Chances) -> Chances:
