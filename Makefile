@@ -34,10 +34,10 @@ test-web: $(VENV)/.installed-dev
 
 # The tests of what only a cluster has, and those of any library with its cases in one.
 test-cluster: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest -q -m "" --cluster tests/backend/test_cluster*.py \
-		tests/backend/test_elasticsearch.py tests/test_library.py \
+	$(BIN)/python -m pytest -q -m "" --cluster -k "cluster or not (test_migration or test_promises)" \
+		tests/backend/test_cluster*.py tests/backend/test_elasticsearch.py tests/test_library.py \
 		tests/ingest/test_deduplication.py tests/search tests/test_cli.py tests/llm/test_commands.py \
-		tests/web/test_api.py
+		tests/web/test_api.py tests/index/test_migration.py tests/test_promises.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -131,8 +131,9 @@ def test_a_copied_folder_cannot_push_over_its_original(
     with Library.open(embedded_demo) as original, original.copy(tmp_path / "twin") as twin:
         with sqlite3.connect(tmp_path / "twin/cases.sqlite") as connection:
             connection.execute("ATTACH ? AS other", (str(copy / "cases.sqlite"),))
+            identity = "(SELECT value ->> 'identity' FROM other.manifest)"
             connection.execute(
-                "REPLACE INTO state SELECT * FROM other.state WHERE name = 'identity'"
+                f"UPDATE manifest SET value = json_set(value, '$.identity', {identity})"
             )
         with pytest.raises(LibraryError, match="a copy of this library"):
             twin.push(Cluster(server_url, index=index))

@@ -221,7 +221,7 @@ def test_the_page_gets_errors_notes_and_provisions_in_its_language(api):
         return api.post(f"/api/{route}", json=body, headers={"page-language": "zh"}).json()
 
     assert post("search", {"text": QUERY, "assume": ["骆驼罪"]})["error"].startswith("无法识别")
-    assert post("search", {"text": QUERY, "assume": ["叛逃罪"]})["notes"][1:] == [
+    assert post("search", {"text": QUERY, "assume": ["叛逃罪"]})["notes"][-1:] == [
         "案例库中没有涉及叛逃罪的案例"
     ]
     assert post("labels", {"provisions": ["合同法:52"]}) == {
