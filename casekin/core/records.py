@@ -107,6 +107,10 @@ class Status(NamedTuple):
     state: Literal["in force", "repealed", "superseded", "not yet in force", "unknown"]
     day: datetime.date | None = None  # on which it ended, or will begin
 
+    @property
+    def has_ended(self) -> bool:
+        return self.state in ("repealed", "superseded")
+
 
 class Counterpart(NamedTuple):
     """The provision that took an old one's place, or whose place a new one took.
@@ -118,6 +122,13 @@ class Counterpart(NamedTuple):
     provision: Provision
     origin: str  # `wording`, `official table`, `model-written table` or `quotation`
     change: Literal["unchanged", "moved", "reworded", "changed"] | None
+    note: Mapping[str, str] | None = None  # by language: what changed in substance, model-written
+
+
+class Amendment(NamedTuple):
+    """A change of an article's words, under the same number."""
+
+    day: datetime.date
     note: Mapping[str, str] | None = None  # by language: what changed in substance, model-written
 
 

@@ -1,7 +1,7 @@
 """Chinese law, as a `LegalSystem`."""
 
 from casekin.core.messages import Language, Message
-from casekin.law.china.acts import article_in_force, deciding_provisions, role
+from casekin.law.china.acts import deciding_provisions, role
 from casekin.law.china.causes import cause_ancestors, cause_tree, find_cause
 from casekin.law.china.charges import charges_under, defining_provision, find_charge
 from casekin.law.china.citations import cross_references, find_provision, write_provision
@@ -17,7 +17,10 @@ from casekin.law.china.particulars import particulars, parts
 from casekin.law.china.precedents import has_unique_keys, precedent_keys
 from casekin.law.china.reports import finding_start, treatment
 from casekin.law.china.statutes import division_kind, parse_statute
-from casekin.law.china.succession import known_successors, quotations, repealed_on, successor_act
+from casekin.law.china.succession import amendments, counterparts, predecessors, successor_acts
+from casekin.law.china.editions import article_in_force, in_edition, is_of_day, status, version_of
+from casekin.law.china.quotations import quotations
+from casekin.law.china.register import register_date
 from casekin.law.china.tiers import find_forum
 from casekin.law.china.typography import is_case_number, name_key, normalise
 from casekin.law.china.words import (

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from casekin.core.messages import Language
 from casekin.core.records import Article, Citation, Provision, Span
-from casekin.law.china import acts
+from casekin.law.china import acts, editions
 from casekin.law.china.numerals import NUMBER, YEAR, read_number
+from casekin.law.china.register import respelt
 
 _BRACKETED = rf"[（〈﹤]{NUMBER}[）〉﹥]"
 _SUBDIVISION = (
@@ -51,6 +52,7 @@ _EDITION_BEFORE = re.compile(
 _EDITION_NOTE = re.compile(
     "（((?:19|20)[0-9]{2})(?:年[0-9月日]{0,6})?(?:第.次)?(?:修[正订改]|版|）)"
 )
+_BRACKETS = str.maketrans("()", "（）")
 _ASIDE = re.compile(r"“[^“”]*”|\"[^\"]*\"|（[^（）]*）|【[^【】]*】|［[^［］]*］|\[[^\[\]]*\]")
 _ENDS_A_LIST = re.compile(
     r"[。《]|修正案|(?:合同|协议|章程|条款|约定|规程|意见|解释|纪要|法|条例)书?》?的?$"
@@ -91,15 +93,22 @@ def cross_references(article: Article) -> list[Provision]:
 def find_provision(name: str) -> Provision | None:
     """Read `刑法:133-1`, `民事诉讼法@2012:200` or `刑法第一百三十三条之一`."""
     if short := re.fullmatch(r"([^@:：]+)(?:@([^:：]+))?[:：]\s*([0-9]{1,4}(?:-[0-9])?)", name):
-        act, version = acts.act_name(short[1]), short[2]
-        if version and version != acts.UNKNOWN_VERSION:
-            version = acts.version_adopted(act, version)
+        act, version = _act_named(short[1]), short[2]
+        if version and version != editions.UNKNOWN_VERSION:
+            version = editions.version_adopted(act, version)
         return Provision(act, short[3], version)
     match = _ARTICLES.search(name)
     if match and match.start() and match.end() == len(name):
-        cited = next(_read(match, acts.act_name(name[: match.start()].rstrip("：")), None), None)
+        title = name[: match.start()].rstrip("：")
+        act, year = _act_named(title), _EDITION_NOTE.search(title.translate(_BRACKETS))
+        version = editions.version_adopted(act, year[1]) if year else None
+        cited = next(_read(match, act, version), None)
         return cited.provision if cited else None
     return None
+
+
+def _act_named(title: str, on: datetime.date | None = None) -> str:
+    return respelt(acts.act_name(title), on)
 
 
 def _article_matches(text: str, end: int) -> Iterator[re.Match[str]]:
@@ -174,7 +183,7 @@ class _ActsNamed:
             if same and same in self.versions:
                 return same, self.versions[same]
             return self._dated(same, position, "")
-        self.recent.append(acts.act_name(bare["name"]))
+        self.recent.append(_act_named(bare["name"], self.on))
         return self._dated(self.recent[-1], position - len(lead) + bare.start(), bare["notes"])
 
     def _read_titles(self, position: int) -> None:
@@ -195,7 +204,7 @@ class _ActsNamed:
             return self.short_names[title]
         if title in ("解释", "规定", "意见", "条例", "办法", "纪要", "司法解释"):
             return self._recent(title[-2:]) or title
-        return acts.act_name(title) if _NAMES_A_LAW.search(title.replace("\n", "")) else None
+        return _act_named(title, self.on) if _NAMES_A_LAW.search(title.replace("\n", "")) else None
 
     def _recent(self, ending: str) -> str | None:
         ending = "法" if ending == "法律" else ending
@@ -209,15 +218,15 @@ class _ActsNamed:
         if not act:
             return None
         lead = self.text[max(0, start - 24) : start]
-        version = acts.version_in_force(act, self.on)
+        version = editions.version_in_force(act, self.on)
         if before := _EDITION_BEFORE.search(lead):
             year = read_number(before["year"]) or 0
             year += 1900 if year < 100 else 0
-            version = acts.version_adopted(act, str(year - bool(before["earlier"])))
+            version = editions.version_adopted(act, str(year - bool(before["earlier"])))
         elif note := _EDITION_NOTE.search(notes):
-            version = acts.version_adopted(act, note[1])
+            version = editions.version_adopted(act, note[1])
         elif version and re.search("(?:修[正订改]前的?|原|旧)$", lead):
-            version = acts.UNKNOWN_VERSION
+            version = editions.UNKNOWN_VERSION
         self.versions[act] = version
         return act, version
 

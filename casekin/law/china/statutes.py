@@ -8,7 +8,8 @@ from itertools import pairwise, takewhile
 from typing import Literal
 
 from casekin.core.records import Article
-from casekin.law.china.acts import LONGEST_WAIT, act_name
+from casekin.law.china.acts import act_name
+from casekin.law.china.editions import LONGEST_WAIT
 from casekin.law.china.markdown import front_matter, plain_lines
 from casekin.law.china.numerals import DATE, NUMBER, read_date, read_number
 from casekin.law.china.typography import plain_characters

@@ -1,84 +1,97 @@
-"""Which acts are repealed, what took their articles' place, and how judgments quote those."""
+"""Follow an article through editions and repeals, and say whether its rule changed on the way."""
 
 import datetime
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 
-from casekin.core.records import Case, Provision, Span
-from casekin.law.china import acts
-from casekin.law.china.numerals import NUMBER, read_number
+from casekin.core.records import Amendment, Counterpart, Provision
+from casekin.law.china.editions import amended_on, in_edition, status
+from casekin.law.china.links import Link, links_from, links_to
+from casekin.law.china.register import registered
 from casekin.law.tables import table_lines
 
-CIVIL_CODE = "民法典"
-
-# Its article 1260 repeals these. The interpretations below them fell on the same day.
-_REPLACED = "婚姻法 继承法 民法通则 收养法 担保法 合同法 物权法 侵权责任法 民法总则".split()
-_INTERPRETATIONS = re.compile(
-    rf"""关于(?:适用|贯彻执行)(?:{"|".join(_REPLACED)})）?(?:诉讼时效制度)?若干问题的(?:解释|意见).*
-    | 关于审理建设工程施工合同纠纷案件适用法律问题的解释(?:（二）)?""",
-    re.VERBOSE,
-)
-_CODE_IN_FORCE = datetime.date(2021, 1, 1)
-_REPLACED_BY_CONTRACT_LAW = ("经济合同法", "涉外经济合同法", "技术合同法")
-_PROCEDURE_LAWS = ("民事诉讼法", "刑事诉讼法", "行政诉讼法")
-
-_QUOTED = re.compile(
-    r"(?:[之的中]?(?:明确|亦|也)?规定[：，]?[“\"\n]?|[之的中]?[：“\"][“\"]?)(?P<quote>(?:[^。”\"]|。\n?（){15,300})"
-)
-_REPRINTED = re.compile(
-    rf"《(?P<title>(?:[^《》\n]|《[^《》\n]+》){{2,60}})》|(?<=[\n》、])第(?P<number>{NUMBER})条"
-    r"(?:第.{1,3}款)?[：、\n]?(?:【[^】]*】)?(?P<quote>(?:[^。《]|。\n?（){15,300})"
-)
+_EVER = datetime.date.min, datetime.date.max
 
 
-@lru_cache(maxsize=2000)
-def repealed_on(act: str, version: str | None = None) -> datetime.date | None:
-    """A version here is a numbering of one act, and amending it repeals nothing."""
-    if act in _REPLACED_BY_CONTRACT_LAW:
-        return datetime.date(1999, 10, 1)
-    return _CODE_IN_FORCE if act in _REPLACED or _INTERPRETATIONS.fullmatch(act) else None
-
-
-def successor_act(provision: Provision) -> tuple[str, str | None] | None:
-    if provision.act in _REPLACED:
-        return CIVIL_CODE, None
-    if provision.act not in _PROCEDURE_LAWS or provision.version in (None, acts.UNKNOWN_VERSION):
+@lru_cache(maxsize=20_000)
+def counterparts(provision: Provision, on: datetime.date) -> tuple[Counterpart, ...] | None:
+    if not status(provision, on).has_ended:
         return None
-    today = acts.version_in_force(provision.act, datetime.date.max)
-    return (provision.act, today) if provision.version != today else None
+    paths = list(_paths_from(provision, on))
+    found: dict[Provision, Counterpart] = {}
+    for path in filter(None, paths):
+        found.setdefault(path[-1].new, _counterpart(path[-1].new, path, on))
+    return None if not found and None in paths else tuple(found.values())
+
+
+@lru_cache(maxsize=20_000)
+def predecessors(provision: Provision) -> tuple[Counterpart, ...]:
+    found: dict[Provision, Counterpart] = {}
+    paths = [[link] for link in links_to(provision)]
+    for path in paths:  # which grows, so that the nearest come first
+        found.setdefault(path[0].old, _counterpart(path[0].old, path, datetime.date.max))
+        paths += [[link, *path] for link in links_to(path[0].old)]
+    return tuple(found.values())
+
+
+def amendments(provision: Provision, since: datetime.date, until: datetime.date) -> list[Amendment]:
+    return [
+        Amendment(day, _notes().get(f"{provision}>{day}"))
+        for day in amended_on(provision, since, until)
+    ]
+
+
+def successor_acts(provision: Provision) -> list[tuple[str, str | None]]:
+    if not (act := registered(provision.act)) or not status(provision, _EVER[1]).has_ended:
+        return []
+    if act.end:
+        return [own for heir in act.heirs for own in _latest(heir)]
+    return _latest(provision.act)
+
+
+def _latest(act: str) -> list[tuple[str, str | None]]:
+    whole = in_edition(Provision(act, ""), _EVER[1])
+    return successor_acts(whole) if status(whole, _EVER[1]).has_ended else [(act, whole.version)]
+
+
+def _paths_from(provision: Provision, on: datetime.date) -> Iterator[list[Link] | None]:
+    """To the law of that day. A path that reaches an article which was never aligned is None."""
+    links = links_from(provision)
+    if links is None:
+        yield None
+    for link in links or ():
+        reached = status(link.new, on)
+        if reached.has_ended:
+            yield from (rest and [link, *rest] for rest in _paths_from(link.new, on))
+        elif reached.state != "not yet in force":
+            yield [link]
+
+
+def _counterpart(provision: Provision, path: Sequence[Link], on: datetime.date) -> Counterpart:
+    origin = "model-written table" if any(link.is_listed for link in path) else "wording"
+    amended = [own for link in path for own in amendments(link.new, _EVER[0], on)]
+    notes = [
+        note
+        for link in path
+        if (note := _notes().get(f"{link.old}>{link.new}") or _notes().get(str(link.old)))
+    ] + [own.note for own in amended if own.note]
+    if notes:
+        joined = {"zh": "".join(n["zh"] for n in notes), "en": " ".join(n["en"] for n in notes)}
+        return Counterpart(provision, origin, "changed", joined)
+    if amended or any(link.wording == "other" for link in path):
+        return Counterpart(provision, origin, "reworded")
+    if any(link.wording is None for link in path):
+        return Counterpart(provision, origin, None)
+    old, new = path[0].old, path[-1].new
+    is_in_place = (old.act, old.article) == (new.act, new.article)
+    return Counterpart(provision, origin, "unchanged" if is_in_place else "moved")
 
 
 @cache
-def known_successors() -> dict[Provision, list[Provision]]:
-    table = {}
-    old = new = ""
-    for line in table_lines(__package__, "successors.txt"):
-        if line.startswith("["):
-            old, new = line.strip("[]").split(" > ")
-        else:
-            for first, last, targets in re.findall(r"(\d+)(?:-(\d+))?:(\S+)", line):
-                for step in range(int(last or first) - int(first) + 1):
-                    table[Provision.parse(f"{old}:{int(first) + step}")] = [
-                        Provision.parse(f"{new}:{int(target) + step}")
-                        for target in targets.split("+")
-                    ]
-    return table
-
-
-def quotations(case: Case) -> Iterator[tuple[Provision, str]]:
-    """What follows a citation as if it were the article, and what an annex reprints."""
-    for citation in case.citations:
-        if successor_act(citation.provision) and (
-            said := _QUOTED.match(case.text, citation.span.end)
-        ):
-            yield citation.provision, said["quote"]
-    cited = {(c.provision.act, c.provision.article): c.provision for c in case.citations}
-    act = None
-    for found in _REPRINTED.finditer(case.text, *case.sections.get("closing", Span(0, 0))):
-        if found["title"]:
-            act = acts.act_name(found["title"])
-        elif (own := cited.get((act or "", str(read_number(found["number"]))))) and successor_act(
-            own
-        ):
-            yield own, found["quote"]
+def _notes() -> dict[str, Mapping[str, str]]:
+    lines = [line.strip() for line in table_lines(__package__, "changes.txt")]
+    return {
+        key: {"zh": chinese, "en": english}
+        for keys, chinese, english in zip(lines[::3], lines[1::3], lines[2::3], strict=True)
+        for key in keys.split()
+    }
