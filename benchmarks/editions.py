@@ -47,15 +47,11 @@ def share(quote: str, text: str) -> float:
     return len(pairs(quote) & pairs(text)) / max(len(pairs(quote)), 1)
 
 
-def verdict(case: Case, provision: Provision, quote: str, statutes: Statutes) -> str:
-    """A quotation that no loaded article of the act has is a paraphrase, or the court's own words."""
-    act = statutes.get(provision.act, {})
-    shown = china.article_in_force(provision, case.date, act.get(provision.article, ()))
-    if not shown:
-        return "no text shown"
+def verdict(shown: Article, quote: str, statutes: Statutes) -> str:
+    act = statutes[shown.act]
     if share(quote, shown.text) >= AGREES:
         return "agrees"
-    if any(share(quote, own.text) >= AGREES for own in act[provision.article]):
+    if any(share(quote, own.text) >= AGREES for own in act[shown.article]):
         return "is that number in another edition"
     if any(share(quote, own.text) >= AGREES for editions in act.values() for own in editions):
         return "is another article"
@@ -71,13 +67,19 @@ def print_shares(title: str, counts: Counter) -> None:
 def measure(sources: Mapping[str, Iterable[Case]], statutes: Statutes, lists: bool) -> None:
     cited: defaultdict[str, Counter[Provision]] = defaultdict(Counter)
     quoted: defaultdict[str, list[str]] = defaultdict(list)
+    of_its_day: Counter[str] = Counter()
     for source, cases in sources.items():
         for case in cases:
             for name in (source, "All"):
                 cited[name].update(citation.provision for citation in case.citations)
             for provision, quote in dict.fromkeys(china.quotations(case)):
                 line = f"{case.date} {provision} {' '.join(quote[:70].split())}"
-                quoted[verdict(case, provision, quote, statutes)].append(line)
+                editions = statutes.get(provision.act, {}).get(provision.article, ())
+                shown = china.article_in_force(provision, case.date, editions)
+                found = verdict(shown, quote, statutes) if shown else "no text shown"
+                quoted[found].append(line)
+                if shown and china.is_of_day(shown, case.date):
+                    of_its_day[found] += 1
     for source in (*sources, "All"):
         states, successors = Counter(), Counter()
         for provision, count in cited[source].items():
@@ -87,8 +89,9 @@ def measure(sources: Mapping[str, Iterable[Case]], statutes: Statutes, lists: bo
         print_shares(f"{source}: citations", states)
         print_shares(f"{source}: repealed or superseded", successors)
     print_shares("Quotations", Counter({name: len(own) for name, own in quoted.items()}))
-    shown = {name: len(own) for name, own in quoted.items() if name != "no text shown"}
-    print_shares("With a text shown", Counter(shown))
+    with_text = {name: len(own) for name, own in quoted.items() if name != "no text shown"}
+    print_shares("With a text shown", Counter(with_text))
+    print_shares("With a text shown as that of the judgment's day", of_its_day)
     if lists:
         for kind in ("unknown", "not known", "none"):
             own = Counter({str(p): n for p, n in cited["All"].items() if kind in fate(p)})

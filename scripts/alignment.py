@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 # Of the cosine of two articles' pairs of characters. Chosen by reading the links near each bound,
 # and by their agreement with the model-written table of the nine acts and the Civil Code.
 _ALIKE = 0.45
+_ALIKE_IF_MUTUAL = 0.35  # where each is the other's closest
 _ALIKE_IN_PLACE = 0.2  # where the articles on both sides say that it belongs there
 _IN_PLACE_BONUS = 0.1
 _CONTAINED = 0.6  # the share of an article that another must have, to have absorbed it
@@ -29,7 +30,7 @@ def align(old: Sequence[str], new: Sequence[str]) -> list[list[int]]:
     anchors = {
         row: int(best)
         for row, best in enumerate(cosines.argmax(axis=1))
-        if cosines[row, best] >= _ALIKE and cosines[:, best].argmax() == row
+        if cosines[row, best] >= _ALIKE_IF_MUTUAL and cosines[:, best].argmax() == row
     }
     taken = set(anchors.values())
     is_long = np.array([len(wording(text)) > _LEAST_PAIRS for text in new])
@@ -44,7 +45,7 @@ def align(old: Sequence[str], new: Sequence[str]) -> list[list[int]]:
             and len(wording(old[row])) > _LEAST_PAIRS
         )
         free = [n for n in place if n not in taken and own[n] >= _ALIKE_IN_PLACE]
-        if own[best] >= _ALIKE or is_absorbed:
+        if own[best] >= _ALIKE or is_absorbed or anchors.get(row) == best:
             found = [best]
         else:
             found = [max(free, key=lambda n: own[n])] if free else []

@@ -12,7 +12,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +25,8 @@ from scripts.official_laws import Text
 
 FOLDER = Path(__file__).parents[1] / "casekin" / "law" / "china"
 _UNNAMED = "-"
-_CRIMINAL_LAW = "刑法"
+_CRIMINAL_LAW, _CIVIL_CODE = "刑法", "民法典"
+_CIVIL_CODE_DAY = datetime.date(2021, 1, 1)
 _LONGEST_WAIT = datetime.timedelta(days=600)  # between an edition's adoption and its taking effect
 
 # How an article is linked: the same wording; other wording; by the table, with other wording; by
@@ -80,7 +81,9 @@ def derive(texts: Sequence[Text], supplement: Mapping[str, Supplied]) -> dict[st
         numberings = supplement[name].numberings if name in supplement else {}
         acts[name] = act = Act(name, _editions(own, numberings))
         _name_numberings(act, numberings)
-        act.end = {"已废止": "repealed", "已修改": "superseded"}.get(own[-1].status, "") if own else ""
+        act.end = (
+            {"已废止": "repealed", "已修改": "superseded"}.get(own[-1].status, "") if own else ""
+        )
     _add_amendments(acts[_CRIMINAL_LAW], texts)
     _add_repeals(acts, texts, supplement)
     return acts
@@ -96,7 +99,7 @@ def _editions(texts: Sequence[Text], numberings: Mapping[datetime.date, str]) ->
     history = sorted({day for text in texts for day in text.history})
     for day, following in pairwise(history):
         is_held = any(text.history[-1:] == (day,) for text in texts) or any(
-            abs(own.published - day).days < 60 for own in editions
+            -60 < (own.published - day).days < 150 and own.articles for own in editions
         )
         if not is_held and day < editions[len(texts) - 1].published:
             starts = [*numberings, *(text.first_start for text in texts if text.first_start)]
@@ -195,27 +198,30 @@ def link(acts: Mapping[str, Act], table: Mapping[Provision, Sequence[Provision]]
     links: Links = defaultdict(dict)
     listed: defaultdict[str, dict[str, Sequence[Provision]]] = defaultdict(dict)
     for old, successors in table.items():
-        listed[str(old).rpartition(":")[0]][old.article] = successors
+        listed[_label(old)][old.article] = successors
     for act in acts.values():
-        firsts = {own.version: own for own in reversed(act.editions)}
-        numberings = sorted(firsts.values(), key=lambda edition: edition.start)
-        for old, new in pairwise([*numberings, None]):
-            assert old
-            targets = [(act, new.version)] if new else list(_heirs(act, acts))
-            new_texts = {
-                Provision(target.name, number, version or None): text
-                for target, version in targets
-                for edition in target.texts(version)[:1]
-                for number, text in edition.articles.items()
-            }
-            label = act.label(old)
-            for number, found in _linked(act.texts(old.version), new_texts, listed[label]):
-                if not found:
+        firsts = [next(own) for _, own in groupby(act.editions, lambda edition: edition.version)]
+        firsts = firsts or [Edition(datetime.date.min, datetime.date.min)]  # known by its repeal
+        for old, new in zip(firsts, [*firsts[1:], None], strict=True):
+            editions, label = act.texts(old.version), act.label(old)
+            aligned = _aligned(editions, [(act, new.version)] if new else _heirs(act, acts))
+            if new and new.start == _CIVIL_CODE_DAY and act.name.startswith("关于"):
+                # Interpretations were amended that day to leave out what the Code had absorbed.
+                absorbed = _aligned(editions, [(acts[_CIVIL_CODE], "")])
+                aligned = {number: own or absorbed[number] for number, own in aligned.items()}
+            # The table has the last word.
+            for number, successors in {**aligned, **listed[label]}.items():
+                if not successors:
                     links[label, ""][number] = []
-                for mark, successor in found:
-                    target = str(successor).rpartition(":")[0]
-                    links[label, target].setdefault(number, []).append((mark, successor.article))
+                for successor in successors:
+                    mark = _mark(editions, number, successor, aligned.get(number, ()), acts)
+                    own = links[label, _label(successor)].setdefault(number, [])
+                    own.append((mark, successor.article))
     return links
+
+
+def _label(provision: Provision) -> str:
+    return str(provision).rpartition(":")[0]
 
 
 def _heirs(act: Act, acts: Mapping[str, Act]) -> Iterator[tuple[Act, str]]:
@@ -225,28 +231,38 @@ def _heirs(act: Act, acts: Mapping[str, Act]) -> Iterator[tuple[Act, str]]:
         yield heir, (begun[-1] if begun else heir.editions[0]).version
 
 
-def _linked(
+def _aligned(
+    editions: Sequence[Edition], targets: Iterable[tuple[Act, str]]
+) -> dict[str, list[Provision]]:
+    """The last edition of a numbering, with the first of each of those that follow it."""
+    new = {
+        Provision(act.name, number, version or None): text
+        for act, version in targets
+        for edition in act.texts(version)[:1]
+        for number, text in edition.articles.items()
+    }
+    if not editions or not new:
+        return {}
+    old, provisions = editions[-1].articles, list(new)
+    places = align(list(old.values()), list(new.values()))
+    return {n: [provisions[place] for place in own] for n, own in zip(old, places, strict=True)}
+
+
+def _mark(
     editions: Sequence[Edition],
-    new: Mapping[Provision, str],
-    listed: Mapping[str, Sequence[Provision]],
-) -> Iterator[tuple[str, list[tuple[str, Provision]]]]:
-    """The table has the last word. A wording is the same only if it is so in every edition."""
-    old = editions[-1].articles if editions and new else {}
-    provisions = list(new)
-    places = align(list(old.values()), list(new.values())) if old else []
-    aligned = {n: [provisions[p] for p in own] for n, own in zip(old, places, strict=True)}
-    for number in {**aligned, **listed}:
-        wordings = {wording(edition.articles.get(number, "")) for edition in editions}
-        found = []
-        for successor in listed.get(number, aligned.get(number, ())):
-            if number not in old or successor not in new:
-                mark = UNCOMPARED
-            elif wordings == {wording(new[successor])}:
-                mark = SAME
-            else:
-                mark = REWORDED if successor in aligned[number] else LISTED
-            found.append((mark, successor))
-        yield number, found
+    number: str,
+    successor: Provision,
+    aligned: Sequence[Provision],
+    acts: Mapping[str, Act],
+) -> str:
+    """A wording is the same only if it is so in every edition of the old numbering."""
+    new = acts[successor.act].texts(successor.version or "")
+    if not editions or not new:
+        return UNCOMPARED
+    wordings = {wording(edition.articles.get(number, "")) for edition in editions}
+    if wordings == {wording(new[0].articles[successor.article])}:
+        return SAME
+    return REWORDED if successor in aligned else LISTED
 
 
 def register_lines(acts: Mapping[str, Act], today: datetime.date) -> Iterator[str]:

@@ -106,7 +106,9 @@ def amended_articles(amendment: Text) -> list[str]:
     """What an amendment of the Criminal Law (刑法修正案) changes: `+` inserts, and `-` deletes."""
     changed = []
     for line in amendment.lines:
-        if instruction := re.match(f"(?:{NUMBER}、|(?=为了))((?:将|在|删去|第|刑法|为了)[^“：]*)", line):
+        if instruction := re.match(
+            f"(?:{NUMBER}、|(?=为了))((?:将|在|删去|第|刑法|为了)[^“：]*)", line
+        ):
             inserts = "后增加" in instruction[1] and "作为第" in instruction[1]
             for found in _AMENDS.finditer(instruction[1]):
                 insert = f"-{read_number(found['insert'])}" if found["insert"] else ""

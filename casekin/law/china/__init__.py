@@ -6,6 +6,7 @@ from casekin.law.china.causes import cause_ancestors, cause_tree, find_cause
 from casekin.law.china.charges import charges_under, defining_provision, find_charge
 from casekin.law.china.citations import cross_references, find_provision, write_provision
 from casekin.law.china.courts import find_court_level, find_value
+from casekin.law.china.editions import article_in_force, in_edition, is_of_day, status, version_of
 from casekin.law.china.elements import find_entities, hypernym, is_denied
 from casekin.law.china.everyday import everyday_words
 from casekin.law.china.figures import figures
@@ -15,12 +16,11 @@ from casekin.law.china.judgment import parse_judgment
 from casekin.law.china.narrative import key_passages, narrative, summing_up
 from casekin.law.china.particulars import particulars, parts
 from casekin.law.china.precedents import has_unique_keys, precedent_keys
+from casekin.law.china.quotations import quotations
+from casekin.law.china.register import register_date
 from casekin.law.china.reports import finding_start, treatment
 from casekin.law.china.statutes import division_kind, parse_statute
 from casekin.law.china.succession import amendments, counterparts, predecessors, successor_acts
-from casekin.law.china.editions import article_in_force, in_edition, is_of_day, status, version_of
-from casekin.law.china.quotations import quotations
-from casekin.law.china.register import register_date
 from casekin.law.china.tiers import find_forum
 from casekin.law.china.typography import is_case_number, name_key, normalise
 from casekin.law.china.words import (

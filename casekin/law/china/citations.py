@@ -58,6 +58,10 @@ _ENDS_A_LIST = re.compile(
     r"[。《]|修正案|(?:合同|协议|章程|条款|约定|规程|意见|解释|纪要|法|条例)书?》?的?$"
 )
 _THIS_ACT = re.compile("本(?:法|条例|解释|规定|办法|[编章节])(?=第)")
+# Sites take <民事诉讼法> in this title for an HTML tag. The judgment's own kind tells which law it was.
+_LOST_INNER_TITLE = re.compile("关于适用的解释$")
+_KIND = re.compile("(民事|刑事|行政)(?:判决|裁定)书")
+_HEADER = 200  # characters
 _LONGEST_LIST_GAP = 30
 _LONGEST_RANGE = 30
 
@@ -204,6 +208,8 @@ class _ActsNamed:
             return self.short_names[title]
         if title in ("解释", "规定", "意见", "条例", "办法", "纪要", "司法解释"):
             return self._recent(title[-2:]) or title
+        if _LOST_INNER_TITLE.search(title) and (kind := _KIND.search(self.text, 0, _HEADER)):
+            return _act_named(f"关于适用{kind[1]}诉讼法的解释", self.on)
         return _act_named(title, self.on) if _NAMES_A_LAW.search(title.replace("\n", "")) else None
 
     def _recent(self, ending: str) -> str | None:

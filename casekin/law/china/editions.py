@@ -114,7 +114,11 @@ def article_in_force(
         key=_start_of,
     )
     if later := _by_its_own_dates(on, [own for own in editions if _is_later(own, act)]):
-        return later if provision.version == act.editions[-1].version else next(iter(fitting[::-1]), None)
+        return (
+            later
+            if provision.version == act.editions[-1].version
+            else next(iter(fitting[::-1]), None)
+        )
     if on is None:
         return next(reversed(fitting), None)
     begun = [article for article in fitting if _start_of(article) <= on][::-1]

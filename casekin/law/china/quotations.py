@@ -8,12 +8,18 @@ from casekin.law.china.acts import act_name
 from casekin.law.china.numerals import NUMBER, read_number
 from casekin.law.china.register import respelt
 
+# After 规定， (provides that) without a colon or quotation marks, a court mostly speaks for itself.
 _QUOTED = re.compile(
-    r"(?:[之的中]?(?:明确|亦|也)?规定[：，]?[“\"\n]?|[之的中]?[：“\"][“\"]?)(?P<quote>(?:[^。”\"]|。\n?（){15,300})"
+    r"""(?:[之的中]?(?:明确|亦|也)?规定(?:：\n?[“"]?|，?[“"])|[之的中]?：?[“"])
+    (?!.{0,3}(?:判决|裁定)(?:如下|：)|[“"])(?P<quote>(?:[^。”"]|。\n?（){15,300})""",
+    re.VERBOSE,
 )
 _REPRINTED = re.compile(
-    rf"《(?P<title>(?:[^《》\n]|《[^《》\n]+》){{2,60}})》|(?<=[\n》、])第(?P<number>{NUMBER})条"
-    r"(?:第.{1,3}款)?[：、\n]?(?:【[^】]*】)?(?P<quote>(?:[^。《]|。\n?（){15,300})"
+    rf"""《(?P<title>(?:[^《》\n]|《[^《》\n]+》){{2,60}})》
+    | (?<=[\n》、；…])第(?P<number>{NUMBER})条(?:之(?P<insert>[一二三四五六]))?
+      (?:（?第.{{1,5}}?[款项]）?|[：、\n]|[【［][^】］]*[】］])*+
+      (?P<quote>(?:(?!(?<=[\n；…])第{NUMBER}条)[^。《]|。\n?（){{15,300}})""",
+    re.VERBOSE,
 )
 
 
@@ -27,5 +33,7 @@ def quotations(case: Case) -> Iterator[tuple[Provision, str]]:
     for found in _REPRINTED.finditer(case.text, *case.sections.get("closing", Span(0, 0))):
         if found["title"]:
             act = respelt(act_name(found["title"]), case.date)
-        elif own := cited.get((act, str(read_number(found["number"])))):
+            continue
+        insert = f"-{read_number(found['insert'])}" if found["insert"] else ""
+        if own := cited.get((act, f"{read_number(found['number'])}{insert}")):
             yield own, found["quote"]

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 
 from casekin.core.records import Amendment, Counterpart, Provision
@@ -17,6 +18,8 @@ _EVER = datetime.date.min, datetime.date.max
 def counterparts(provision: Provision, on: datetime.date) -> tuple[Counterpart, ...] | None:
     if not status(provision, on).has_ended:
         return None
+    if status(replace(provision, article=""), on).state == "in force":
+        return ()  # an amendment deleted it
     paths = list(_paths_from(provision, on))
     found: dict[Provision, Counterpart] = {}
     for path in filter(None, paths):
@@ -35,10 +38,14 @@ def predecessors(provision: Provision) -> tuple[Counterpart, ...]:
 
 
 def amendments(provision: Provision, since: datetime.date, until: datetime.date) -> list[Amendment]:
-    return [
+    found = [
         Amendment(day, _notes().get(f"{provision}>{day}"))
         for day in amended_on(provision, since, until)
     ]
+    note, ended = _notes().get(str(provision)), status(provision, until).day
+    if note and ended and since < ended and counterparts(provision, until) == ():
+        found.append(Amendment(ended, note))
+    return found
 
 
 def successor_acts(provision: Provision) -> list[tuple[str, str | None]]:
@@ -70,11 +77,9 @@ def _paths_from(provision: Provision, on: datetime.date) -> Iterator[list[Link] 
 def _counterpart(provision: Provision, path: Sequence[Link], on: datetime.date) -> Counterpart:
     origin = "model-written table" if any(link.is_listed for link in path) else "wording"
     amended = [own for link in path for own in amendments(link.new, _EVER[0], on)]
-    notes = [
-        note
-        for link in path
-        if (note := _notes().get(f"{link.old}>{link.new}") or _notes().get(str(link.old)))
-    ] + [own.note for own in amended if own.note]
+    notes = [note for link in path if (note := _notes().get(str(link.old)))] + [
+        own.note for own in amended if own.note
+    ]
     if notes:
         joined = {"zh": "".join(n["zh"] for n in notes), "en": " ".join(n["en"] for n in notes)}
         return Counterpart(provision, origin, "changed", joined)
