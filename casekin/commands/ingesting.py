@@ -23,7 +23,7 @@ from casekin.commands.options import (
 )
 from casekin.commands.presets import PaperPreset
 from casekin.commands.streams import print_json, shown_progress, tell
-from casekin.core.records import Outcome, Status
+from casekin.core.records import IngestStatus, Outcome
 from casekin.core.settings import STATIC, Cluster, DenseTraining, Encoding, RerankerTraining
 from casekin.ingest.columns import Columns
 from casekin.library import Library
@@ -138,7 +138,7 @@ def ingest(
                 on_outcome=report_outcome,
                 progress=progress,
             )
-        tell(", ".join(f"{counts[status]:,} {status}" for status in get_args(Status)))
+        tell(", ".join(f"{counts[status]:,} {status}" for status in get_args(IngestStatus)))
         size = opened.info()
         if llm:
             tell(f"LLM: {layouts.llm_counts(size['llm'])}")

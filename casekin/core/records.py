@@ -20,7 +20,7 @@ Role = Literal["substantive", "general", "procedural"]
 EntityKind = Literal["role", "behaviour", "object", "result", "circumstance", "charge", "provision"]
 RelationKind = Literal["performs", "acts on", "causes", "accompanies", "constitutes", "falls under"]
 Component = Literal["subject", "predicate", "object", "attribute", "adverbial", "complement"]
-Status = Literal["added", "replaced", "unchanged", "refused"]
+IngestStatus = Literal["added", "replaced", "unchanged", "refused"]
 
 KINDS = ("criminal", "civil", "administrative")
 FORMS = ("judgment", "ruling", "decision", "mediation", "notice")  # 判决, 裁定, 决定, 调解, 通知
@@ -99,6 +99,26 @@ class Provision:
 
 
 Names = Provision | Iterable[str | Provision]
+
+
+class Status(NamedTuple):
+    """Whether a provision is law on some day."""
+
+    state: Literal["in force", "repealed", "superseded", "not yet in force", "unknown"]
+    day: datetime.date | None = None  # on which it ended, or will begin
+
+
+class Counterpart(NamedTuple):
+    """The provision that took an old one's place, or whose place a new one took.
+
+    `unchanged` and `moved` mean the same wording, under the same or another number. Only those
+    may be called the same rule. `change` is None where the texts were not compared.
+    """
+
+    provision: Provision
+    origin: str  # `wording`, `official table`, `model-written table` or `quotation`
+    change: Literal["unchanged", "moved", "reworded", "changed"] | None
+    note: Mapping[str, str] | None = None  # by language: what changed in substance, model-written
 
 
 @dataclass(frozen=True)
@@ -238,7 +258,7 @@ class Outcome:
 
     source: str
     id: str | None
-    status: Status
+    status: IngestStatus
     error: str | None = None
     note: str | None = None
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from casekin.backend.interfaces import Entry, Source, Stored
 from casekin.backend.store import Store
 from casekin.core.messages import Message
-from casekin.core.records import Case, Document, Outcome, Progress, Status
+from casekin.core.records import Case, Document, IngestStatus, Outcome, Progress
 from casekin.ingest.log import IngestLog
 from casekin.ingest.parser import Found, Parsed, Parsers, digest_of
 from casekin.law import LegalSystem
@@ -112,7 +112,7 @@ class Deduplicator:
         )
 
     def _store_one(self, file: str, incoming: Stored, digest: str) -> Outcome:
-        status: Status
+        status: IngestStatus
         if copy := self._copy_of(file, incoming):
             is_revised = self._revises(file, incoming, copy)
             case_id, status = copy.id, "replaced" if is_revised else "unchanged"
@@ -129,7 +129,7 @@ class Deduplicator:
         return replace(outcome, note=_note(file, incoming, case))
 
     def _record(
-        self, case_id: str, file: str, document: Document, digest: str, status: Status
+        self, case_id: str, file: str, document: Document, digest: str, status: IngestStatus
     ) -> Outcome:
         self._store.cases.add_source(case_id, Source(file, digest, document.source))
         return Outcome(document.source, case_id, status)

@@ -6,7 +6,18 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from casekin.core.messages import Language
-from casekin.core.records import Article, Case, Component, Entity, Provision, Role, Span, Word
+from casekin.core.records import (
+    Article,
+    Case,
+    Component,
+    Counterpart,
+    Entity,
+    Provision,
+    Role,
+    Span,
+    Status,
+    Word,
+)
 
 
 class FusionWeights(NamedTuple):
@@ -130,6 +141,18 @@ class Legislation(Protocol):
 
 class Succession(Protocol):
     """Which law has given way to which."""
+
+    def status(self, provision: Provision, on: datetime.date) -> Status:
+        """Whether a provision is law on that day."""
+
+    def in_edition(self, provision: Provision, on: datetime.date) -> Provision:
+        """A name typed without an edition, as meant on that day."""
+
+    def counterparts(self, provision: Provision, on: datetime.date) -> Sequence[Counterpart] | None:
+        """Forwards, to the law in force on that day: empty for none, and None if not known."""
+
+    def predecessors(self, provision: Provision) -> Sequence[Counterpart]:
+        """Backwards, in all earlier editions and acts."""
 
     def repealed_on(self, act: str, version: str | None = None) -> datetime.date | None:
         """The first day on which an act was no longer in force, if it is known to be repealed."""
