@@ -42,8 +42,9 @@ def read_text(file: File) -> str:
 
 
 def read_statute(file: File) -> str:
-    """Akoma Ntoso keeps its markup, which is the act's structure."""
-    return decode(file.read(limits.TEXT_FILE_BYTES)) if file.suffix == ".xml" else read_text(file)
+    """Akoma Ntoso keeps its markup, which is the act's structure, and a table keeps its rows."""
+    is_structured = file.suffix in (".xml", ".json", ".jsonl", ".csv")
+    return decode(file.read(limits.TEXT_FILE_BYTES)) if is_structured else read_text(file)
 
 
 def plain(text: str) -> str:
