@@ -14,6 +14,7 @@ from casekin.law.india.charges import (
 from casekin.law.india.citations import cross_references, find_provision, write_provision
 from casekin.law.india.courts import find_court_level, find_value
 from casekin.law.india.entities import find_entities, hypernym, is_denied
+from casekin.law.india.fates import in_edition, status
 from casekin.law.india.grammar import components
 from casekin.law.india.identity import essence, recognises, split_judgments
 from casekin.law.india.judgment import parse_judgment
@@ -23,7 +24,14 @@ from casekin.law.india.particulars import figures, particulars, parts
 from casekin.law.india.precedents import has_unique_keys, precedent_keys
 from casekin.law.india.reports import find_forum, finding_start, treatment
 from casekin.law.india.statutes import division_kind, parse_statute
-from casekin.law.india.succession import known_successors, quotations, repealed_on, successor_act
+from casekin.law.india.succession import (
+    counterparts,
+    known_successors,
+    predecessors,
+    quotations,
+    repealed_on,
+    successor_act,
+)
 from casekin.law.india.typography import SENTENCE_END, normalise
 from casekin.law.india.words import count_words, split_words, word_finder
 from casekin.law.system import FusionWeights

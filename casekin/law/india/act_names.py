@@ -9,16 +9,18 @@ from casekin.law.india import acts
 
 _PROCEDURE = r"(?i:[ ]of[ ](?:the[ ])?(?:criminal|civil)[ ]procedure)"
 _LAST_WORD = re.compile(
-    rf"""(?=[A-Zc])(?:
+    rf"""(?=[A-Zbc])(?:
         (?<![A-Za-z])(?P<whole>
             I\.?[ ]?P\.?[ ]?(?:C|Code) | C[rR][lL]?\.?[ ]?P\.?[ ]?(?:[Cc]|Code) | C\.?[ ]?P\.?[ ]?C
-            | [Cc]ode{_PROCEDURE} | CODE{_PROCEDURE} | R\.?P\.?C | BNSS? | IBC
+            | [Cc]ode{_PROCEDURE} | CODE{_PROCEDURE} | R\.?P\.?C | IBC
+            | B\.?[ ]?N\.?[ ]?S(?:\.?S|\.[ ]S(?=\.))? | B\.?S\.?A | B\.[ ]S\.[ ]A | bnss? | bsa
             | Constitution(?![ ](?:Bench|\(|Amend|of[ ](?!India)))(?:[ ]of[ ]India)?
             | (?:TADA|POTA|MISA|FERA|FEMA|PMLA|UAPA|MCOCA|COFEPOSA|SAFEMA|POCSO|NDPS)(?:[ ]Act)?
         )
         | (?:(?<=[\d)][ ]of[ ])|(?<=[\d)][ ]of[ ]the[ ]))
           (?P<initials>[A-Z]{{4,8}})(?!.{{0,40}}\bAct)
-        | Act | ACT | Code | Ordinance | Sanhita | Adhiniyam | (?<=[Pp]enal[ ])code
+        | Act | ACT | Code | Ordinance | Sa[nm]hita | SANHITA | Adhiniyam | ADHINIYAM
+        | (?<=[Pp]enal[ ])code
     )(?![A-Za-z])""",
     re.VERBOSE,
 )

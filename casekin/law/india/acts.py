@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -15,12 +15,25 @@ PENAL_CODE = "Indian Penal Code"
 CRIMINAL_PROCEDURE = "Code of Criminal Procedure"
 CIVIL_PROCEDURE = "Code of Civil Procedure"
 LIMITATION = "Limitation Act"
+NEW_CODES = {
+    PENAL_CODE: "Bharatiya Nyaya Sanhita",
+    CRIMINAL_PROCEDURE: "Bharatiya Nagarik Suraksha Sanhita",
+    "Indian Evidence Act": "Bharatiya Sakshya Adhiniyam",
+}
 UNKNOWN_VERSION = "unknown"
 
 SMALL_WORDS = frozenset("of and or the for in to from on with by at against".split())
 _YEAR = re.compile(r"(?<!\d)(?:1[789]|20)\d\d")
 _INITIALS = re.compile(r"\b(?:[a-z](?:\. ?| ?& ?)){1,7}[a-z]\b")
 _PASSED_EVERY_YEAR = re.compile(r"Amend|^Finance\b|Ordinance$")
+# The Hindi titles of the codes of 2023 are spelt in many ways.
+_SPELLINGS = {
+    **dict.fromkeys(("bhartiya", "bharatiy", "bharathiya", "bhartiye"), "bharatiya"),
+    **dict.fromkeys(("nyay", "nayaya", "nyaaya"), "nyaya"),
+    **dict.fromkeys(("nagrik", "nagarika"), "nagarik"),
+    **dict.fromkeys(("sakshay", "saksya", "saksha"), "sakshya"),
+    "samhita": "sanhita",
+}
 # For this long, appeals that began under an act's predecessor are still being decided.
 _TRANSITION = datetime.timedelta(days=5 * 365)
 
@@ -64,31 +77,35 @@ def is_known(name: str) -> bool:
 
 def named_version(act: Act) -> str | None:
     """The version that an act's year names; None where the name alone is enough."""
-    enactments = _table().enactments.get(act.name, {})
-    if not act.year or not (enactments or _PASSED_EVERY_YEAR.search(act.name)):
+    years = enactments(act.name)
+    if not act.year or not (years or _PASSED_EVERY_YEAR.search(act.name)):
         return None
     # The Code of 1973 is Act 2 of 1974.
     before = str(int(act.year) - 1)
-    return before if act.year not in enactments and before in enactments else act.year
+    return before if act.year not in years and before in years else act.year
 
 
 def version_in_force(name: str, on: datetime.date | None) -> str | None:
     """The enactment that a court means on that day, if it names no year."""
-    enactments = _table().enactments.get(name)
-    if not enactments:
+    starts = enactments(name)
+    if not starts:
         return UNKNOWN_VERSION if _PASSED_EVERY_YEAR.search(name) else None
-    if None in enactments.values():
-        return next(iter(enactments))
-    begun = [(year, start) for year, start in enactments.items() if on and start and start <= on]
+    if None in starts.values():
+        return next(iter(starts))
+    begun = [(year, start) for year, start in starts.items() if on and start and start <= on]
     if not on or not begun or (len(begun) > 1 and on - begun[-1][1] < _TRANSITION):
         return UNKNOWN_VERSION
     return begun[-1][0]
 
 
+def enactments(name: str) -> Mapping[str, datetime.date | None]:
+    """By year, the day on which each began. Empty for a name that has had one numbering."""
+    return _table().enactments.get(name, {})
+
+
 def versions_by(name: str, on: datetime.date | None) -> list[str]:
     """The enactments that had followed one another by that day, oldest first."""
-    enactments = _table().enactments.get(name, {})
-    return [year for year, start in enactments.items() if start and on and start <= on]
+    return [year for year, start in enactments(name).items() if start and on and start <= on]
 
 
 def version_of(article: Article) -> str | None:
@@ -122,6 +139,7 @@ def _words(name: str) -> list[str]:
     lower = re.sub(r"(?<=[a-z])Act\b", " Act", name).lower().replace("'", "").replace("’", "")
     lower = re.sub(r"^\W*the ", "", lower).replace("co-op", "coop")
     words = re.findall(r"[a-z0-9]+", _INITIALS.sub(_close_up, lower).replace("&", " and "))
+    words = [_SPELLINGS.get(word, word) for word in words]
     return [*STATES.get(words[0], words[0]).split(), *words[1:]] if words else []
 
 

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -25,6 +25,11 @@ _LINK = re.compile(
 # A full stop and then "The Act" is a new sentence.
 _NO_LINK = re.compile(r"\. (?:The|In|Under|Part|Chapter)|,? (?:in|under)|, the")
 _OF_SOMETHING_ELSE = re.compile(r" of\b(?! (?:which|course|the (?:accused|offence)))")
+_BARE_NUMBER = r"\d{1,3}(?: ?\(\w{1,4}\)){0,3}"
+_BARE_NUMBERS = re.compile(
+    rf"(?<![\w(.-]){_BARE_NUMBER}(?:(?:, ?|/| and ){_BARE_NUMBER}){{0,20}} ?(?:of (?:the )?)?$"
+)
+_BEFORE_NUMBER = re.compile(r"(?:\.? |: ?|-)(?=\d|(?i:sec|s\.))")
 _SCHEDULE_ARTICLE = "Art"
 # What a criminal court means by these numbers when it names no act. The lists are model-written.
 _UNDERSTOOD = {
@@ -61,10 +66,11 @@ def find_citations(
     names = list(find_act_names(text))
     glossary = Glossary(names, on, within)
     linked = list(_link(text, names))
-    stated = _Stated(text, linked, glossary)
+    stated = _Stated(text, linked, glossary, names)
     citations = []
     for reference, name in linked:
-        span = Span(reference.span.start, (name or reference).span.end)
+        parts = (reference.span, (name or reference).span)
+        span = Span(min(part.start for part in parts), max(part.end for part in parts))
         if not name and _OF_SOMETHING_ELSE.match(text, span.end) and not within:
             continue
         for number in reference.numbers:
@@ -118,8 +124,11 @@ def find_provision(name: str) -> Provision | None:
 class _Stated:
     """The acts that a text gives its numbers, from which to tell those that it leaves unsaid."""
 
-    def __init__(self, text: str, linked: Sequence[_Linked], glossary: Glossary) -> None:
+    def __init__(
+        self, text: str, linked: Sequence[_Linked], glossary: Glossary, names: Sequence[ActName]
+    ) -> None:
         self._glossary = glossary
+        self._named = {act.name for act in map(glossary.act, names) if act}
         self._by_number: dict[tuple[str, str], list[tuple[int, Act]]] = defaultdict(list)
         self._sections: list[tuple[int, Act]] = []
         self._foreign: set[tuple[str, str]] = set()  # of a scheme, a contract or a treaty
@@ -152,7 +161,7 @@ class _Stated:
         if elsewhere := _nearest(self._by_number.get(number[:2], ()), at):
             return elsewhere
         if criminal and number.unit == "section" and number.article in _UNDERSTOOD:
-            return _UNDERSTOOD[number.article]
+            return self._usual_code(_UNDERSTOOD[number.article])
         if number[:2] in self._foreign:
             return None
         last = self._glossary.last_named(at, _REACH)
@@ -163,6 +172,13 @@ class _Stated:
             return self._sections[place - 1][1]
         return self._only or last
 
+    def _usual_code(self, old: Act) -> Act | None:
+        """A text under the codes of 2023 does not mean an old code that it never names."""
+        if old.name in self._named or self._named.isdisjoint(acts.NEW_CODES.values()):
+            return old
+        new = acts.NEW_CODES[old.name]
+        return Act(new) if new in self._named else None
+
 
 def _nearest(entries: Sequence[tuple[int, Act]], at: int) -> Act | None:
     place = bisect_left(entries, at, key=lambda entry: entry[0])
@@ -172,14 +188,35 @@ def _nearest(entries: Sequence[tuple[int, Act]], at: int) -> Act | None:
 
 def _link(text: str, names: Sequence[ActName]) -> Iterator[_Linked]:
     starts = [name.span.start for name in names]
-    for reference in find_references(text):
+    references = list(find_references(text))
+    beside = dict(_beside_new_codes(text, names, references))
+    for reference in sorted({*references, *beside}, key=lambda reference: reference.span):
         end = reference.span.end
         place = bisect_left(starts, end)
         follows = place < len(names) and _LINK.fullmatch(text, end, starts[place])
         if follows and not _NO_LINK.match(follows[0]):
             yield _Linked(reference, names[place])
         else:
-            yield _Linked(reference, None)
+            yield _Linked(reference, beside.get(reference))
+
+
+def _beside_new_codes(
+    text: str, names: Sequence[ActName], references: Sequence[Reference]
+) -> Iterator[tuple[Reference, ActName]]:
+    """`103(1) BNS`, `BNSS 482` and `BNSS Section 482`, as well as `s. 482 Cr.P.C./528 BNSS`."""
+    ends = [reference.span.end for reference in references]
+    for name in names:
+        if acts.read_act(name.name).name not in acts.NEW_CODES.values():
+            continue
+        start, end = name.span
+        place = bisect_right(ends, start)
+        if place and _LINK.fullmatch(text, ends[place - 1], start):
+            continue
+        bare = _BARE_NUMBERS.search(text, max(start - _LONGEST_TYPED, 0), start)
+        gap = _BEFORE_NUMBER.match(text, end)
+        at = bare.start() if bare else gap.end() if gap else None
+        if at is not None and (reference := reference_at(text, at, "section")):
+            yield reference, name
 
 
 def _article(number: Number, act: Act, *, guessed: bool) -> str | None:
@@ -203,7 +240,7 @@ def _split_typed(name: str) -> tuple[str, str]:
     number = r"\d{1,3}-?[A-Za-z]{0,2}(?:\(\w+\))*"
     if first := re.fullmatch(rf"({number}),? (?:of )?(\D.*)", name):
         return first[2], first[1]
-    last = re.fullmatch(rf"(.*) ({number})", name)
+    last = re.fullmatch(rf"(.*)(?: |(?<=[A-Za-z])-?)({number})", name)
     return (last[1], last[2]) if last else ("", "")
 
 

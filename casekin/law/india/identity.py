@@ -2,7 +2,7 @@
 
 import re
 
-from casekin.law.india import layout
+from casekin.law.india import layout, statute_tables
 from casekin.law.india.typography import normalise
 
 _OPENING = 5000
@@ -28,7 +28,7 @@ def recognises(text: str) -> bool:
     opening = normalise(text[:_OPENING])
     if len(opening.encode("ascii", "ignore")) < 0.9 * len(opening):
         return False
-    if _ACT.search(opening):
+    if _ACT.search(opening) or statute_tables.is_table(text):
         return True
     if "```" in text[:_OPENING]:  # a manual may quote a judgment
         return False

@@ -12,7 +12,7 @@ _SECTION = r"(?:[Uu]/[Ss](?:s|ec)?|[Ss]ec(?:tion|tions|s)?|SECTIONS?|[Ss][Ss]?(?
 _ARTICLE = r"(?:(?:[Uu]/)?[Aa]rt(?:icle|icles|s)?|ARTICLES?)"
 _NUMBER = r"""
     (?P<digits>[1-9](?:O\d|\d{0,2})) (?!\d|,\d{3}\b(?<=00)|[./-]\d\d?[./-]\d|\.\d)
-    (?: -?(?!IPC|CPC|Cr|I\.[ ]?P|II)(?P<letters>[A-Z]{1,3})(?![A-Za-z])
+    (?: -?(?!IPC|CPC|BNS|BSA|B\.[ ]?[NS]\.|Cr|I\.[ ]?P|II)(?P<letters>[A-Z]{1,3})(?![A-Za-z])
       | -?(?P<small>[a-h])\b
       | [ ]?-?[ ](?P<apart>[A-H])(?![\w']|\.[ ]?[A-Z]\.)(?![ ](?!of|and|read|or|r/w|is|was|to)[a-z])
       | [ ](?!II|IV|PC)(?P<pair>[A-Z]{2})(?=[(,]|[ ]?\(|[ ]of)
@@ -76,9 +76,9 @@ def find_references(text: str) -> Iterator[Reference]:
             yield reference
 
 
-def reference_at(text: str, start: int) -> Reference | None:
+def reference_at(text: str, start: int, unit: Unit | None = None) -> Reference | None:
+    """With a `unit`, the numbers need no word such as `section` before them."""
     numbers: list[Number] = []
-    unit: Unit | None = None
     position = end = start
     ranging = False
     while True:
@@ -128,6 +128,8 @@ def _number(item: re.Match[str], unit: Unit) -> Number:
     first = re.match(r" ?\( ?(?:(\d+)|([AB])\b)", item["clauses"])
     if first and first[2] and not letters:  # 120(B) is a common way to write 120B
         letters = first[2]
+    if (item["digits"], letters) == ("304", "I"):  # its Part I
+        letters = ""
     digits = item["digits"].replace("O", "0")  # a scanner reads 302 as 3O2
     return Number(unit, digits + letters.upper(), (int(first[1]),) if first and first[1] else ())
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from casekin.core.records import Article
-from casekin.law.india import acts
+from casekin.law.india import acts, statute_tables
 from casekin.law.india.akoma_ntoso import parse_akoma_ntoso
 from casekin.law.india.typography import plain_lines
 
@@ -33,6 +33,7 @@ _ADOPTION_OF_THE_CONSTITUTION = datetime.date(1949, 11, 26)
 # Text copied from a terminal is cut at its last column, even inside a word.
 _CUT_AT = 80
 _TAIL = re.compile(r"[a-z]{1,10}\W?")
+_SHORT_TITLE = re.compile(r"\b(?:may|shall) be called the ([^.,]{5,150}(?:, ?\d{4})?)")
 _DEPTHS = {"part": 0, "chapter": 1, "topic": 2}
 
 
@@ -40,6 +41,8 @@ def parse_statute(text: str, name: str) -> list[Article]:
     text = text.lstrip("\ufeff \t\r\n")
     if text.startswith("<"):
         return parse_akoma_ntoso(text, name)
+    if statute_tables.is_table(text):
+        return _parse_table(statute_tables.read_rows(text), name)
     lines = plain_lines(text)
     title = next((line for line in lines[:6] if _TITLE.fullmatch(line)), None)
     act = acts.read_act(title or name.replace("_", " "))
@@ -61,6 +64,34 @@ def parse_statute(text: str, name: str) -> list[Article]:
 def division_kind(heading: str) -> Literal["part", "chapter", "topic"]:
     label = re.match(r"(?i)(part|chapter|order) (?:[IVXL]+|\d+)", heading)
     return "topic" if not label else "part" if label[1].lower() == "part" else "chapter"
+
+
+def _parse_table(rows: Sequence[statute_tables.Row], name: str) -> list[Article]:
+    """A table has no title, so the act is the one that its first section names, or its file."""
+    if printed := statute_tables.printed_text(rows):
+        sections = [(n, above, _unwrap(body)) for n, above, body in _sections(plain_lines(printed))]
+    else:
+        sections = [
+            (number, _chapter(row), "\n".join(plain_lines(f"{_stopped(row.heading)}\n{row.text}")))
+            for row in rows
+            if re.fullmatch(r"\d{1,3}[A-Z]{0,3}", number := row.number.replace("-", "").upper())
+            and row.text
+        ]
+    titled = _SHORT_TITLE.search(sections[0][2]) if sections else None
+    act = acts.read_act(titled[1] if titled else name.replace("_", " "))
+    if not (titled or acts.is_known(act.name) or _TITLE.fullmatch(act.name)):
+        return []
+    edition = datetime.date(int(act.year), 1, 1) if act.year else None
+    return [Article(act.name, number, text, above, edition) for number, above, text in sections]
+
+
+def _chapter(row: statute_tables.Row) -> tuple[str, ...]:
+    title = _title_case(row.chapter_title.upper())
+    return (f"Chapter {row.chapter} {title}".strip(),) if row.chapter else ()
+
+
+def _stopped(heading: str) -> str:
+    return heading and f"{heading.rstrip('.')}."
 
 
 def _sections(lines: Sequence[str]) -> Iterator[tuple[str, tuple[str, ...], list[str]]]:
