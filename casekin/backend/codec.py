@@ -18,6 +18,7 @@ from casekin.core.records import (
     Review,
     Sentence,
     Span,
+    Treatment,
 )
 
 _PLAIN_FIELDS = (
@@ -48,7 +49,7 @@ def encode_case(case: Case) -> str:
         "provisions": [str(provision) for provision in case.provisions],
         "sections": case.sections,
         "citations": [(str(c.provision), c.span, c.paragraphs, c.items) for c in case.citations],
-        "precedents": [(p.name, p.keys, p.span) for p in case.precedents],
+        "precedents": [(p.name, p.keys, p.span, p.treatment) for p in case.precedents],
         "mentions": [(mention.field, mention.value, mention.span) for mention in case.mentions],
     }
     return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
@@ -71,7 +72,8 @@ def decode_case(case_id: str, text: str, encoded: str, sources: tuple[str, ...])
             for provision, span, paragraphs, items in record["citations"]
         ),
         precedents=tuple(
-            Precedent(name, tuple(keys), Span(*span)) for name, keys, span in record["precedents"]
+            Precedent(name, tuple(keys), Span(*span), how and Treatment(how[0], Span(*how[1])))
+            for name, keys, span, how in record["precedents"]
         ),
         mentions=tuple(
             Mention(name, value, Span(*span)) for name, value, span in record["mentions"]

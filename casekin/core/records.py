@@ -140,6 +140,18 @@ class Mention:
     span: Span
 
 
+TreatmentKind = Literal["followed", "distinguished", "overruled", "noted as overruled"]
+# A judgment overrules a precedent itself, or notes that another has done so.
+OVERRULING = ("overruled", "noted as overruled")
+
+
+class Treatment(NamedTuple):
+    """What a judgment does with a precedent, and the sentence that says so."""
+
+    kind: TreatmentKind
+    span: Span
+
+
 @dataclass(frozen=True)
 class Precedent:
     """One place where a judgment cites another. `keys` identify that one, the surest first."""
@@ -147,6 +159,11 @@ class Precedent:
     name: str
     keys: tuple[str, ...]
     span: Span
+    treatment: Treatment | None = None
+
+    @property
+    def is_overruled(self) -> bool:
+        return self.treatment is not None and self.treatment.kind in OVERRULING
 
 
 class Entity(NamedTuple):

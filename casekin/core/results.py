@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from casekin.core.records import UNVERIFIED, Case, Provision
+from casekin.core.records import UNVERIFIED, Case, Provision, Span, TreatmentKind
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,11 +53,28 @@ class Reason:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Treated:
+    """What the later judgment `by` says of a case. `span` is the sentence, in that judgment."""
+
+    by: Case
+    kind: TreatmentKind
+    span: Span
+
+    @property
+    def passage(self) -> str:
+        return self.span.of(self.by.text)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Links:
-    """The library's cases that one cites, and that cite it."""
+    """The library's cases that one cites, and that cite it.
+
+    `treatments` has, by the other case's id, what the later of the two says of the earlier.
+    """
 
     cites: tuple[Case, ...]
     cited_by: tuple[Case, ...]
+    treatments: Mapping[str, Treated] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,11 +85,16 @@ class Instance:
 
 @dataclass(frozen=True, kw_only=True)
 class History:
-    """`finality` is one of `UPSETTING`, or `UNVERIFIED`. The other `instances` are by date."""
+    """`finality` is one of `UPSETTING`, or `UNVERIFIED`. The other `instances` are by date.
+
+    `overruled` concerns the case as a precedent, not its parties. It has the judgments that
+    overrule it, and then those that note that another has, each by date.
+    """
 
     dispute: str  # the least id among all its instances
     finality: str = UNVERIFIED
     instances: tuple[Instance, ...] = ()
+    overruled: tuple[Treated, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

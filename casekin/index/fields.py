@@ -13,6 +13,7 @@ from casekin.graph import nodes
 from casekin.law import LegalSystem
 
 CITES, CITED_AS, REVIEWS = "cites/", "cited as/", "reviews/"  # these tags end in a case's key
+OVERRULES = "overrules/"  # and so does this
 POINTS, NODES, VECTOR = "points", "nodes", "vector"
 # The field that each signal scores. `Models.features` and `Searcher.analyse` fill them.
 SIGNAL_FIELDS: dict[str, tuple[str, FieldType]] = {
@@ -123,6 +124,7 @@ def _tags(case: Case, law: LegalSystem) -> list[str]:
         *(nodes.node(nodes.CAUSE, cause) for cause in causes),
         *(nodes.node(nodes.PROVISION, provision) for provision in [*case.provisions, *unversioned]),
         *(CITES + key for precedent in case.precedents for key in precedent.keys),
+        *(OVERRULES + key for p in case.precedents if p.is_overruled for key in p.keys),
         *(REVIEWS + review.key for review in case.reviews),
         *(f"outcome/{outcome}" for outcome in outcomes),
         *(CITED_AS + key for key in law.precedent_keys(case)),

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from casekin.backend.interfaces import TAGS, Condition
 from casekin.backend.store import Store
-from casekin.core.records import REVIEWED, UNVERIFIED, UPSETTING, Case
-from casekin.core.results import History, Instance, Links
-from casekin.index.fields import CITED_AS, CITES, REVIEWS
+from casekin.core.records import OVERRULING, REVIEWED, UNVERIFIED, UPSETTING, Case
+from casekin.core.results import History, Instance, Links, Treated
+from casekin.index.fields import CITED_AS, CITES, OVERRULES, REVIEWS
 from casekin.law import LegalSystem
 
 _STEPS = 3  # from a first instance to a second retrial
@@ -24,13 +24,18 @@ def histories(cases: Sequence[Case], store: Store, law: LegalSystem) -> dict[str
     """By id. A cluster is asked once for all the cases, and again only if that finds another."""
     known = {case.id: case for case in cases}
     asked: set[str] = set()
+    related = list(cases)
+    overruling = [OVERRULES + key for case in cases for key in law.precedent_keys(case)]
     for _ in range(_STEPS):
-        keys = {key for case in known.values() for key in _keys(case, law)} - asked
-        found = _ids_with(store, [prefix + key for key in keys for prefix in (REVIEWS, CITED_AS)])
-        asked |= keys
-        if not (new := sorted(found - known.keys())):
+        if not (keys := {key for case in related for key in _keys(case, law)} - asked):
             break
-        known |= {case.id: case for case in store.cases.read(new)}
+        tags = [prefix + key for key in keys for prefix in (REVIEWS, CITED_AS)]
+        asked |= keys
+        if new := sorted(_ids_with(store, tags + overruling) - known.keys()):
+            known |= {case.id: case for case in store.cases.read(new)}
+        # One that only overrules is of another dispute, whose instances are not wanted.
+        related = [case for case in known.values() if asked.intersection(_keys(case, law))]
+    overrulers = [case for case in known.values() if any(p.is_overruled for p in case.precedents)]
     disputes, rulings = _link(known, law)
 
     def finality(case: Case) -> str:
@@ -41,7 +46,15 @@ def histories(cases: Sequence[Case], store: Store, law: LegalSystem) -> dict[str
         others = [known[i] for i in disputes[case.id] if known[i].text != case.text]
         others.sort(key=lambda other: (str(other.date), other.id))
         instances = tuple(Instance(case=other, finality=finality(other)) for other in others)
-        return History(dispute=min(disputes[case.id]), finality=finality(case), instances=instances)
+        said = filter(None, (_treated(case, later, law) for later in overrulers))
+        overruled = [treated for treated in said if treated.kind in OVERRULING]
+        overruled.sort(key=lambda one: (OVERRULING.index(one.kind), str(one.by.date), one.by.id))
+        return History(
+            dispute=min(disputes[case.id]),
+            finality=finality(case),
+            instances=instances,
+            overruled=tuple(overruled),
+        )
 
     return {case.id: history(case) for case in cases}
 
@@ -55,10 +68,26 @@ def links(case: Case, store: Store, law: LegalSystem) -> Links:
 
     cited = tagged([CITED_AS + key for precedent in case.precedents for key in precedent.keys])
     citing = tagged([CITES + key for key in law.precedent_keys(case)])
-    return Links(
-        cites=tuple(other for other in cited if may_cite(case, other)),
-        cited_by=tuple(other for other in citing if may_cite(other, case)),
-    )
+    cites = tuple(other for other in cited if may_cite(case, other))
+    cited_by = tuple(other for other in citing if may_cite(other, case))
+    said = [(other.id, _treated(other, case, law)) for other in cites]
+    said += [(other.id, _treated(case, other, law)) for other in cited_by]
+    treatments = {other: treated for other, treated in said if treated}
+    return Links(cites=cites, cited_by=cited_by, treatments=treatments)
+
+
+def _treated(earlier: Case, later: Case, law: LegalSystem) -> Treated | None:
+    """The gravest thing that one judgment says of another, and of those the last."""
+    if later.id == earlier.id or _precedes(later, earlier):
+        return None
+    keys = set(law.precedent_keys(earlier))
+    said = [p.treatment for p in later.precedents if p.treatment and keys.intersection(p.keys)]
+    if earlier.court_level == "supreme" and later.court_level not in ("supreme", None):
+        said = [treatment for treatment in said if treatment.kind != "overruled"]
+    if not said:
+        return None
+    kind, span = max(said, key=lambda t: (t.kind == "overruled", t.kind in OVERRULING, t.span))
+    return Treated(by=later, kind=kind, span=span)
 
 
 def _ids_with(store: Store, tags: Sequence[str]) -> set[str]:

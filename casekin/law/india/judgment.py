@@ -9,6 +9,7 @@ from casekin.law.india.citations import find_citations
 from casekin.law.india.dates import read_date
 from casekin.law.india.outcomes import outcome
 from casekin.law.india.precedents import find_precedents
+from casekin.law.india.treatments import with_treatments
 from casekin.law.india.typography import normalise
 
 _OPENING = 4000
@@ -55,7 +56,7 @@ def parse_judgment(case_id: str, text: str, stated: Mapping[str, str]) -> Case:
         provisions=tuple(dict.fromkeys(citation.provision for citation in citations)),
         sections=sections,
         citations=tuple(citations),
-        precedents=tuple(find_precedents(text, body, title, date)),
+        precedents=with_treatments(text, find_precedents(text, body, title, date)),
         mentions=(*mentions, *parties, *whole_acts),
         form="judgment",
         outcome=outcome(sections.get("verdict", Span(0, 0)).of(text)),
