@@ -8,12 +8,10 @@ from casekin.law.india.fates import has_ended, in_edition, status
 
 
 def counterparts(provision: Provision, on: datetime.date) -> list[Counterpart] | None:
-    """Law that has not ended has none."""
+    """Of law that has not ended, no successor is known."""
     provision = in_edition(provision, on)
-    own = status(provision, on)
-    if not has_ended(own):
-        return None if own.state == "unknown" else []
-    if (links := sections.successors().get(provision)) is None:
+    links = sections.successors().get(provision)
+    if links is None or not has_ended(status(provision, on)):
         return None
     found: dict[Provision, Counterpart] = {}
     for link in links:

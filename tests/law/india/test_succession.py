@@ -80,7 +80,7 @@ def test_a_name_means_the_enactment_of_the_day(name, year, meant):
         ("CrPC@1898:561A", 2000, [("CrPC@1973:482", "model-written table", None)]),
         ("CrPC@1898:561A", 2026, [("BNSS:528", "model-written table", None)]),
         ("IPC:161", 2026, [("PCA@1988:7", "model-written table", None)]),
-        ("IPC:420", 2020, []),  # still in force
+        ("IPC:420", 2020, None),  # still in force
         *((f"IPC:{number}", 2026, []) for number in ("124A", "309", "377", "497")),
         ("Companies Act@1956:397", 2026, None),
         ("CrPC@unknown:342", 2026, None),
