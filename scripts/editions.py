@@ -286,7 +286,7 @@ def _is_citable(name: str) -> bool:
 
 
 def link_lines(acts: Mapping[str, Act], links: Links) -> Iterator[str]:
-    yield "# Derived by `python -m scripts.editions`. See `succession.py` for the marks."
+    yield "# Derived by `python -m scripts.editions`. See `links.py` for the marks."
     for (old, new), articles in sorted(links.items()):
         yield f"{old}\t{new}\t{' '.join(_runs(articles))}"
     for name, act in sorted(acts.items()):

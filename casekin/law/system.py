@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from casekin.core.messages import Language
 from casekin.core.records import (
+    Amendment,
     Article,
     Case,
     Component,
@@ -154,17 +155,25 @@ class Succession(Protocol):
     def predecessors(self, provision: Provision) -> Sequence[Counterpart]:
         """Backwards, in all earlier editions and acts."""
 
-    def repealed_on(self, act: str, version: str | None = None) -> datetime.date | None:
-        """The first day on which an act was no longer in force, if it is known to be repealed."""
+    def amendments(
+        self, provision: Provision, since: datetime.date, until: datetime.date
+    ) -> Sequence[Amendment]:
+        """The known changes between two days that no counterpart tells of."""
 
-    def successor_act(self, provision: Provision) -> tuple[str, str | None] | None:
-        """The act and numbering that have taken the place of this provision's."""
+    def standing_for(self, provision: Provision) -> Sequence[Provision]:
+        """The provisions under which the graph counts this one, whatever the day."""
 
-    def known_successors(self) -> Mapping[Provision, Sequence[Provision]]:
-        """A model-written table, from repealed and renumbered provisions to today's."""
+    def is_of_day(self, article: Article, on: datetime.date | None) -> bool | None:
+        """Whether an article surely had this wording on that day; None if editions are undated."""
+
+    def register_date(self) -> datetime.date | None:
+        """The day up to which its editions and repeals are known."""
+
+    def successor_acts(self, provision: Provision) -> Sequence[tuple[str, str | None]]:
+        """The acts and numberings in whose loaded texts to seek a successor that is not known."""
 
     def quotations(self, case: Case) -> Iterable[tuple[Provision, str]]:
-        """The words that a judgment gives for those provisions that have a `successor_act`."""
+        """The words that a judgment gives for the provisions that it cites."""
 
 
 class Subjects(Protocol):

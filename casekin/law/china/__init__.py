@@ -20,7 +20,13 @@ from casekin.law.china.quotations import quotations
 from casekin.law.china.register import register_date
 from casekin.law.china.reports import finding_start, treatment
 from casekin.law.china.statutes import division_kind, parse_statute
-from casekin.law.china.succession import amendments, counterparts, predecessors, successor_acts
+from casekin.law.china.succession import (
+    amendments,
+    counterparts,
+    predecessors,
+    standing_for,
+    successor_acts,
+)
 from casekin.law.china.tiers import find_forum
 from casekin.law.china.typography import is_case_number, name_key, normalise
 from casekin.law.china.words import (

@@ -58,7 +58,7 @@ _ENDS_A_LIST = re.compile(
     r"[。《]|修正案|(?:合同|协议|章程|条款|约定|规程|意见|解释|纪要|法|条例)书?》?的?$"
 )
 _THIS_ACT = re.compile("本(?:法|条例|解释|规定|办法|[编章节])(?=第)")
-# Sites take <民事诉讼法> in this title for an HTML tag. The judgment's own kind tells which law it was.
+# Sites take <民事诉讼法> in this title for an HTML tag. The judgment's kind tells which law.
 _LOST_INNER_TITLE = re.compile("关于适用的解释$")
 _KIND = re.compile("(民事|刑事|行政)(?:判决|裁定)书")
 _HEADER = 200  # characters

@@ -98,8 +98,10 @@ def amended_on(
 def article_in_force(
     provision: Provision, on: datetime.date | None, editions: Sequence[Article]
 ) -> Article | None:
-    """Rather no text than another article's. Of its numbering, the wording of that day, or else
-    the last before it, or else the first after it."""
+    """Rather no text than another article's.
+
+    Within its numbering, the wording of that day; or else the last before it, or the first after.
+    """
     act = registered(provision.act)
     if provision.version == UNKNOWN_VERSION:
         return None
@@ -113,12 +115,9 @@ def article_in_force(
         ),
         key=_start_of,
     )
-    if later := _by_its_own_dates(on, [own for own in editions if _is_later(own, act)]):
-        return (
-            later
-            if provision.version == act.editions[-1].version
-            else next(iter(fitting[::-1]), None)
-        )
+    later = _by_its_own_dates(on, [own for own in editions if _is_later(own, act)])
+    if later and provision.version == act.editions[-1].version:
+        return later
     if on is None:
         return next(reversed(fitting), None)
     begun = [article for article in fitting if _start_of(article) <= on][::-1]
@@ -166,7 +165,7 @@ def _start_of(article: Article) -> datetime.date:
 
 
 def _by_its_own_dates(on: datetime.date | None, editions: Sequence[Article]) -> Article | None:
-    """Of editions that the register lacks, only the one of that day is sure to be numbered alike."""
+    """Of editions that the register lacks, only that day's is sure to be numbered alike."""
     begun = [own for own in editions if not own.in_force or (on and own.in_force <= on)]
     found = max(begun, key=lambda article: article.edition or datetime.date.min, default=None)
     doubtful = (article for article in editions if on and _may_have_taken_effect(article, on))

@@ -1,8 +1,10 @@
 """Read `successors.txt`: how the articles of one numbering go on in the next, or in another act.
 
-A line has an old numbering, a new one, and links such as `16~15`. `3=4*2` stands for `3=4 4=5`. Under
-an empty new numbering are the articles that have no successor. A line with a date in its place
-has the articles that an edition amended without moving any: `+` inserts one, and `-` deletes it.
+A line has an old numbering, a new one, and links: `9=12` for the same wording, `16~15` for other
+wording, and `^` or `?` where the model-written table links two texts, or texts not at hand.
+`3=4*2` stands for `3=4 4=5`. Under an empty new numbering are the articles without a successor.
+A line with a date in its place has the articles that an edition amended without moving any: `+`
+inserts one, and `-` deletes it.
 """
 
 import datetime

@@ -48,6 +48,11 @@ def amendments(provision: Provision, since: datetime.date, until: datetime.date)
     return found
 
 
+def standing_for(provision: Provision) -> list[Provision]:
+    """The latest law, since several old acts often have the rule of one article of the Code."""
+    return [own.provision for own in counterparts(provision, _EVER[1]) or ()] or [provision]
+
+
 def successor_acts(provision: Provision) -> list[tuple[str, str | None]]:
     if not (act := registered(provision.act)) or not status(provision, _EVER[1]).has_ended:
         return []

@@ -25,12 +25,14 @@ from casekin.law.india.precedents import has_unique_keys, precedent_keys
 from casekin.law.india.reports import find_forum, finding_start, treatment
 from casekin.law.india.statutes import division_kind, parse_statute
 from casekin.law.india.succession import (
+    amendments,
     counterparts,
-    known_successors,
+    is_of_day,
     predecessors,
     quotations,
-    repealed_on,
-    successor_act,
+    register_date,
+    standing_for,
+    successor_acts,
 )
 from casekin.law.india.typography import SENTENCE_END, normalise
 from casekin.law.india.words import count_words, split_words, word_finder

@@ -24,7 +24,7 @@ def status(provision: Provision, on: datetime.date) -> Status:
         # Whichever was meant, it is gone if all that had begun are.
         each = [status(Provision(provision.act, provision.article, year), on) for year in starts]
         begun = [one for one in each if one.state != "not yet in force"]
-        return begun[-1] if begun and all(map(has_ended, begun)) else UNKNOWN
+        return begun[-1] if begun and all(one.has_ended for one in begun) else UNKNOWN
     version = in_edition(provision, on).version
     start, fates = starts.get(version or ""), _fates()
     fate = fates.get(Provision(provision.act, "", version))
@@ -41,10 +41,6 @@ def status(provision: Provision, on: datetime.date) -> Status:
     if not replaced:
         return UNKNOWN
     return Status("superseded", replaced) if replaced <= on else Status("in force")
-
-
-def has_ended(status: Status) -> bool:
-    return status.state in ("repealed", "superseded")
 
 
 def in_edition(provision: Provision, on: datetime.date) -> Provision:

@@ -1,21 +1,24 @@
 """Follow a section to the ones that took its place, and back."""
 
 import datetime
+from collections.abc import Sequence
 
-from casekin.core.records import Case, Counterpart, Provision
+from casekin.core.records import Amendment, Article, Case, Counterpart, Provision
 from casekin.law.india import acts, sections
-from casekin.law.india.fates import has_ended, in_edition, status
+from casekin.law.india.fates import in_edition, status
+
+_LAST_DAY_OF_OLD_CODES = datetime.date(2024, 6, 30)
 
 
 def counterparts(provision: Provision, on: datetime.date) -> list[Counterpart] | None:
     """Of law that has not ended, no successor is known."""
     provision = in_edition(provision, on)
     links = sections.successors().get(provision)
-    if links is None or not has_ended(status(provision, on)):
+    if links is None or not status(provision, on).has_ended:
         return None
     found: dict[Provision, Counterpart] = {}
     for link in links:
-        if not has_ended(status(link.provision, on)):
+        if not status(link.provision, on).has_ended:
             found[link.provision] = link
         elif (further := counterparts(link.provision, on)) is None:
             return None
@@ -42,20 +45,31 @@ def _joined(near: Counterpart, far: Counterpart) -> Counterpart:
     return Counterpart(far.provision, origin, change, far.note or near.note)
 
 
-def repealed_on(act: str, version: str | None = None) -> datetime.date | None:
-    last = status(Provision(act, "", version), datetime.date.max)
-    return last.day if has_ended(last) else None
+def standing_for(provision: Provision) -> list[Provision]:
+    """The old codes' sections. A new one often merges several, such as IPC 415 and 420."""
+    if provision.act in acts.NEW_CODES.values():
+        links: Sequence[Counterpart] = sections.predecessors().get(provision, ())
+    else:
+        links = counterparts(provision, _LAST_DAY_OF_OLD_CODES) or ()
+    return [link.provision for link in links] or [provision]
 
 
-def successor_act(provision: Provision) -> tuple[str, str | None] | None:
-    if links := counterparts(provision, datetime.date.max):
-        return links[0].provision.act, links[0].provision.version
-    return (acts.NEW_CODES[provision.act], None) if provision.act in acts.NEW_CODES else None
+def amendments(provision: Provision, since: datetime.date, until: datetime.date) -> list[Amendment]:
+    """Amendments of single sections are not recorded."""
+    return []
 
 
-def known_successors() -> dict[Provision, list[Provision]]:
-    found = {old: counterparts(old, datetime.date.max) for old in sections.successors()}
-    return {old: [link.provision for link in links] for old, links in found.items() if links}
+def is_of_day(article: Article, on: datetime.date | None) -> None:
+    """A file gives the year of an act, and not of its last amendment."""
+
+
+def register_date() -> None:
+    """The table of acts is model-written, and follows no collection."""
+
+
+def successor_acts(provision: Provision) -> list[tuple[str, str | None]]:
+    """The tables are checked against the texts, so loaded texts are not matched again."""
+    return []
 
 
 def quotations(case: Case) -> list[tuple[Provision, str]]:

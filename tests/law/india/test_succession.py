@@ -235,5 +235,4 @@ def test_mends_a_published_table(tmp_path):
 
 
 def test_an_act_as_a_whole():
-    assert india.repealed_on("Indian Evidence Act") == date(2024, 7, 1)
     assert india.status(Provision("Bharatiya Nyaya Sanhita", ""), TODAY).state == "in force"
