@@ -14,6 +14,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import mean, median
 
@@ -66,9 +67,10 @@ def stages(
     for library in (whole, *others):
         library.rank(QUERY, signals=["dense"])  # loads FAISS, which only some queries need
     queries = [Query(text=text, k=K) for text in texts]
-    asked = [*map(analyser.analyse, queries)]
+    analyse = partial(analyser.analyse, with_articles=True)
+    asked = [*map(analyse, queries)]
     return {
-        "analysis": lambda q: analyser.analyse(queries[q]),
+        "analysis": lambda q: analyse(queries[q]),
         "ranking": lambda q: ranker.rank(queries[q], asked[q]),
         "answer": lambda q: hits.answer(answerer, queries[q], asked[q]),
         "search": lambda q: whole.search(texts[q], k=K),

@@ -3,6 +3,7 @@
 import datetime
 import sqlite3
 from collections.abc import Iterable
+from typing import Any
 
 from casekin.backend.codec import decode_extraction, encode_extraction
 from casekin.core.records import Article, Extraction, Provision
@@ -15,7 +16,7 @@ class Statutes:
     def put(self, act: str, articles: Iterable[Article]) -> None:
         self._sql("DELETE FROM article_extractions WHERE act = ?", (act,))
         self._connection.executemany(
-            "REPLACE INTO articles VALUES (?, ?, ?, ?, ?, ?)", map(_row, articles)
+            "REPLACE INTO articles VALUES (?, ?, ?, ?, ?, ?, ?)", map(_row, articles)
         )
 
     def articles(self, act: str, article: str | None = None) -> list[Article]:
@@ -25,6 +26,27 @@ class Statutes:
         else:
             rows = self._sql("SELECT * FROM articles WHERE act = ?", (act,))
         return [*map(_article, rows)]
+
+    def latest(self) -> list[Article]:
+        """Those of each act's latest edition."""
+        query = """SELECT articles.* FROM articles JOIN (
+            SELECT act, max(edition) AS edition FROM articles GROUP BY act
+        ) USING (act, edition)"""
+        return [*map(_article, self._sql(query))]
+
+    def latest_of(self, act: str) -> Article | None:
+        """Any one article of an act's latest edition."""
+        query = "SELECT * FROM articles WHERE act = ? ORDER BY edition DESC LIMIT 1"
+        return next(map(_article, self._sql(query, (act,))), None)
+
+    def mentioning(self, act: str) -> list[Article]:
+        """Of other acts' latest editions."""
+        query = """SELECT * FROM articles AS own WHERE instr(text, ?1) AND act != ?1
+            AND edition = (SELECT max(edition) FROM articles WHERE act = own.act)"""
+        return [*map(_article, self._sql(query, (act,)))]
+
+    def has(self, act: str) -> bool:
+        return bool(self._sql("SELECT 1 FROM articles WHERE act = ? LIMIT 1", (act,)).fetchone())
 
     def extraction(self, provision: Provision) -> Extraction:
         """What an LLM has found in an article."""
@@ -42,14 +64,23 @@ class Statutes:
         return acts, articles
 
 
-def _row(article: Article) -> tuple[str, ...]:
+def _row(article: Article) -> tuple[str | None, ...]:
     days = (str(day or "") for day in (article.edition, article.in_force))
-    return article.act, article.article, *days, "\n".join(article.headings), article.text
+    return (
+        article.act,
+        article.article,
+        *days,
+        "\n".join(article.headings),
+        article.text,
+        article.status,
+    )
 
 
-def _article(row: tuple[str, ...]) -> Article:
-    act, number, edition, in_force, headings, text = row
-    return Article(act, number, text, tuple(headings.splitlines()), _day(edition), _day(in_force))
+def _article(row: tuple[Any, ...]) -> Article:
+    act, number, edition, in_force, headings, text, status = row
+    return Article(
+        act, number, text, tuple(headings.splitlines()), _day(edition), _day(in_force), status
+    )
 
 
 def _day(iso: str) -> datetime.date | None:

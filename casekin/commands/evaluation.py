@@ -34,6 +34,7 @@ from casekin.eval.civil import LEAST_CASES, civil_cases, civil_tasks
 from casekin.eval.experiment import Row, evaluate_queries, read_runs
 from casekin.eval.folds import out_of_fold
 from casekin.eval.lecard import RELEVANT_GRADE, LeCaRD, evaluate_lecard
+from casekin.eval.questions import evaluation_for
 from casekin.eval.report import check_folder, write_report
 from casekin.eval.selfcheck import Half, known_item, same_offence
 from casekin.eval.similarity import Pairs, evaluate_similarity
@@ -229,7 +230,10 @@ def statutes(
     context: typer.Context,
     facts: Annotated[
         Path | None,
-        typer.Argument(help="CAIL2018 facts. Without them, the library's civil cases are used."),
+        typer.Argument(
+            help="Facts with their articles, cause or charge, or questions with their articles. "
+            "By default, the library's civil cases."
+        ),
     ] = None,
     half: HalfOption = "report",
     limit: Annotated[int | None, typer.Option(min=1, help="Score only so many facts.")] = None,
@@ -250,7 +254,7 @@ def statutes(
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
-    """Recall, F1 and precision of the provisions that are inferred from unseen facts."""
+    """Score the law that is found for unseen facts and questions."""
     kbert = training.settings_of(KBertTraining, context) if model else None
     if not model:
         training.refuse_settings(KBertTraining, context, "--model kbert")
@@ -258,8 +262,15 @@ def statutes(
         Library.open(library, device=device, batch_size=batch_size) as opened,
         shown_progress() as progress,
     ):
-        data = Facts.cail(facts, half, limit) if facts else Facts.civil(opened, half, limit)
-        rows = evaluate_statutes(opened, data, kbert, progress)
+        if facts and (evaluate := evaluation_for(facts)):
+            if kbert or limit:
+                raise typer.BadParameter(
+                    "--model and --limit are for CAIL2018's facts or your cases"
+                )
+            rows = evaluate(opened, facts, half, progress)
+        else:
+            data = Facts.cail(facts, half, limit) if facts else Facts.civil(opened, half, limit)
+            rows = evaluate_statutes(opened, data, kbert, progress)
     layouts.print_rows(rows, as_json)
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 # Each part is a folder beside the database. The last four cannot be rebuilt from the cases.
-Part = Literal["models", "index", "encoder", "kbert", "reranker", "fusion"]
+Part = Literal["models", "index", "articles", "encoder", "kbert", "reranker", "fusion"]
 MODELS: Part = "models"
 INDEX: Part = "index"
+ARTICLES: Part = "articles"
 ENCODER: Part = "encoder"
 KBERT: Part = "kbert"
 RERANKER: Part = "reranker"

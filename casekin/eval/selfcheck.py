@@ -113,3 +113,7 @@ def with_label_mean(row: Row, measure: str, labels: Sequence[Collection[object]]
             shares[label].append(share)
     mean = float(np.mean([np.mean(values) for values in shares.values()]))
     return replace(row, metrics={**row.metrics, name: mean})
+
+
+def half_of(text: str) -> Half:
+    return "report" if hashlib.sha256(text.encode()).digest()[0] % 2 else "choose"

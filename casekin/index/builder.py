@@ -6,16 +6,18 @@ from itertools import islice
 
 from casekin.backend.interfaces import Row, Subset
 from casekin.backend.store import Store
-from casekin.core.manifest import ENCODER, MODELS
+from casekin.core.manifest import ARTICLES, ENCODER, MODELS
 from casekin.core.records import Analysed, Case, Progress
 from casekin.graph import edges, nodes
 from casekin.graph.describing import Reworder
+from casekin.index.articles import build_article_index
 from casekin.index.fields import values_of
 from casekin.index.model_store import ModelStore, lost
 from casekin.index.models import Models, train_models
 from casekin.index.sample import SAMPLE_SIZE, shuffled_ids, take_sample
 from casekin.law import LegalSystem, legal_system
 from casekin.numerics.bundle import DamagedError
+from casekin.retriever.articles import latest_editions
 from casekin.retriever.dense import Encoder
 
 # The models are outgrown when this share of the cases came after them,
@@ -52,11 +54,9 @@ class Builder:
         in_memory: InMemory = {}
         if models is None or (store.index.is_built() and self._is_outgrown(models)):
             (models, in_memory), reencode = self._train(), True
-        try:
-            encoder = self.model_store.encoder(store.manifest)
-        except DamagedError as error:
-            raise lost(error.folder, ENCODER) from error
-        self.index(models, encoder, in_memory, afresh=reencode or not store.index.is_built())
+        self.index(
+            models, self._transformer(), in_memory, afresh=reencode or not store.index.is_built()
+        )
 
     def index(
         self, models: Models, encoder: Encoder | None, in_memory: InMemory, *, afresh: bool
@@ -79,6 +79,17 @@ class Builder:
 
         self.store.index.write(batches(), afresh=afresh)
 
+    def index_articles(self) -> None:
+        if documents := latest_editions(self.store.statutes.latest(), self.law):
+            index = build_article_index(documents, self.law, self._transformer(), self.progress)
+            self.store.publish(ARTICLES, index)
+
+    def _transformer(self) -> Encoder | None:
+        try:
+            return self.model_store.encoder(self.store.manifest)
+        except DamagedError as error:
+            raise lost(error.folder, ENCODER) from error
+
     def _current_models(self) -> Models | None:
         try:
             return self.model_store.default_models(self.store.manifest)
@@ -92,7 +103,9 @@ class Builder:
             return True
         for case in cases.read(cases.ids("unindexed")):
             stated = nodes.law_of(case, self.law)
-            manifest.cases_of_unknown_law += bool(stated) and not models.law_model.knows_any(stated)
+            manifest.cases_of_unknown_law += bool(stated) and not (
+                models.law_model and models.law_model.knows_any(stated)
+            )
         return manifest.cases_of_unknown_law >= _MOST_OF_UNKNOWN_LAW
 
     def _train(self) -> tuple[Models, InMemory]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from casekin.backend.interfaces import TAGS, TEXT, WORDS, Condition, FieldType, Schema
+from casekin.backend.interfaces import CITED, TAGS, TEXT, WORDS, Condition, FieldType, Schema
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
 from casekin.core.query import Filters
@@ -111,7 +111,7 @@ def name_tag(name: str, law: LegalSystem) -> str | None:
 def _tags(case: Case, law: LegalSystem) -> list[str]:
     """All that a case is looked up by, and what a filter finds beyond a field's plain value."""
     names = filter(None, [case.title, case.case_number, case.database_number, *case.parties])
-    causes = [case.cause, *law.cause_ancestors(case.cause)] if case.cause else []
+    causes = law.cause_ancestors(case.cause) if case.cause else []
     unversioned = [Provision(provision.act, provision.article) for provision in case.provisions]
     outcomes = [case.outcome] if case.outcome else []
     if sentence := case.sentence:
@@ -120,8 +120,8 @@ def _tags(case: Case, law: LegalSystem) -> list[str]:
         outcomes += [sentence.kind, "suspended"] if is_probation else [sentence.kind]
     tags = {
         *filter(None, (name_tag(name, law) for name in names)),
-        *(nodes.node(nodes.CHARGE, charge) for charge in case.charges),
-        *(nodes.node(nodes.CAUSE, cause) for cause in causes),
+        *nodes.subjects_of(case, law),
+        *(nodes.node(nodes.CAUSE, law.current_name(cause)) for cause in causes),
         *(nodes.node(nodes.PROVISION, provision) for provision in [*case.provisions, *unversioned]),
         *(CITES + key for precedent in case.precedents for key in precedent.keys),
         *(OVERRULES + key for p in case.precedents if p.is_overruled for key in p.keys),
@@ -194,14 +194,13 @@ FIELDS = (
         ],
         "text",
     ),
+    Field(
+        CITED, value=lambda case, _: sorted({CITED_AS + k for p in case.precedents for k in p.keys})
+    ),
     # For those who search a cluster with other tools.
     Field("title"),
     Field("case_number"),
     Field("provisions", value=lambda case, _: [*map(str, case.provisions)]),
-    Field(
-        "cites",
-        value=lambda case, _: sorted({CITED_AS + k for p in case.precedents for k in p.keys}),
-    ),
 )
 SCHEMA: Schema = {field.name: field.type for field in FIELDS} | dict(SIGNAL_FIELDS.values())
 FACETS = tuple(field.name for field in FIELDS if field.is_facet)

@@ -39,6 +39,7 @@ def migrate(store: Store, model_store: ModelStore) -> None:
             next((t for t in described if all(n in t for n in names)), None) for _, names in drafts
         ]
 
+    builder.index_articles()
     replace(builder, reword=reword if store.manifest.llm else None).update(retrain=True)
 
 

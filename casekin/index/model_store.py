@@ -7,11 +7,12 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from casekin.backend.store import Store
 from casekin.core.errors import LibraryError
 from casekin.core.manifest import (
+    ARTICLES,
     ENCODER,
     FUSION,
     KBERT,
@@ -33,6 +34,7 @@ from casekin.core.settings import (
     RerankerTraining,
 )
 from casekin.graph.inference import ProvisionModel
+from casekin.index.articles import ArticleIndex
 from casekin.index.models import Models
 from casekin.law import legal_system
 from casekin.numerics.bundle import Bundle, DamagedError, Latest
@@ -67,7 +69,7 @@ class ModelStore:
         self.folder = folder
         self.hardware = hardware
         self.rebuilding = threading.Lock()  # one thread mends a damaged part, and the rest wait
-        self._latest: dict[Part, Latest[Any]] = {part: Latest() for part in (MODELS, *REMEDIES)}
+        self._latest: dict[Part, Latest[Any]] = {part: Latest() for part in get_args(Part)}
 
     def close(self) -> None:
         for latest in self._latest.values():
@@ -75,6 +77,9 @@ class ModelStore:
 
     def default_models(self, manifest: Manifest) -> Models | None:
         return self._load(manifest, MODELS, lambda folder: Models.restore(Bundle.load(folder)))
+
+    def articles(self, manifest: Manifest) -> ArticleIndex | None:
+        return self._load(manifest, ARTICLES, ArticleIndex)
 
     def encoder(self, manifest: Manifest) -> Encoder | None:
         def restore(folder: Path) -> Encoder:

@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from casekin.backend.interfaces import WORDS
 from casekin.core.records import Analysed, Case, Features, Progress
 from casekin.core.settings import Hardware
-from casekin.graph import nodes
+from casekin.graph import edges, nodes
 from casekin.graph.edges import Graph
 from casekin.graph.inference import LawModel
 from casekin.graph.network import LawGraph, by_cause
@@ -34,7 +36,7 @@ class Models:
     words: Vocabulary
     encoder: StaticEncoder
     graph: LawGraph
-    law_model: LawModel
+    law_model: LawModel | None
     trained_on: Mapping[str, Any]
 
     def features(
@@ -56,8 +58,19 @@ class Models:
         bundle = Bundle({"trained_on": self.trained_on}, {"word-vectors": self.encoder.vectors})
         self.words.store(bundle, "words")
         self.graph.store(bundle)
-        self.law_model.store(bundle)
+        if self.law_model:
+            self.law_model.store(bundle)
         return bundle
+
+    @classmethod
+    def without_cases(cls, law: LegalSystem) -> "Models":
+        words = Vocabulary.of([])
+        links = law.known_successors().items()
+        successors = {
+            str(old): [(str(new), edges.TABLE, None) for new in own] for old, own in links
+        }
+        graph = LawGraph({}, {}, {}, successors, edges.WHOLE, words)
+        return cls(words, StaticEncoder(words, np.zeros((0, 1), np.float16)), graph, None, {})
 
     @classmethod
     def restore(cls, bundle: Bundle) -> "Models":
@@ -124,7 +137,7 @@ def _descriptions(
         act for seeds in laws for act in {provisions[n].act for n in seeds if n in texts}
     )
     described = {
-        node: law.charges_under(provision)
+        node: list(dict.fromkeys(map(law.current_name, law.charges_under(provision))))
         for node, provision in provisions.items()
         if law.role(provision) == "substantive"
         and (node in cited or acts[provision.act] >= _MAIN_ACT_SHARE * len(laws))

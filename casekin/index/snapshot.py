@@ -10,9 +10,11 @@ from casekin.backend.folder import Folder
 from casekin.backend.interfaces import SupersededError
 from casekin.backend.store import Store
 from casekin.core.errors import LibraryError, NoRerankerError
+from casekin.core.manifest import ARTICLES
 from casekin.core.messages import Message
 from casekin.core.records import silent
 from casekin.graph.inference import ProvisionModel
+from casekin.index.articles import ArticleIndex
 from casekin.index.builder import Builder
 from casekin.index.model_store import REMEDIES, ModelStore, lost
 from casekin.index.models import Models
@@ -39,10 +41,12 @@ class Snapshot:
 
     @cached_property
     def models(self) -> Models:
-        self.require_cases()
-        models = self.model_store.default_models(self.store.manifest)
-        assert models, "an index is built by models"
-        return models
+        trained = self.model_store.default_models(self.store.manifest) if self.has_cases else None
+        return trained or Models.without_cases(self.law)
+
+    @cached_property
+    def articles(self) -> ArticleIndex | None:
+        return self.model_store.articles(self.store.manifest)
 
     @cached_property
     def transformer(self) -> Encoder | None:
@@ -52,8 +56,12 @@ class Snapshot:
     def kbert(self) -> ProvisionModel | None:
         return self.model_store.kbert(self.store.manifest)
 
+    @property
+    def has_cases(self) -> bool:
+        return self.store.index.is_built()
+
     def require_cases(self) -> None:
-        if not self.store.index.is_built():
+        if not self.has_cases:
             raise LibraryError(Message("library_empty", folder=self.store.folder))
 
     def reranker(self, wanted: bool | None) -> Reranker | None:
@@ -88,4 +96,5 @@ def _rebuild(folder: Folder, model_store: ModelStore, damaged: Path) -> None:
         raise lost(damaged, part)
     if part:
         with folder.writing() as store:
-            Builder(store, model_store, silent).update()
+            builder = Builder(store, model_store, silent)
+            (builder.index_articles if part == ARTICLES else builder.update)()

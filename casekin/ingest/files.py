@@ -130,8 +130,9 @@ def _is_wanted(name: str, suffixes: Collection[str] | None) -> bool:
 
 
 def _holds_none(container: str, suffixes: Collection[str] | None) -> str:
-    types = f" of the types {', '.join(filter(None, suffixes))}" if suffixes else ""
-    return f"the {container} holds no files{types}"
+    if suffixes:
+        return Message(f"{container}_lacks_types", types=[*filter(None, suffixes)])
+    return Message(f"{container}_empty")
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """The steps of one ingest: statutes, judgments, an LLM's reading, and the models and the index."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,7 +9,7 @@ from casekin.backend.folder import is_library
 from casekin.backend.store import Store
 from casekin.core import limits
 from casekin.core.errors import InputError
-from casekin.core.manifest import MODELS, LlmRecord
+from casekin.core.manifest import ARTICLES, MODELS, LlmRecord
 from casekin.core.messages import Message
 from casekin.core.paths import path_of
 from casekin.core.records import Article, Outcome
@@ -18,7 +18,7 @@ from casekin.index.builder import Builder
 from casekin.ingest.columns import Columns
 from casekin.ingest.deduplication import Deduplicator
 from casekin.ingest.files import File, walk
-from casekin.ingest.formats import read_statute
+from casekin.ingest.formats import STATUTE_SUFFIXES, read_statute
 from casekin.ingest.llm_pass import read_library
 from casekin.ingest.log import IngestLog
 from casekin.ingest.parser import Parsers
@@ -39,13 +39,15 @@ class Ingest:
     def run(self, builder: Builder, llm: LLM | None, log: IngestLog) -> None:
         store, progress, manifest = builder.store, builder.progress, builder.store.manifest
         if not store.cases.count() and not store.statutes.count()[0]:
-            files = _files(self.judgments), _files(self.statutes)
+            files = _files(self.judgments), _files(self.statutes, STATUTE_SUFFIXES)
             manifest.jurisdiction = recognise(*files, self.columns)
-        law, retrain = builder.law, self.retrain
+        law, has_new_statutes = builder.law, False
         reencode = bool(self.encoding and builder.model_store.choose_encoder(store, self.encoding))
         for collection in self.statutes:
             progress("Reading statutes", 0, None)
-            retrain |= _take_statutes(store, law, _files([collection]), log)
+            has_new_statutes |= _take_statutes(
+                store, law, _files([collection], STATUTE_SUFFIXES), log
+            )
         documents = (
             (file.source, document)
             for file in _files(self.judgments)
@@ -57,6 +59,9 @@ class Ingest:
         if llm:
             read_library(llm, store, law, progress)
             builder = replace(builder, reword=partial(prompting.describe, llm))
+        if has_new_statutes or reencode or ARTICLES not in manifest.folders:
+            builder.index_articles()
+        retrain = self.retrain or has_new_statutes
         if retrain or reencode or store.cases.count("unindexed") or not store.index.is_built():
             builder.update(retrain=retrain, reencode=reencode)
         if llm:
@@ -70,8 +75,8 @@ def recover_jurisdiction(store: Store) -> None:
         store.manifest.jurisdiction = next(found, store.manifest.jurisdiction)
 
 
-def _files(paths: Iterable[PathLike]) -> Iterator[File]:
-    return walk([*map(path_of, paths)], is_library)
+def _files(paths: Iterable[PathLike], suffixes: Collection[str] | None = None) -> Iterator[File]:
+    return walk([*map(path_of, paths)], is_library, suffixes)
 
 
 def _take_statutes(

@@ -19,6 +19,8 @@ from casekin.core.records import (
     Status,
     Word,
 )
+from casekin.law.descriptions import Subject
+from casekin.law.usage import Usage
 
 
 class FusionWeights(NamedTuple):
@@ -56,6 +58,9 @@ class Script(Protocol):
 
     def components(self, text: str) -> Mapping[str, Component]:
         """The part that each term plays in the first clause in which it plays one."""
+
+    def is_telling(self, word: str) -> bool:
+        """Not a masked name, a party's role in the suit, or a word that any matter may have."""
 
     def word_finder(
         self, terms: Collection[str]
@@ -130,8 +135,20 @@ class Legislation(Protocol):
     def find_provision(self, name: str) -> Provision | None:
         """The provision that a user means by this name."""
 
+    def is_act_name(self, name: str) -> bool:
+        """Whether it has the form of one, and is not a sentence that ends in one."""
+
+    def is_criminal(self, provision: Provision) -> bool | None:
+        """Whether it is of criminal law or procedure; None if matters of any kind cite it."""
+
     def write_provision(self, provision: Provision, language: Language) -> str:
         """As a lawyer writes it in that language."""
+
+    def version_of(self, article: Article) -> str | None:
+        """The numbering of an article's edition, as a `Provision` names it."""
+
+    def usage(self) -> Usage:
+        """How people ask about its articles."""
 
     def role(self, provision: Provision) -> Role:
         """Whether a provision states an offence or claim, a general rule, or procedure."""
@@ -192,6 +209,12 @@ class Subjects(Protocol):
 
     def everyday_words(self, subject: str) -> str:
         """The words in which facts tell of a charge or a cause of action without naming it."""
+
+    def subjects(self) -> Mapping[str, Subject]:
+        """Model-written descriptions of what a matter can be about, each under today's name."""
+
+    def current_name(self, subject: str) -> str:
+        """Today's name for a charge or a cause of action."""
 
     def cause_tree(self) -> Mapping[str, str]:
         """The cause of action next above each that has one."""

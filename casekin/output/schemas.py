@@ -35,15 +35,6 @@ class Succeeded(Provision):
     successors: Sequence[Successor]
 
 
-class InferredProvision(Article, Succeeded):
-    score: float
-
-
-class Statutes(TypedDict):
-    query_id: str | None
-    provisions: Sequence[InferredProvision]
-
-
 class Sentence(TypedDict):
     kind: str
     months: int | None
@@ -69,6 +60,27 @@ class Case(TypedDict):
     outcome: str | None
     sentence: Sentence | None
     issues: Sequence[str]
+
+
+class PlacedArticle(Article, Succeeded):
+    headings: Sequence[str]
+
+
+class InferredProvision(PlacedArticle):
+    score: float
+
+
+class NamedProvision(InferredProvision):
+    """One that was asked for by name."""
+
+    referred_to_by: Sequence[PlacedArticle]
+    cases: Sequence[Case]
+    case_count: int
+
+
+class Statutes(TypedDict):
+    query_id: str | None
+    provisions: Sequence[NamedProvision | InferredProvision]
 
 
 class Instance(Case):
@@ -131,6 +143,7 @@ class Reason(TypedDict):
 
 class Hit(Standing):
     rank: int
+    match: Literal["strong", "weak"]
     score: float
     signals: Mapping[str, float]
     passage: Passage
@@ -173,5 +186,6 @@ class CasePage(TypedDict):
 class Health(TypedDict):
     status: str
     cases: int
+    articles: int
     jurisdiction: str | None
     demo_query: str | None

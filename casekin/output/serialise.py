@@ -37,16 +37,21 @@ class Serialiser:
     def statutes(
         self, query_id: str | None, inferred: Sequence[InferredProvision]
     ) -> schemas.Statutes:
-        provisions: list[schemas.InferredProvision] = [
-            {
-                **self.provision(own.provision),
-                "score": own.score,
-                "text": own.text,
-                "successors": self._successors(own.successors),
-            }
-            for own in inferred
-        ]
-        return {"query_id": query_id, "provisions": provisions}
+        return {"query_id": query_id, "provisions": [*map(self.inferred, inferred)]}
+
+    def inferred(
+        self, own: InferredProvision
+    ) -> schemas.NamedProvision | schemas.InferredProvision:
+        if not (references := own.references):
+            return {**self._placed(own), "score": own.score}
+        named: schemas.NamedProvision = {
+            **self._placed(own),
+            "score": own.score,
+            "referred_to_by": [*map(self._placed, references.articles)],
+            "cases": [*map(self.case, references.cases)],
+            "case_count": references.case_count,
+        }
+        return named
 
     def case(self, case: Case) -> schemas.Case:
         sentence = case.sentence
@@ -125,6 +130,14 @@ class Serialiser:
             "pairs": [self._pair(n, own) for n, own in pairs.items() if own],
         }
 
+    def _placed(self, own: InferredProvision) -> schemas.PlacedArticle:
+        return {
+            **self.provision(own.provision),
+            "text": own.text,
+            "headings": own.headings,
+            "successors": self._successors(own.successors),
+        }
+
     def _successors(self, successors: Sequence[Successor]) -> list[schemas.Successor]:
         return [
             {
@@ -151,6 +164,7 @@ class Serialiser:
         return {
             **self._standing(hit.case, hit.history),
             "rank": hit.rank,
+            "match": hit.match,
             "score": hit.score,
             "signals": hit.signals,
             "passage": _passage(hit.passage),

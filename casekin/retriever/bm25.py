@@ -9,10 +9,10 @@ K1 = 1.2
 B = 0.75
 
 
-def lucene_postings(counts: sparse.csr_array) -> sparse.csr_array:
+def lucene_postings(counts: sparse.csr_array, b: float = B) -> sparse.csr_array:
     """From (cases, words) counts to (words, cases) scores: a query's score is their sum."""
     lengths = counts.sum(axis=1)
-    saturation = K1 * (1 - B + B * lengths / max(lengths.sum() / max(len(lengths), 1), 1e-9))
+    saturation = K1 * (1 - b + b * lengths / max(lengths.sum() / max(len(lengths), 1), 1e-9))
     postings = counts.T.tocsr()
     frequencies = np.diff(postings.indptr)
     postings.data /= postings.data + saturation.astype(np.float32)[postings.indices]

@@ -91,7 +91,7 @@ def _treated(earlier: Case, later: Case, law: LegalSystem) -> Treated | None:
 
 
 def _ids_with(store: Store, tags: Sequence[str]) -> set[str]:
-    return {match.id for match in store.index.match(Condition(TAGS, "is", tags))}
+    return set(store.index.match([Condition(TAGS, "is", tags)]) if tags else ())
 
 
 def _link(

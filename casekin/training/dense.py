@@ -72,6 +72,7 @@ def train_dense(
 
     def adopt(builder: Builder) -> None:
         builder.model_store.adopt_encoder(builder.store, tuned)
+        builder.index_articles()
         builder.update(reencode=True)
 
     report = compare_models(training, losses, validate, len(data.held_out), training.use)

@@ -14,7 +14,13 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from casekin.core.errors import CasekinError, InputError, NoRerankerError, UnknownCaseError
+from casekin.core.errors import (
+    CasekinError,
+    InputError,
+    NoRerankerError,
+    UnknownCaseError,
+    UnknownProvisionError,
+)
 from casekin.core.messages import Language, translate
 from casekin.core.settings import Device
 from casekin.output.wording import words
@@ -59,7 +65,7 @@ def _explain(request: Request, error: Exception) -> Response:
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
         return refusal(422, "; ".join(faults))
     message = translate(error, language_of(request))
-    if isinstance(error, UnknownCaseError):
+    if isinstance(error, UnknownCaseError | UnknownProvisionError):
         return refusal(404, message)
     if isinstance(error, NotNowError | NoRerankerError):
         return refusal(409, message)

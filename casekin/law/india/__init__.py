@@ -1,23 +1,27 @@
 """Indian law, as a `LegalSystem`."""
 
 from casekin.core.messages import Language, Message
-from casekin.law.india.acts import article_in_force, deciding_provisions, role
+from casekin.law.india.acts import article_in_force, deciding_provisions, role, version_of
 from casekin.law.india.charges import (
     cause_ancestors,
     cause_tree,
     charges_under,
+    current_name,
     defining_provision,
     everyday_words,
     find_cause,
     find_charge,
+    find_provision,
+    subjects,
 )
-from casekin.law.india.citations import cross_references, find_provision, write_provision
+from casekin.law.india.citations import cross_references, write_provision
 from casekin.law.india.courts import find_court_level, find_value
 from casekin.law.india.entities import find_entities, hypernym, is_denied
 from casekin.law.india.fates import in_edition, status
 from casekin.law.india.grammar import components
 from casekin.law.india.identity import essence, recognises, split_judgments
 from casekin.law.india.judgment import parse_judgment
+from casekin.law.india.kinds import is_act_name, is_criminal
 from casekin.law.india.names import is_case_number, name_key
 from casekin.law.india.narrative import key_passages, narrative, summing_up
 from casekin.law.india.particulars import figures, particulars, parts
@@ -35,7 +39,8 @@ from casekin.law.india.succession import (
     successor_acts,
 )
 from casekin.law.india.typography import SENTENCE_END, normalise
-from casekin.law.india.words import count_words, split_words, word_finder
+from casekin.law.india.usage import usage
+from casekin.law.india.words import count_words, is_telling, split_words, word_finder
 from casekin.law.system import FusionWeights
 
 JURISDICTION = "india"

@@ -1,0 +1,75 @@
+"""Tell a hit that is like the query from one that is merely the library's nearest."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from casekin.core.records import Case
+from casekin.graph import nodes
+from casekin.graph.inference import WHOLE_FACTS_WORDS
+from casekin.index.models import Models
+from casekin.law import LegalSystem
+from casekin.search.searcher import AnalysedQuery
+
+# Tuned on the choosing half of benchmarks/small_library.py.
+_LIKELY_SUBJECT = 0.2
+_LIKELY_PROVISION = 0.3
+_SURE_KIND = 0.7
+_MOST_WORDS = 0.6  # of the query's, by weight, in one passage
+
+
+class Matcher:
+    def __init__(self, query: AnalysedQuery, models: Models, law: LegalSystem) -> None:
+        self._law, self._graph, self._chances = law, models.graph, query.shown_law.scores
+        self._assumed = query.shown_law.assumed
+        self._is_full = len(query.terms) >= WHOLE_FACTS_WORDS
+        terms = filter(law.is_telling, query.points or query.terms)
+        self._weights = {term: models.words.idf_of(term) for term in terms}
+
+    def match(
+        self, case: Case, signals: Mapping[str, float], passage: str
+    ) -> Literal["strong", "weak"]:
+        """Strong if it is named or quoted, is under the query's law, or tells of the same thing."""
+        if signals["name"] or (self._is_full and signals.get("verbatim")) or self._shares_law(case):
+            return "strong"
+        is_alike = not self._is_of_other_kind(case) and self._share_of_words(passage) >= _MOST_WORDS
+        return "strong" if is_alike else "weak"
+
+    def _shares_law(self, case: Case) -> bool:
+        """Claims of all causes cite the same few provisions, so a case's cause comes first."""
+        own = nodes.law_of(case, self._law)
+        rules = {
+            rule for node in nodes.of_kind(own, nodes.PROVISION) for rule in self._graph.rules(node)
+        }
+        subjects = nodes.subjects_of(case, self._law)
+        if (
+            sum(chance for node, chance in self._chances.items() if self._is_kin(node, subjects))
+            >= _LIKELY_SUBJECT
+        ):
+            return True
+        likely = [node for node, chance in self._chances.items() if chance >= _LIKELY_PROVISION]
+        return any(
+            rule in rules
+            for node in (self._assumed if subjects else likely)
+            for rule in self._graph.rules(node)
+        )
+
+    def _is_kin(self, node: str, subjects: list[str]) -> bool:
+        """Courts file one dispute under a cause, or under the one next above it."""
+        if node in subjects or nodes.kind_of(node) != nodes.CAUSE:
+            return node in subjects
+        name, names = nodes.name_of(node), [*map(nodes.name_of, subjects)]
+        above = self._law.cause_ancestors
+        return any(own in above(name)[:1] or name in above(own)[:1] for own in names)
+
+    def _is_of_other_kind(self, case: Case) -> bool:
+        """A crime is no answer to a claim, nor a claim to a crime, whatever words they share."""
+        other = nodes.CAUSE if case.kind == "criminal" else nodes.CHARGE
+        chance = sum(self._chances[node] for node in nodes.of_kind(self._chances, other))
+        return bool(case.kind) and chance >= _SURE_KIND
+
+    def _share_of_words(self, passage: str) -> float:
+        lower, stems = passage.lower(), self._law.count_words(passage)
+        found = sum(
+            weight for term, weight in self._weights.items() if term in stems or term in lower
+        )
+        return found / (sum(self._weights.values()) or 1)
