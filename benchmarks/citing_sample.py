@@ -60,14 +60,6 @@ def instances(library: Library, cases: list[Case]) -> None:
 def successors(library: Library, cases: list[Case]) -> None:
     cited = Counter(c.provision for case in cases for c in case.citations)
     links = {old: library.successors(old) for old in cited}
-    for name, is_wanted in {
-        "the nine acts": lambda p: china.repealed_on(p.act) and china.successor_act(p),
-        "all repealed acts and interpretations": lambda p: china.repealed_on(p.act),
-        "old numberings": lambda p: china.successor_act(p) and not china.repealed_on(p.act),
-    }.items():
-        own = [old for old in cited if is_wanted(old)]
-        total = sum(cited[old] for old in own)
-        print(f"Of {total} citations of {name}, {sum(cited[o] for o in own if links[o])} reach one")
     found = [(old, link) for old in sorted(links, key=str) for link in links[old]]
     print(Counter(link.origin for _, link in found))
     quoted = {old: quote for case in cases for old, quote in china.quotations(case)}

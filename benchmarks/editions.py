@@ -1,8 +1,8 @@
-"""How much of the law that judgments cite is known, and whether its text is the one that they quote.
+"""How much of the law that judgments cite is known, and whether its text is what they quote.
 
 python -m benchmarks.editions $CASEKIN_DATA [--exceptions]
 
-It covers every citation and quotation in LeCaRD, `user-files` and `clcr`, as of the register's date.
+Of every citation and quotation in LeCaRD, `user-files` and `clcr`, as of the register's date.
 """
 
 import sys

@@ -12,6 +12,7 @@ import typer
 from casekin.commands import evaluation, graph, ingesting, layouts, searching, training
 from casekin.commands.options import (
     DEFAULT_LIBRARY,
+    AsOfOption,
     DeviceOption,
     JsonOption,
     LibraryOption,
@@ -20,7 +21,7 @@ from casekin.commands.streams import inert, print_json, shown_progress, tell
 from casekin.core.errors import CasekinError, UnknownCaseError
 from casekin.datasets import demo as demo_data
 from casekin.ingest.parser import COLLECT_EVERY
-from casekin.library import Library, law_of
+from casekin.library import Library, dated_law
 from casekin.output.dossier import gather
 from casekin.output.serialise import Serialiser
 
@@ -72,7 +73,9 @@ def demo(library: LibraryOption = Path("casekin-demo"), as_json: JsonOption = Fa
             demo_data.load_demo(opened, progress)
         result = opened.search(demo_data.QUERY, k=3)
         tell("The demo's judgments are fictional, and were written by a language model.")
-        searching.print_result(opened, searching.ONLY_QUERY, result, as_json, demo_data.QUERY)
+        searching.print_result(
+            dated_law(opened), searching.ONLY_QUERY, result, as_json, demo_data.QUERY
+        )
     tell(f'Try your own: casekin search --library "{library}" "朋友借钱到期不还"')
 
 
@@ -88,7 +91,7 @@ def list_cases(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = F
     """List the library's cases."""
     with Library.open(library) as opened:
         if as_json:
-            for line in map(Serialiser(law_of(opened)).case, opened.cases()):
+            for line in map(Serialiser(dated_law(opened)).case, opened.cases()):
                 print_json(line)
         else:
             layouts.show_list(opened.cases())
@@ -111,32 +114,38 @@ def show(
     original: Annotated[
         bool, typer.Option("--original", help="Give the text as its file had it.")
     ] = False,
+    as_of: AsOfOption = None,
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
     """Show a judgment with the articles that it applies, or a provision such as 民法典:577."""
     with Library.open(library) as opened:
-        law = law_of(opened)
+        law = dated_law(opened, as_of)
         try:
             dossier, text = opened.read(
-                lambda own: (gather(own, case_id), own.original(case_id) if original else None)
+                lambda own: (
+                    gather(own, case_id, as_of),
+                    own.original(case_id) if original else None,
+                )
             )
         except UnknownCaseError:
-            if not law.find_provision(case_id):
+            if not law.system.find_provision(case_id):
                 raise
-            found = opened.provision(case_id)
+            found = opened.provision(case_id, as_of=as_of)
             return (
                 print_json(Serialiser(law).inferred(found))
                 if as_json
                 else layouts.show_statutes([found], law)
             )
-    if as_json:
-        print_json({**Serialiser(law).dossier(dossier), **({"original": text} if original else {})})
-    elif text is not None:
-        print(*map(inert, text.splitlines()), sep="\n")
-    else:
-        layouts.show_case(dossier, law)
-    return None
+        if as_json:
+            print_json(
+                {**Serialiser(law).dossier(dossier), **({"original": text} if original else {})}
+            )
+        elif text is not None:
+            print(*map(inert, text.splitlines()), sep="\n")
+        else:
+            layouts.show_case(dossier, law)
+        return None
 
 
 @app.command()

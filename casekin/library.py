@@ -52,6 +52,7 @@ from casekin.ingest.llm_pass import QueryReader, connect
 from casekin.ingest.log import IngestLog
 from casekin.ingest.pipeline import Ingest, recover_jurisdiction
 from casekin.law import LegalSystem, legal_system
+from casekin.law.dated import DatedLaw
 from casekin.search import hits
 from casekin.search.comparison import compare
 from casekin.search.history import histories, links
@@ -296,6 +297,7 @@ class Library:
         assume: Sequence[str | Provision] = (),
         exclude: Sequence[str | Provision] = (),
         rerank: bool | None = None,
+        as_of: datetime.date | None = None,
     ) -> SearchResult:
         """The cases most like these facts, or like this case, with passages and reasons.
 
@@ -303,15 +305,18 @@ class Library:
         `k` is 10 by default, or all of `within`, which names the only cases to rank.
         `assume` and `exclude` correct the inferred law with provisions, charges or causes.
         `rerank` is None to use the library's reranker only if it won its validation.
+        `as_of` is the day whose law is meant: today, by default.
         """
-        return self.answer(_query(query, issue, k, filters, within, assume, exclude, rerank))
+        asked = _query(query, issue, k, filters, within, assume, exclude, rerank)
+        return self.answer(replace(asked, as_of=as_of))
 
     def answer(self, query: Query) -> SearchResult:
         """`search`, for a query that is already built."""
         return self._search(
             lambda searcher: hits.answer(
                 searcher, query, searcher.analyse(query, with_articles=True)
-            )
+            ),
+            query.as_of,
         )
 
     def rank(
@@ -356,16 +361,25 @@ class Library:
         return self._search(lambda s: compare(s, a, [b] if c is None else [b, c], rerank))
 
     def statutes(
-        self, facts: str, *, k: int | None = None, kind: str | None = None
+        self,
+        facts: str,
+        *,
+        k: int | None = None,
+        kind: str | None = None,
+        as_of: datetime.date | None = None,
     ) -> tuple[InferredProvision, ...]:
         """The provisions that probably apply, best first; or the one that `facts` names.
 
         By default up to five that have a fair chance. With `k`, so many, if any law fits at all.
         `kind` says that the matter is criminal, civil or administrative.
         """
-        return self._search(lambda searcher: hits.statutes(searcher, facts, Query(k=k).k, kind))
+        return self._search(
+            lambda searcher: hits.statutes(searcher, facts, Query(k=k).k, kind), as_of
+        )
 
-    def provision(self, name: Provision | str) -> InferredProvision:
+    def provision(
+        self, name: Provision | str, *, as_of: datetime.date | None = None
+    ) -> InferredProvision:
         """A provision by any of its names, with the articles and cases that refer to it."""
 
         def work(searcher: Searcher) -> InferredProvision:
@@ -374,7 +388,18 @@ class Library:
             examples = searcher.law.LAW_EXAMPLES
             raise UnknownProvisionError(Message("no_provision", name=str(name), examples=examples))
 
-        return self._search(work)
+        return self._search(work, as_of)
+
+    def applied(
+        self, case: str | Case, *, as_of: datetime.date | None = None
+    ) -> tuple[InferredProvision, ...]:
+        """A judgment's provisions, with the texts of its own day and what became of them."""
+
+        def work(searcher: Searcher) -> tuple[InferredProvision, ...]:
+            own = _case(case, searcher.snapshot)
+            return tuple(searcher.provisions.cited(cited, own.date) for cited in own.provisions)
+
+        return self._search(work, as_of)
 
     def successors(self, provision: Provision | str) -> tuple[Successor, ...]:
         """Today's provisions in the place of a repealed or renumbered one."""
@@ -403,6 +428,7 @@ class Library:
                 "cases": store.cases.count(),
                 "acts": acts,
                 "articles": articles,
+                "register": (day := snapshot.law.register_date()) and day.isoformat(),
                 "models": self._models.describe(store.manifest),
                 "weights": snapshot.law.WEIGHTS._asdict(),
                 "llm": llm and llm._asdict() | {"cases": store.cases.count("read by llm")},
@@ -415,11 +441,13 @@ class Library:
             return work(self._snapshot)
         return snapshot.read(self._folder, self._models, work)
 
-    def _search(self, work: Callable[[Searcher], Answer]) -> Answer:
-        reader = self._query_reader
+    def _search(
+        self, work: Callable[[Searcher], Answer], as_of: datetime.date | None = None
+    ) -> Answer:
+        reader, day = self._query_reader, day_of(as_of) if as_of else None
         return self._read(
             lambda s: work(
-                Searcher(s, partial(reader.read, s.store.manifest.llm) if reader else None)
+                Searcher(s, partial(reader.read, s.store.manifest.llm) if reader else None, day)
             )
         )
 
@@ -437,6 +465,15 @@ class Library:
 
 def law_of(library: Library) -> LegalSystem:
     return legal_system(library.jurisdiction)
+
+
+def dated_law(library: Library, as_of: datetime.date | None = None) -> DatedLaw:
+    """It reads the library's statutes as it needs them, so that must stay open."""
+
+    def loaded(provision: Provision) -> list[Article]:
+        return library._read(lambda s: s.store.statutes.articles(provision.act, provision.article))
+
+    return DatedLaw(law_of(library), as_of or datetime.date.today(), loaded)
 
 
 def _query(

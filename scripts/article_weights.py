@@ -81,7 +81,7 @@ def read_facts(corpus: Path, index: ArticleIndex) -> list[Question]:
         if half_of(record["text"]) == "choose" and len(facts) < _JUDGMENTS:
             case = china.parse_judgment(record["id"], china.normalise(record["text"]), {})
             cited = china.deciding_provisions(case)
-            today = [new for old in cited for new in china.known_successors().get(old, [old])]
+            today = [new for old in cited for new in china.standing_for(old)]
             text = china.narrative(case)[:_FACT_CHARACTERS]
             if today and current.issuperset(today) and len(text) > 50:
                 facts.append(Question(text, tuple(dict.fromkeys(today))))

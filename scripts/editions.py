@@ -68,7 +68,7 @@ class Supplied(NamedTuple):
 
 
 def derive(texts: Sequence[Text], supplement: Mapping[str, Supplied]) -> dict[str, Act]:
-    by_act = defaultdict(list)
+    by_act: defaultdict[str, list[Text]] = defaultdict(list)
     # Of two files of one edition, the act's own comes before a reprint in a decision.
     for text in sorted(texts, key=lambda text: (text.published, not text.status)):
         if all(text.published != other.published for other in by_act[text.act]):
@@ -114,7 +114,7 @@ def _name_numberings(act: Act, supplied: Mapping[datetime.date, str]) -> None:
     """A numbering has the year of its first edition. The only one that is known needs no name."""
     known: set[str] = set(supplied.values())
     held: Edition | None = None
-    for before, edition in pairwise([None, *act.editions]):
+    for before, edition in zip([None, *act.editions], act.editions, strict=False):
         if edition.start in supplied:
             edition.version = supplied[edition.start]
         elif held and edition.articles and not _moves_any(held, edition):
@@ -197,8 +197,8 @@ def link(acts: Mapping[str, Act], table: Mapping[Provision, Sequence[Provision]]
     """Each numbering to the next, and a repealed act's last to the acts that took its place."""
     links: Links = defaultdict(dict)
     listed: defaultdict[str, dict[str, Sequence[Provision]]] = defaultdict(dict)
-    for old, successors in table.items():
-        listed[_label(old)][old.article] = successors
+    for provision, successors in table.items():
+        listed[_label(provision)][provision.article] = successors
     for act in acts.values():
         firsts = [next(own) for _, own in groupby(act.editions, lambda edition: edition.version)]
         firsts = firsts or [Edition(datetime.date.min, datetime.date.min)]  # known by its repeal

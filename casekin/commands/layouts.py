@@ -1,6 +1,7 @@
 """Lay results out for a terminal. A cell is always `Text`, so nothing is read as markup."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from statistics import fmean
 from typing import Any
@@ -10,6 +11,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from casekin.commands.provisions import provision_lines, with_successors
 from casekin.commands.streams import inert, print_json
 from casekin.core.records import UNVERIFIED, Case, Provision
 from casekin.core.results import (
@@ -17,13 +19,11 @@ from casekin.core.results import (
     History,
     InferredProvision,
     SearchResult,
-    Successor,
     TrainingReport,
 )
 from casekin.eval.experiment import Row
 from casekin.eval.report import row_json
-from casekin.law import LegalSystem
-from casekin.law.wording import marked
+from casekin.law.dated import DatedLaw
 from casekin.output.dossier import Dossier
 
 _NO_LAW = "none fits; describe the matter in more words"
@@ -36,12 +36,11 @@ _FINALITY = {
 }
 
 
-def show_result(result: SearchResult, law: LegalSystem, heading: str | None = None) -> None:
+def show_result(result: SearchResult, law: DatedLaw, heading: str | None = None) -> None:
     console = _console(heading)
     subjects = sorted({**result.charges, **result.causes}.items(), key=lambda item: -item[1])
     provisions = [
-        (_with_successors(inferred.provision, inferred.successors, law), inferred.score)
-        for inferred in result.provisions
+        (with_successors(inferred, law), inferred.score) for inferred in result.provisions
     ]
     for note in result.notes:
         console.print(_text(note[0].upper() + note[1:], "bold yellow"))
@@ -65,14 +64,15 @@ def show_result(result: SearchResult, law: LegalSystem, heading: str | None = No
                 "cyan",
             ),
         )
+        stands = hit.history.finality == UNVERIFIED and not hit.history.overruled
         for line in _standing(case, hit.history):
-            grid.add_row(
-                "", _text(line, "cyan" if hit.history.finality == UNVERIFIED else "bold red")
-            )
+            grid.add_row("", _text(line, "cyan" if stands else "bold red"))
         said = "As a party claims: " if hit.passage.voice == "claims" else ""
         grid.add_row("", _text(said + hit.passage.text))
         for reason in hit.reasons:
-            grid.add_row("", _text(f"- {reason.text}", "dim"))
+            grid.add_row(
+                "", _text(f"- {reason.text}", "bold yellow" if reason.kind == "changed" else "dim")
+            )
         console.print()
         console.print(grid)
     if not result.hits:
@@ -81,7 +81,7 @@ def show_result(result: SearchResult, law: LegalSystem, heading: str | None = No
 
 
 def show_statutes(
-    provisions: Sequence[InferredProvision], law: LegalSystem, heading: str | None = None
+    provisions: Sequence[InferredProvision], law: DatedLaw, heading: str | None = None
 ) -> None:
     console = _console(heading)
     console.print(
@@ -99,31 +99,25 @@ def show_statutes(
 
 
 def _provisions(
-    provisions: Sequence[InferredProvision], law: LegalSystem, *, is_scored: bool = True
+    provisions: Sequence[InferredProvision], law: DatedLaw, *, is_scored: bool = True
 ) -> Table:
     grid = _grid(Column())
     for own in provisions:
         score = f"{own.score:.2f}" if is_scored and not own.references else ""
-        grid.add_row(score, _text(marked(own.provision, law), "bold"))
-        if own.headings:
-            grid.add_row("", _text(" > ".join(own.headings), "cyan"))
-        if own.text or own.references:
-            grid.add_row("", _text(own.text or "The library's statutes have no such article."))
-        for successor in own.successors:
-            grid.add_row("", _text(_successor(successor), "bold"))
-            if successor.text:
-                grid.add_row("", _text(successor.text))
+        grid.add_row(score, _text(law.marked(own.provision, always=True), "bold"))
+        for line in provision_lines(own, law):
+            grid.add_row("", _text(*line))
     return grid
 
 
-def show_comparison(comparison: Comparison, law: LegalSystem) -> None:
+def show_comparison(comparison: Comparison, law: DatedLaw) -> None:
     for name, likeness in (("B", comparison.b), ("C", comparison.c)):
         if likeness:
             fields = [("Similarity", f"{likeness.similarity:.3f}")]
             fields.append(("Signals", _scored(likeness.signals.items())))
             for kind, overlap in (("Law", likeness.provisions), ("Elements", likeness.elements)):
                 labels = (f"{kind} of both", f"{kind} of A only", f"{kind} of {name} only")
-                shown = (lambda name: marked(Provision.parse(name), law)) if kind == "Law" else str
+                shown = (lambda name: law.marked(Provision.parse(name))) if kind == "Law" else str
                 fields += zip(labels, ("  ".join(map(shown, own)) for own in overlap), strict=True)
             fields += zip(("In A", f"In {name}"), likeness.passages, strict=True)
             _console(f"A and {name}").print(_fields(fields), "")
@@ -143,8 +137,8 @@ def show_list(cases: Iterable[Case]) -> None:
         print(inert("\t".join(cells)))
 
 
-def show_case(dossier: Dossier, law: LegalSystem) -> None:
-    case, history, _, article_texts, successors = dossier
+def show_case(dossier: Dossier, law: DatedLaw) -> None:
+    case, history, links, applied = dossier
     console = _console(case.title)
     fields = {
         "Id": case.id,
@@ -155,18 +149,20 @@ def show_case(dossier: Dossier, law: LegalSystem) -> None:
         "About": _subject(case),
         "Issues": "\n".join(span.of(case.text) for span in case.issues),
         "Standing": "\n".join(_standing(case, history)),
-        "Cites": "  ".join(marked(own, law) for own in case.provisions),
+        "Cites": "  ".join(law.marked(own) for own in case.provisions),
+        "Treatment": "\n".join(
+            f"{own.kind} by {own.by.id}" if own.by.id != case.id else f"has {own.kind} {other}"
+            for other, own in links.treatments.items()
+        ),
         "From": "\n".join(case.sources),
     }
     console.print(_fields(fields.items()))
     print(inert(f"\n{case.text}"))
-    for provision in case.provisions:
-        texts = [(marked(provision, law), article_texts.get(provision))]
-        texts += [(_successor(today), today.text) for today in successors.get(provision, ())]
-        for place, (heading, text) in enumerate(texts if texts[0][1] or texts[1:] else ()):
-            console.print(_text(heading if place else f"\n{heading}", "bold"))
-            if text:
-                print(inert(text))
+    for own in applied:
+        if lines := list(provision_lines(replace(own, headings=()), law, is_cited=True)):
+            console.print(_text(f"\n{law.marked(own.provision, always=True)}", "bold"))
+            for line in lines:
+                console.print(_text(*line), soft_wrap=True)
 
 
 def show_info(info: Mapping[str, Any]) -> None:
@@ -174,6 +170,9 @@ def show_info(info: Mapping[str, Any]) -> None:
         "Library": f"{info['library']} (format {info['format']}, {info['jurisdiction']})",
         "Cases": f"{info['cases']:,}",
         "Statutes": f"{info['articles']:,} articles of {info['acts']:,} acts",
+        "Register": f"editions and repeals up to {info['register']}"
+        if info["register"]
+        else "a model-written table of repeals",
     }
     if (storage := info["storage"])["backend"] == "elastic":
         fields["Cluster"] = cluster_name(storage)
@@ -314,6 +313,10 @@ def _standing(case: Case, history: History) -> list[str]:
         other, finality = instance.case, instance.finality
         parts = [_details(other), _outcome(other), finality != UNVERIFIED and _FINALITY[finality]]
         lines.append(f"Same dispute: {'; '.join(part for part in parts if part)}  id {other.id}")
+    for own in history.overruled:
+        said = "OVERRULED by" if own.kind == "overruled" else "NOTED AS OVERRULED in"
+        lines.append(f"{said} {own.by.title}, {own.by.date or 'undated'}, id {own.by.id}:")
+        lines.append(f"“{own.passage}”")
     return lines
 
 
@@ -325,15 +328,3 @@ def _outcome(case: Case) -> str:
         )
         parts += [sentence.kind + length, "suspended" * sentence.is_suspended]
     return ", ".join(filter(None, parts))
-
-
-def _with_successors(
-    provision: Provision, successors: Sequence[Successor], law: LegalSystem
-) -> str:
-    today = ", ".join(str(successor.provision) for successor in successors)
-    return f"{marked(provision, law)} → {today}" if today else marked(provision, law)
-
-
-def _successor(successor: Successor) -> str:
-    quoted = f" in {successor.case_id}" if successor.case_id else ""
-    return f"Now {successor.provision}, by {successor.origin}{quoted}"

@@ -75,3 +75,11 @@ SERVER = _cluster_option("Elasticsearch or OpenSearch; commas part nodes.", meta
 IndexOption = Annotated[str | None, _cluster_option("The alias to search under.", metavar="NAME")]
 ShardsOption = Annotated[int | None, _cluster_option("Of each new index; 1.", min=1)]
 CaOption = Annotated[Path | None, _cluster_option("Trust this certificate.", metavar="FILE")]
+
+
+AsOfOption = Annotated[
+    datetime.date | None,
+    typer.Option(
+        "--as-of", parser=last_day, metavar="DATE", help="The day whose law is meant: today."
+    ),
+]

@@ -33,7 +33,7 @@ class Outputs:
             _write(self.report, write_report(library, replace(self.contents, searches=picked)))
         if self.export:
             form: Form = "csv" if self.export.suffix.lower() == ".csv" else "xlsx"
-            say = Wording.of(library, self.contents.language)
+            say = Wording.of(library, self.contents.language, query.as_of)
             _write(self.export, write_table(result.hits, form, say))
 
 

@@ -17,6 +17,7 @@ from casekin.commands.groups import Group, flag, grouped
 from casekin.commands.options import (
     DEFAULT_LIBRARY,
     AskLlmOption,
+    AsOfOption,
     DeviceOption,
     FileOption,
     JsonOption,
@@ -37,7 +38,8 @@ from casekin.core.results import SearchResult
 from casekin.index.fields import FILTERS, Field, Filter
 from casekin.ingest.decoding import decode
 from casekin.ingest.reading import read_one_text, read_queries
-from casekin.library import Library, law_of
+from casekin.law.dated import DatedLaw
+from casekin.library import Library, dated_law
 from casekin.output.serialise import Serialiser
 
 ONLY_QUERY = "1"  # the id of a query that came without one
@@ -79,6 +81,7 @@ def search(
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="LAW", help="One that does not.")
     ] = None,
+    as_of: AsOfOption = None,
     rerank: RerankOption = None,
     explain_query: Annotated[
         bool, typer.Option("--explain-query", help="Also print the requests sent to the cluster.")
@@ -103,6 +106,7 @@ def search(
         assume=assume or (),
         exclude=exclude or (),
         rerank=rerank,
+        as_of=as_of,
     )
     with Library.open(library, ask_llm=ask_llm, device=device) as opened:
 
@@ -113,7 +117,9 @@ def search(
             if explain_query and not result.requests:
                 tell("note: no request was sent to a cluster")
             heading = f"Query {topic.id}" if queries else None
-            print_result(opened, topic.id, result, as_json, heading, explain_query)
+            print_result(
+                dated_law(opened, as_of), topic.id, result, as_json, heading, explain_query
+            )
 
         _answer_each(
             _queries(text, file, queries, issue) if like is None else [Topic(like, "")], answer
@@ -129,6 +135,7 @@ def statutes(
         typer.Option("-k", min=1, help="How many, however unlikely. By default up to 5."),
     ] = None,
     kind: Annotated[str | None, typer.Option(help="criminal, civil or administrative.")] = None,
+    as_of: AsOfOption = None,
     device: DeviceOption = "auto",
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
@@ -138,13 +145,12 @@ def statutes(
     with Library.open(library, device=device) as opened:
 
         def answer(query: Topic) -> None:
-            inferred = opened.statutes(query.text, k=k, kind=kind)
+            inferred = opened.statutes(query.text, k=k, kind=kind, as_of=as_of)
+            law = dated_law(opened, as_of)
             if as_json:
-                print_json(Serialiser(law_of(opened)).statutes(query.id, inferred))
+                print_json(Serialiser(law).statutes(query.id, inferred))
             else:
-                layouts.show_statutes(
-                    inferred, law_of(opened), f"Query {query.id}" if queries else None
-                )
+                layouts.show_statutes(inferred, law, f"Query {query.id}" if queries else None)
 
         _answer_each(_queries(text, file, queries), answer)
 
@@ -161,11 +167,11 @@ def compare(
     """Say how like two cases are and what they share, or whether A is closer to B or to C."""
     with Library.open(library, device=device) as opened:
         given = [_case_or_text(opened, name) for name in (a, b, c) if name is not None]
-        comparison, law = opened.compare(*given, rerank=rerank), law_of(opened)
-    if as_json:
-        print_json(Serialiser(law).comparison(comparison))
-    else:
-        layouts.show_comparison(comparison, law)
+        comparison, law = opened.compare(*given, rerank=rerank), dated_law(opened)
+        if as_json:
+            print_json(Serialiser(law).comparison(comparison))
+        else:
+            layouts.show_comparison(comparison, law)
 
 
 def _case_or_text(library: Library, given: str) -> Case | str:
@@ -228,7 +234,7 @@ def _answer_each(queries: Sequence[Topic], answer: Callable[[Topic], None]) -> N
 
 
 def print_result(
-    library: Library,
+    law: DatedLaw,
     query_id: str,
     result: SearchResult,
     as_json: bool,
@@ -237,7 +243,7 @@ def print_result(
 ) -> None:
     if as_json:
         requests = {"requests": result.requests} if explain else {}
-        print_json({**Serialiser(law_of(library)).result(query_id, result), **requests})
+        print_json({**Serialiser(law).result(query_id, result), **requests})
     else:
         layouts.show_requests(result.requests if explain else ())
-        layouts.show_result(result, law_of(library), heading)
+        layouts.show_result(result, law, heading)

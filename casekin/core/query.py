@@ -56,8 +56,10 @@ class Query:
     exclude: Sequence[str] = ()
     signals: Sequence[str] = SIGNALS
     rerank: bool | None = None
+    as_of: datetime.date | None = None  # the day whose law is meant; by default, today
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "as_of", day_of(self.as_of) if self.as_of else None)
         if self.k is not None and self.k < 1:
             raise InputError(f"k must be 1 or more, not {self.k}")
         if not self.signals or set(self.signals) - set(SIGNALS):

@@ -212,7 +212,8 @@ class Article:
     headings: tuple[str, ...] = ()
     edition: datetime.date | None = None
     in_force: datetime.date | None = None
-    status: Literal["amended", "repealed"] | None = None  # of this edition, where its file says
+    # Of this edition, where its file says.
+    status: Literal["in force", "amended", "repealed"] | None = None
 
 
 class Sentence(NamedTuple):

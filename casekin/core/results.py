@@ -1,24 +1,35 @@
 """What a library answers with: the results of a search, a comparison and a training."""
 
+import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from casekin.core.records import UNVERIFIED, Case, Provision, Span, TreatmentKind
+from casekin.core.records import UNVERIFIED, Amendment, Case, Provision, Span, Status, TreatmentKind
+
+
+class Stretch(NamedTuple):
+    """A part of the difference between an old text and a new one."""
+
+    kind: Literal["kept", "removed", "added"]
+    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Successor:
-    """Today's provision in the place of an old one.
+    """The provision in the place of an old one; or, among `predecessors`, the old one.
 
-    `origin` is `quotation`, by the judgment `case_id`; `wording`, of both loaded texts; or
-    `model-written table`.
+    `origin` is `wording`, `official table`, `model-written table`, or `quotation`, by the judgment
+    `case_id`. `change` and `note` are a `Counterpart`'s. `difference` needs both texts.
     """
 
     provision: Provision
     origin: str
     case_id: str | None = None
     text: str | None = None
+    change: Literal["unchanged", "moved", "reworded", "changed"] | None = None
+    note: Mapping[str, str] | None = None
+    difference: tuple[Stretch, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,9 +38,15 @@ class InferredProvision:
 
     provision: Provision
     score: float
+    status: Status
     text: str | None = None
+    edition: datetime.date | None = None  # of the text
+    is_of_day: bool | None = None  # whether that was surely its wording on the day in question
     headings: tuple[str, ...] = ()  # its part, chapter and section
     successors: tuple[Successor, ...] = ()
+    has_no_successor: bool = False  # as against one that is not known
+    predecessors: tuple[Successor, ...] = ()
+    amendments: tuple[Amendment, ...] = ()  # since that day
     references: "References | None" = None  # where it was asked for by name
 
 

@@ -1,5 +1,6 @@
 """Infer the charge or the cause of action of unseen facts."""
 
+import datetime
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -117,5 +118,8 @@ def _row(
 
 def _with_successors(provisions: Iterable[Provision], law: LegalSystem) -> set[tuple[str, str]]:
     """Without versions, since a list of cited articles has no date to tell them by."""
-    table = law.known_successors()
-    return {(p.act, p.article) for one in provisions for p in (one, *table.get(one, ()))}
+    found = set()
+    for one in provisions:
+        successors = law.counterparts(one, datetime.date.max) or ()
+        found |= {(p.act, p.article) for p in (one, *(own.provision for own in successors))}
+    return found

@@ -3,7 +3,8 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import pairwise
+from functools import cache
+from itertools import chain, pairwise
 from typing import Protocol
 
 from casekin.core.records import Article, Case, Extraction, Provision, Span
@@ -32,7 +33,8 @@ def build_graph(
     first_cited: dict[str, datetime.date] = {}
     quotations: list[tuple[Provision, str, str]] = []
     for case, extraction in cases:
-        quotations += [(*quoted, case.id) for quoted in law.quotations(case)]
+        if any(_needs_link(citation.provision, law) for citation in case.citations):
+            quotations += [(*quoted, case.id) for quoted in law.quotations(case)]
         _add_case(graph, case, law)
         _add_extraction(graph, nodes.node(nodes.CASE, case.id), extraction)
         for provision in case.provisions:
@@ -55,6 +57,11 @@ def build_graph(
     return graph
 
 
+def _needs_link(provision: Provision, law: LegalSystem) -> bool:
+    is_unknown = law.counterparts(provision, datetime.date.max) is None
+    return is_unknown and bool(law.successor_acts(provision))
+
+
 def _add_successors(
     graph: Graph,
     applied: Collection[str],
@@ -62,24 +69,35 @@ def _add_successors(
     statutes: Statutes,
     law: LegalSystem,
 ) -> None:
-    """The graph keeps all links as an attribute, and has an edge for those of cited provisions."""
+    """Every old provision gets its edges. The graph keeps those that only the library showed."""
     provisions = {nodes.provision_of(node): node for node in nodes.of_kind(graph, nodes.PROVISION)}
-    outdated = {old: node for old, node in provisions.items() if law.successor_act(old)}
-    editions = {
-        edition: dict(_in_force(statutes.articles(edition[0]), edition[1], datetime.date.max, law))
-        for edition in set(filter(None, map(law.successor_act, outdated)))
-    }
-    matchers = {edition: Matcher(articles) for edition, articles in editions.items()}
-    texts = {old: text for old, node in outdated.items() if (text := graph.nodes[node].get("text"))}
-    links = find_links(quotations, texts, matchers, law)
-    for old, node in outdated.items():
-        for new, origin, _ in links.get(old, ()):
+    known = {old: law.counterparts(old, datetime.date.max) for old in provisions}
+
+    @cache
+    def articles(*numberings: tuple[str, str | None]) -> dict[Provision, Article]:
+        latest = (
+            _in_force(statutes.articles(act), version, datetime.date.max, law)
+            for act, version in numberings
+        )
+        return dict(chain.from_iterable(latest))
+
+    matcher = cache(lambda *numberings: Matcher(articles(*numberings)))
+    unlinked = {old for old in provisions if _needs_link(old, law)}
+    found = find_links(
+        (quoted for quoted in quotations if quoted[0] in unlinked),
+        {old: text for old in unlinked if (text := graph.nodes[provisions[old]].get("text"))},
+        lambda old, text: matcher(*law.successor_acts(old)).match(text),
+    )
+    for old, listed in known.items():
+        node = provisions[old]
+        links = [found[old][:2]] if old in found else [own[:2] for own in listed or ()]
+        for new, origin in links:
             link(graph, node, edges.SUCCEEDED_BY, nodes.node(nodes.PROVISION, new), origin)
-            article = editions[new.act, new.version].get(new)
+            article = articles((new.act, new.version)).get(new)
             if article and node in applied and new not in provisions:
                 provisions[new] = _add_article(graph, new, article, law)
     graph.graph["successors"] = {
-        str(old): [(str(new), *rest) for new, *rest in own] for old, own in links.items()
+        str(old): (str(found[old].successor), *found[old][1:]) for old in sorted(found, key=str)
     }
 
 

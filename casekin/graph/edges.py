@@ -13,8 +13,9 @@ SUCCEEDED_BY = "succeeded by"
 JUDGMENT = "judgment"  # its citations, charges and cause
 COMPLETION = "completion"  # the table of the provisions that define charges
 STATUTE = "statute"  # an act's headings and cross-references
-# How an old article was linked to today's: by a quotation of it, its loaded text, or neither.
+# How an old article was linked to today's: by a quotation of it, its text, or a table.
 QUOTATION, WORDING, TABLE = "quotation", "wording", "model-written table"
+OFFICIAL_TABLE = "official table"
 RULES = "rules"
 TAXONOMY = "taxonomy"  # the lexicon's hypernyms, the tree of causes, and the act in a citation
 CLASSIFIER = "classifier"  # the tree that `train hypernyms` built
@@ -24,7 +25,7 @@ LLM = "llm"
 # The rows of the graph's ablation. Each row adds its origins to those of the rows before.
 LAYERS = {
     "citations": (JUDGMENT, COMPLETION),
-    "hierarchy": (STATUTE, QUOTATION, WORDING, TABLE),
+    "hierarchy": (STATUTE, QUOTATION, WORDING, TABLE, OFFICIAL_TABLE),
     "elements": (RULES,),
     "paths": (TAXONOMY, CLASSIFIER, REASONING),
     "llm": (LLM,),

@@ -12,6 +12,7 @@ from casekin.core.errors import InputError
 from casekin.graph import nodes
 from casekin.graph.edges import Graph
 from casekin.law import LegalSystem, legal_system
+from casekin.law.dated import DatedLaw
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -23,7 +24,7 @@ class Edge(NamedTuple):
 
 
 def label(graph: Graph, node: str) -> str:
-    law = legal_system(graph.graph["jurisdiction"])
+    law = DatedLaw(legal_system(graph.graph["jurisdiction"]))
     return str(graph.nodes[node].get("label") or nodes.shown(node, law))
 
 

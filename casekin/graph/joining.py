@@ -1,5 +1,6 @@
 """Infer the law of a query: the shipped model's answer, refined by the library's own cases."""
 
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -99,6 +100,7 @@ def infer_law(
         cited = _best(library.heads[0][1:], with_parts(joined.cited)[1:], most)
     inferred = _best(joined.labels, with_parts(joined.chances), most)
     defined = _best(shipped.provisions, with_parts(shipped.defined(joined.defining)), most)
+    defined = {_in_latest_edition(node, law): chance for node, chance in defined.items()}
     for provision, chance in [*defined.items(), *cited.items()]:
         inferred[provision] = max(inferred.get(provision, 0.0), chance)
     if own:
@@ -224,3 +226,8 @@ def _best(labels: Sequence[str], chances: Floats, most: int) -> dict[str, float]
     likely = np.flatnonzero(chances >= _LEAST_CHANCE)
     places = likely[np.argsort(-chances[likely], kind="stable")[:most]].tolist()
     return dict(zip((labels[place] for place in places), chances[places].tolist(), strict=True))
+
+
+def _in_latest_edition(node: str, law: LegalSystem) -> str:
+    """The shipped tables give today's articles, and need not name the edition."""
+    return nodes.node(nodes.PROVISION, law.in_edition(nodes.provision_of(node), datetime.date.max))

@@ -30,7 +30,7 @@ def knowledge_graph(
     if edges.TAXONOMY in origins:
         add_hypernyms(graph, law, hypernyms)
         add_reasoned_paths(graph)
-        describe_paths(graph, law, reword)
+        describe_paths(graph, reword)
     return graph
 
 

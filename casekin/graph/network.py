@@ -8,11 +8,12 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from casekin.core.records import Case, Extraction, Provision
+from casekin.core.records import Case, Extraction
 from casekin.graph import edges, nodes
 from casekin.graph.edges import Graph
-from casekin.law import LegalSystem
+from casekin.law import LegalSystem, legal_system
 from casekin.numerics.bundle import Bundle
 from casekin.numerics.vocabulary import Vocabulary
 
@@ -35,9 +36,10 @@ class LawGraph:
     # From each entity to the laws that it indicates, each with its share and its description.
     indications: Mapping[str, Mapping[str, tuple[float, str]]]
     first_cited: Mapping[str, str]  # from each act to the ISO date of the first case to cite it
-    # From each old provision to today's, each with the link's origin and any quoting case.
-    successors: Mapping[str, Sequence[tuple[str, str, str | None]]]
+    # The links that the register lacks: today's provision, the origin and any quoting case.
+    successors: Mapping[str, tuple[str, str, str | None]]
     layer: str
+    jurisdiction: str
     frequencies: Vocabulary
 
     @classmethod
@@ -49,9 +51,15 @@ class LawGraph:
                 parents[head] = tail
             elif edge["relation"] == edges.INDICATES:
                 indications[head][tail] = edge["share"], edge["description"]
-        successors = graph.graph["successors"] if edges.TABLE in edges.origins_up_to(layer) else {}
-        first_cited = graph.graph["first_cited"]
-        draft = cls(parents, dict(indications), first_cited, successors, layer, Vocabulary.of([]))
+        draft = cls(
+            parents,
+            dict(indications),
+            graph.graph["first_cited"],
+            graph.graph["successors"],
+            layer,
+            law.JURISDICTION,
+            Vocabulary.of([]),
+        )
         reached = []
         for case in cases:
             stated = edges.tails(graph, nodes.node(nodes.CASE, case.id), edges.STATES)
@@ -90,34 +98,40 @@ class LawGraph:
         return [node for node in dict.fromkeys(known) if nodes.kind_of(node) in nodes.ELEMENTS]
 
     def rules(self, node: str) -> list[str]:
-        """What stands for a node in a vector: today's provisions for an old one, or else itself."""
-        kind, _, name = node.partition("/")
-        links = self.successors.get(name) if kind == nodes.PROVISION else None
-        return [nodes.node(kind, link[0]) for link in links] if links else [node]
+        """What stands for a node in a vector, so that one rule has one place in all editions."""
+        if nodes.kind_of(node) != nodes.PROVISION or not self._joins_editions:
+            return [node]
+        if found := self.successors.get(nodes.name_of(node)):
+            return [nodes.node(nodes.PROVISION, found[0])]
+        standing = legal_system(self.jurisdiction).standing_for(nodes.provision_of(node))
+        return [nodes.node(nodes.PROVISION, provision) for provision in standing]
 
     def linked(self, node: str) -> list[str]:
-        """The node, its successors, and the old provisions that any of these has succeeded."""
+        """The node, and the provisions of all editions that share a rule with it."""
         if nodes.kind_of(node) != nodes.PROVISION:
             return [node]
-        today = [nodes.name_of(rule) for rule in self.rules(node)]
-        old = (n for n, links in self.successors.items() if any(k[0] in today for k in links))
-        return list(
-            dict.fromkeys([node, *(nodes.node(nodes.PROVISION, n) for n in (*today, *old))])
-        )
+        law, rules = legal_system(self.jurisdiction), self.rules(node)
+        related = [
+            str(link.provision)
+            for rule in map(nodes.provision_of, rules)
+            for link in (
+                *law.predecessors(rule),
+                *(law.counterparts(rule, datetime.date.max) or ()),
+            )
+        ]
+        others = (nodes.node(nodes.PROVISION, name) for name in (*related, *self.successors))
+        sharing = (other for other in others if not set(rules).isdisjoint(self.rules(other)))
+        return list(dict.fromkeys([node, *rules, *sharing]))
+
+    @cached_property
+    def _joins_editions(self) -> bool:
+        return edges.TABLE in edges.origins_up_to(self.layer)
 
     def climb(self, node: str) -> list[str]:
         line = [node]
         while len(line) <= _LEVELS and line[-1] in self.parents:
             line.append(self.parents[line[-1]])
         return line
-
-    def versions(self, node: str) -> list[str]:
-        """A provision named without a version stands for each of its numberings."""
-        if nodes.kind_of(node) != nodes.PROVISION:
-            return [node]
-        named = nodes.provision_of(node)
-        known = nodes.of_kind(self.frequencies.names, nodes.PROVISION)
-        return [n for n in known if _unversioned(nodes.provision_of(n)) == named] or [node]
 
     def cited_since(self, act: str) -> datetime.date | None:
         """An inferred provision stands for all its citations, so its text must fit the oldest."""
@@ -130,7 +144,7 @@ class LawGraph:
             yield from ((rule, weight / len(rules) ** 0.5) for rule in rules)
 
     def store(self, bundle: Bundle) -> None:
-        fields = ("parents", "indications", "first_cited", "successors", "layer")
+        fields = ("parents", "indications", "first_cited", "successors", "layer", "jurisdiction")
         bundle.values["graph"] = {name: getattr(self, name) for name in fields}
         self.frequencies.store(bundle, "graph-nodes")
 
@@ -143,7 +157,3 @@ def by_cause(law: Mapping[str, float]) -> dict[str, float]:
     """The nodes that only cases with the same cause share."""
     causes = nodes.of_kind(law, nodes.CAUSE)
     return {f"filed as/{nodes.name_of(node)}": law[node] * _SAME_CAUSE**0.5 for node in causes}
-
-
-def _unversioned(provision: Provision) -> Provision:
-    return Provision(provision.act, provision.article)

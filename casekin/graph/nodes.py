@@ -6,7 +6,7 @@ from casekin.core.errors import InputError
 from casekin.core.messages import Message
 from casekin.core.records import Case, Entity, Precedent, Provision, Span
 from casekin.law import LegalSystem
-from casekin.law.wording import marked
+from casekin.law.dated import DatedLaw
 
 CASE = "case"
 PRECEDENT = "precedent"  # a judgment that is cited, and is not in the library
@@ -29,13 +29,12 @@ def name_of(node: str) -> str:
     return node.partition("/")[2]
 
 
-def shown(node: str, law: LegalSystem) -> str:
-    """Its name, and the date of its repeal if it has one."""
+def shown(node: str, law: DatedLaw) -> str:
+    """Its name, and its status unless it is in force."""
     kind, name = kind_of(node), name_of(node)
     if kind == PROVISION:
-        return marked(provision_of(node), law)
-    day = law.repealed_on(name) if kind == ACT else None
-    return Message("repealed", law=name, day=day) if day else name
+        return law.marked(provision_of(node))
+    return law.marked_act(name) if kind == ACT else name
 
 
 def of_kind(nodes: Iterable[str], kind: str) -> list[str]:

@@ -65,11 +65,7 @@ class Models:
     @classmethod
     def without_cases(cls, law: LegalSystem) -> "Models":
         words = Vocabulary.of([])
-        links = law.known_successors().items()
-        successors = {
-            str(old): [(str(new), edges.TABLE, None) for new in own] for old, own in links
-        }
-        graph = LawGraph({}, {}, {}, successors, edges.WHOLE, words)
+        graph = LawGraph({}, {}, {}, {}, edges.WHOLE, law.JURISDICTION, words)
         return cls(words, StaticEncoder(words, np.zeros((0, 1), np.float16)), graph, None, {})
 
     @classmethod

@@ -82,4 +82,8 @@ class DatedLaw:
             return Status("not yet in force", first.in_force) if is_original else known
         if last.status == "in force":
             return Status("in force")
-        return Status("repealed" if last.status == "repealed" else "superseded") if is_recent else known
+        return (
+            Status("repealed" if last.status == "repealed" else "superseded")
+            if is_recent
+            else known
+        )

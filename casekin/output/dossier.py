@@ -1,10 +1,11 @@
 """A judgment with its standing, and with the texts of its law."""
 
-from collections.abc import Mapping, Sequence
+import datetime
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from casekin.core.records import Case, Provision
-from casekin.core.results import History, Links, Successor
+from casekin.core.records import Case
+from casekin.core.results import History, InferredProvision, Links
 from casekin.library import Library
 
 
@@ -12,20 +13,13 @@ class Dossier(NamedTuple):
     case: Case
     history: History
     links: Links
-    texts: Mapping[Provision, str]  # of the articles that it applies, where they are loaded
-    successors: Mapping[Provision, Sequence[Successor]]
+    applied: Sequence[InferredProvision]
 
 
-def gather(library: Library, case_id: str) -> Dossier:
+def gather(library: Library, case_id: str, as_of: datetime.date | None = None) -> Dossier:
     def work(pinned: Library) -> Dossier:
         case = pinned.get(case_id)
-        articles = {own: pinned.article(own, case.date) for own in case.provisions}
-        return Dossier(
-            case,
-            pinned.history(case),
-            pinned.links(case),
-            {provision: article.text for provision, article in articles.items() if article},
-            {p: own for p in case.provisions if (own := pinned.successors(p))},
-        )
+        applied = pinned.applied(case, as_of=as_of)
+        return Dossier(case, pinned.history(case), pinned.links(case), applied)
 
     return library.read(work)

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 
 from casekin.core import limits
 from casekin.core.errors import InputError
-from casekin.core.messages import Message
+from casekin.core.messages import Message, translate
 from casekin.core.query import Filters, Query
 from casekin.core.records import Case, Provision, listed
 from casekin.core.results import Hit, InferredProvision
@@ -19,7 +19,7 @@ from casekin.output.wording import Wording
 
 MOST_CASES = 200
 _SENTENCE_END = re.compile(r"[。；]|\.\s")
-_NO_LIKENESS = ("name", "path", "signals")  # kinds of reason
+_NO_LIKENESS = ("name", "path", "changed", "signals")  # kinds of reason
 
 
 def write_report(library: Library, report: Report, today: datetime.date | None = None) -> bytes:
@@ -37,9 +37,12 @@ def arrange(hits: Sequence[Hit], forum: Forum, today: datetime.date) -> dict[int
 
 
 def _write(library: Library, report: Report, today: datetime.date) -> bytes:
-    say, forum = Wording.of(library, report.language), None
+    days = {search.as_of or today for search, _ in report.searches}
+    if len(days) > 1:
+        raise InputError(Message("report_two_days"))
+    say, forum = Wording.of(library, report.language, next(iter(days), today)), None
     if report.forum:
-        forum = say.law.find_forum(
+        forum = say.law.system.find_forum(
             report.forum,
             report.higher_court,
             lambda name: library.facets(Filters(court=name))["region"],
@@ -66,14 +69,14 @@ def _write(library: Library, report: Report, today: datetime.date) -> bytes:
         pages.heading(say("law"), 2)
         pages.text(say("report_law"))
         pages.fields(
-            [(say.provision(own.provision), own.text or say("not_loaded")) for own in provisions]
+            [(say.provision(own.provision), "\n".join(_law(own, say))) for own in provisions]
         )
     pages.heading(say("report_results"))
     pages.text(say("report_count", len(hits)) + (say("report_order") if forum else ""))
     columns = ("number", "case_number", "court", "date", "finality")
     rows = [[str(numbers[hit.id]), *_identity(hit, say)] for hit in hits]
     pages.grid([[say(name) for name in columns], *rows], (1.2, 4.6, 4.2, 2.7, 3.3))
-    holdings = _holdings(library, hits, issues, facts, say.law)
+    holdings = _holdings(library, hits, issues, facts, say.law.system)
     for tier, group in groups.items():
         if forum and (group or tier != forum.tiers[-1]):
             pages.heading(say(f"tier_{tier}"), 2)
@@ -89,6 +92,19 @@ def _write(library: Library, report: Report, today: datetime.date) -> bytes:
         pages.heading(say("report_annex", numbers[hit.id], hit.title), new_page=True)
         pages.text(hit.case.text)
     return pages.saved()
+
+
+def _law(own: InferredProvision, say: Wording) -> Iterator[str]:
+    yield own.text or say("not_loaded")
+    if own.is_of_day is False and own.edition:
+        yield say("other_edition", own.edition)
+    for new in own.successors:
+        name = say.provision(new.provision)
+        yield say("successor", name, say(new.origin), say(f"change_{new.change or 'unknown'}"))
+        if new.note:
+            yield new.note[say.language]
+    if own.status.has_ended and not own.successors:
+        yield say("no_successor" if own.has_no_successor else "successor_unknown")
 
 
 def _picked(library: Library, report: Report) -> tuple[list[Hit], list[InferredProvision]]:
@@ -113,6 +129,9 @@ def _circumstances(
 ) -> Iterator[tuple[str, str]]:
     yield say("author"), report.author
     yield say("searched_on"), today.isoformat()
+    yield say("as_of"), say.law.day.isoformat()
+    if registered := say.law.system.register_date():
+        yield say("register"), registered.isoformat()
     yield say("platform"), say("report_platform", f"{len(library):,}")
     if forum:
         yield say("forum"), forum.name
@@ -161,6 +180,10 @@ def _entry(hit: Hit, holding: str, is_old: bool, say: Wording) -> Iterator[tuple
     yield say("case_number"), number
     yield say("date"), date + say("not_recent") if is_old else date
     yield say("finality"), "\n".join([finality, *others])
+    if overruled := say.overruled(hit.history):
+        yield say("later_treatment"), "\n".join(overruled)
+    if changed := [reason.text for reason in hit.reasons if reason.kind == "changed"]:
+        yield say("changed_law"), "\n".join(translate(text, say.language) for text in changed)
     if subjects := [*case.charges, *filter(None, [case.cause])]:
         yield say("subject"), say.joined(subjects)
     if hit.passage.section == "facts":
@@ -173,7 +196,7 @@ def _entry(hit: Hit, holding: str, is_old: bool, say: Wording) -> Iterator[tuple
         yield say("outcome"), outcome
     likeness = say.reasons(hit, _NO_LIKENESS) or say("no_likeness")
     yield say("likeness"), f"{say('weak_hint')}\n{likeness}" if hit.match == "weak" else likeness
-    yield say("analysis"), say(say.law.treatment(case)) + "\n\n\n"
+    yield say("analysis"), say(say.law.system.treatment(case)) + "\n\n\n"
 
 
 def _holdings(

@@ -19,20 +19,51 @@ class Provision(TypedDict):
     act: str
     article: str
     version: NotRequired[str]
+    status: Literal["in force", "repealed", "superseded", "not yet in force", "unknown"]
+    # The day of that status, where it is known.
     repealed: NotRequired[str]
+    superseded: NotRequired[str]
+    begins: NotRequired[str]
 
 
 class Article(Provision):
     text: str | None
 
 
+class Stretch(TypedDict):
+    kind: Literal["kept", "removed", "added"]
+    text: str
+
+
 class Successor(Article):
     origin: str
     quoted_in: str | None
+    change: Literal["unchanged", "moved", "reworded", "changed"] | None
+    note: str | None
+    difference: Sequence[Stretch]
 
 
 class Succeeded(Provision):
+    """Without `successors` or `no_successor`, what became of an old provision is not known."""
+
     successors: Sequence[Successor]
+    no_successor: bool
+
+
+class Amendment(TypedDict):
+    date: str
+    note: str | None
+
+
+class DatedArticle(Article):
+    """`is_of_day` says whether the text is surely that of the judgment's day, or of `as_of`."""
+
+    edition: str | None
+    is_of_day: bool | None
+
+
+class AppliedArticle(DatedArticle):
+    amendments: Sequence[Amendment]
 
 
 class Sentence(TypedDict):
@@ -62,7 +93,7 @@ class Case(TypedDict):
     issues: Sequence[str]
 
 
-class PlacedArticle(Article, Succeeded):
+class PlacedArticle(DatedArticle, Succeeded):
     headings: Sequence[str]
 
 
@@ -73,6 +104,7 @@ class InferredProvision(PlacedArticle):
 class NamedProvision(InferredProvision):
     """One that was asked for by name."""
 
+    predecessors: Sequence[Successor]
     referred_to_by: Sequence[PlacedArticle]
     cases: Sequence[Case]
     case_count: int
@@ -87,7 +119,17 @@ class Instance(Case):
     finality: str
 
 
+class Treatment(TypedDict):
+    """What the later judgment `by` says of the case `of`, an id."""
+
+    of: str
+    by: Case
+    kind: str
+    passage: str
+
+
 class Standing(Instance):
+    overruled: Sequence[Treatment]
     dispute: str
     instances: Sequence[Instance]
 
@@ -109,6 +151,7 @@ class Citation(Provision, Span):
 
 class Precedent(Span):
     name: str
+    treatment: str | None
 
 
 class Dossier(Standing):
@@ -122,10 +165,11 @@ class Dossier(Standing):
     citations: Sequence[Citation]
     precedents: Sequence[Precedent]
     reviews: Sequence[Review]
-    articles: Sequence[Article]
+    articles: Sequence[AppliedArticle]
     successors: Sequence[Succeeded]
     cites: Sequence[Case]
     cited_by: Sequence[Case]
+    treatments: Sequence[Treatment]
 
 
 class Passage(Span):
@@ -188,4 +232,5 @@ class Health(TypedDict):
     cases: int
     articles: int
     jurisdiction: str | None
+    register: str | None
     demo_query: str | None

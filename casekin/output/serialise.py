@@ -1,6 +1,6 @@
 """Results as JSON. These fields are a promise: add to them, never change them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from casekin.core.messages import Language, translate
@@ -15,23 +15,27 @@ from casekin.core.results import (
     Reason,
     SearchResult,
     Successor,
+    Treated,
 )
-from casekin.law import LegalSystem
+from casekin.law.dated import DatedLaw
 from casekin.output import schemas
 from casekin.output.dossier import Dossier
 
 
 @dataclass(frozen=True)
 class Serialiser:
-    law: LegalSystem
+    law: DatedLaw
     language: Language = "en"  # of reasons and notes
 
     def provision(self, provision: Provision) -> schemas.Provision:
-        found = schemas.Provision(act=provision.act, article=provision.article)
+        state, day = self.law.status(provision)
+        found = schemas.Provision(act=provision.act, article=provision.article, status=state)
         if provision.version:
             found["version"] = provision.version
-        if day := self.law.repealed_on(provision.act, provision.version):
+        if day and state == "repealed":
             found["repealed"] = day.isoformat()
+        elif day:
+            found["superseded" if state == "superseded" else "begins"] = day.isoformat()
         return found
 
     def statutes(
@@ -47,6 +51,7 @@ class Serialiser:
         named: schemas.NamedProvision = {
             **self._placed(own),
             "score": own.score,
+            "predecessors": self._successors(own.predecessors),
             "referred_to_by": [*map(self._placed, references.articles)],
             "cases": [*map(self.case, references.cases)],
             "case_count": references.case_count,
@@ -82,7 +87,7 @@ class Serialiser:
         }
 
     def dossier(self, dossier: Dossier) -> schemas.Dossier:
-        case, history, links, texts, successors = dossier
+        case, history, links, applied = dossier
         return {
             **self._standing(case, history),
             "cites": [*map(self.case, links.cites)],
@@ -90,9 +95,12 @@ class Serialiser:
             "claims": [*map(_span, case.claims)],
             "findings": [*map(_span, case.findings)],
             "reviews": [{"case_number": r.case_number, "effect": r.effect} for r in case.reviews],
+            "treatments": [
+                self._treatment(other if treated.by.id == case.id else case.id, treated)
+                for other, treated in links.treatments.items()
+            ],
             "successors": [
-                {**self.provision(old), "successors": self._successors(own)}
-                for old, own in successors.items()
+                self._succeeded(own) for own in applied if own.successors or own.has_no_successor
             ],
             "text": case.text,
             "parties": case.parties,
@@ -110,8 +118,15 @@ class Serialiser:
                 }
                 for c in case.citations
             ],
-            "precedents": [{"name": p.name, **_span(p.span)} for p in case.precedents],
-            "articles": [{**self.provision(p), "text": text} for p, text in texts.items()],
+            "precedents": [
+                {
+                    "name": p.name,
+                    "treatment": p.treatment.kind if p.treatment else None,
+                    **_span(p.span),
+                }
+                for p in case.precedents
+            ],
+            "articles": [self._applied(own) for own in applied if own.text],
         }
 
     def result(self, query_id: str | None, result: SearchResult) -> schemas.SearchResult:
@@ -131,12 +146,34 @@ class Serialiser:
         }
 
     def _placed(self, own: InferredProvision) -> schemas.PlacedArticle:
+        return {**self._dated(own), **self._succeeded(own), "headings": own.headings}
+
+    def _dated(self, own: InferredProvision) -> schemas.DatedArticle:
         return {
             **self.provision(own.provision),
             "text": own.text,
-            "headings": own.headings,
-            "successors": self._successors(own.successors),
+            "edition": own.edition.isoformat() if own.edition else None,
+            "is_of_day": own.is_of_day,
         }
+
+    def _applied(self, own: InferredProvision) -> schemas.AppliedArticle:
+        amendments: list[schemas.Amendment] = [
+            {"date": day.isoformat(), "note": self._note(note)} for day, note in own.amendments
+        ]
+        return {**self._dated(own), "amendments": amendments}
+
+    def _succeeded(self, own: InferredProvision) -> schemas.Succeeded:
+        return {
+            **self.provision(own.provision),
+            "successors": self._successors(own.successors),
+            "no_successor": own.has_no_successor,
+        }
+
+    def _note(self, note: Mapping[str, str] | None) -> str | None:
+        return note[self.language] if note else None
+
+    def _treatment(self, case_id: str, own: Treated) -> schemas.Treatment:
+        return {"of": case_id, "by": self.case(own.by), "kind": own.kind, "passage": own.passage}
 
     def _successors(self, successors: Sequence[Successor]) -> list[schemas.Successor]:
         return [
@@ -145,6 +182,9 @@ class Serialiser:
                 "origin": s.origin,
                 "quoted_in": s.case_id,
                 "text": s.text,
+                "change": s.change,
+                "note": self._note(s.note),
+                "difference": [{"kind": kind, "text": text} for kind, text in s.difference],
             }
             for s in successors
         ]
@@ -158,6 +198,7 @@ class Serialiser:
             "dispute": history.dispute,
             "finality": history.finality,
             "instances": instances,
+            "overruled": [self._treatment(case.id, own) for own in history.overruled],
         }
 
     def _hit(self, hit: Hit) -> schemas.Hit:

@@ -45,7 +45,7 @@ def _row(hit: Hit, say: Wording) -> list[str | float]:
         say.joined([*case.charges, *filter(None, [case.cause])]),
         say.value(case.procedure),
         say.outcome(case),
-        say.finality(hit.history.finality),
+        "\n".join([say.finality(hit.history.finality), *say.overruled(hit.history)]),
         say.joined([say.provision(provision) for provision in case.provisions]),
         hit.passage.text,
         say.reasons(hit, without=["signals"]),

@@ -1,14 +1,14 @@
 """The labels of reports, tables and the page, in Chinese or English."""
 
+import datetime
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from casekin.core.messages import Language, templates, translate
 from casekin.core.records import Case, Provision
-from casekin.core.results import Hit
-from casekin.law import LegalSystem
-from casekin.law.wording import marked
-from casekin.library import Library, law_of
+from casekin.core.results import History, Hit
+from casekin.law.dated import DatedLaw
+from casekin.library import Library, dated_law
 
 
 def words(language: Language) -> dict[str, str]:
@@ -22,13 +22,15 @@ def _spelling(name: str) -> list[str]:
 @dataclass(frozen=True)
 class Wording:
     language: Language
-    law: LegalSystem
+    law: DatedLaw
 
     @classmethod
-    def of(cls, library: Library, language: Language | None) -> "Wording":
+    def of(
+        cls, library: Library, language: Language | None, as_of: datetime.date | None = None
+    ) -> "Wording":
         """By default, in the language of the library's law."""
-        law = law_of(library)
-        return cls(language or law.LANGUAGE, law)
+        law = dated_law(library, as_of)
+        return cls(language or law.system.LANGUAGE, law)
 
     def __call__(self, key: str, *values: object) -> str:
         return words(self.language)[key].format(*values)
@@ -42,11 +44,20 @@ class Wording:
     def finality(self, finality: str) -> str:
         return self("finality_" + finality.replace(" ", "_"))
 
+    def overruled(self, history: History) -> list[str]:
+        """Each judgment that says so, with its words."""
+        return [
+            self(
+                "treated", self(own.kind), own.by.title, own.by.date or self("unknown"), own.passage
+            )
+            for own in history.overruled
+        ]
+
     def joined(self, names: Iterable[str]) -> str:
         return self("comma").join(names)
 
     def provision(self, provision: Provision) -> str:
-        return translate(marked(provision, self.law), self.language)
+        return translate(self.law.marked(provision, always=True), self.language)
 
     def reasons(self, hit: Hit, without: Collection[str]) -> str:
         """A line for each, but for those of some kinds."""

@@ -71,8 +71,8 @@ def latest_editions(articles: Iterable[Article], law: LegalSystem) -> list[Artic
 
 def article_document(article: Article, law: LegalSystem) -> ArticleDocument:
     provision = Provision(article.act, article.article, law.version_of(article))
-    is_repealed = article.status == "repealed" or bool(
-        law.repealed_on(provision.act, provision.version)
+    is_repealed = (
+        article.status == "repealed" or law.status(provision, datetime.date.today()).has_ended
     )
     if is_repealed or article.status == "amended":
         return ArticleDocument(provision, article, is_repealed, _OUT_OF_FORCE)

@@ -32,11 +32,11 @@ class QueryLaw:
         if not (assume or exclude):
             return self
         known = list(dict.fromkeys([*self.scores, *graph.frequencies.names]))
-        assumed = _implied(assume, known, graph, law)
+        assumed = _implied(assume, known, law)
         exclude = [
             linked for node in exclude for linked in graph.linked(node) if linked not in assume
         ]
-        excluded = _implied(exclude, known, graph, law)
+        excluded = _implied(exclude, known, law)
         narrower = [
             n for n in known if nodes.kind_of(n) == nodes.CAUSE and _is_under(n, exclude, law)
         ]
@@ -91,11 +91,9 @@ class QueryLaw:
         return {nodes.name_of(node): score for node, score in scores if nodes.kind_of(node) == kind}
 
 
-def _implied(
-    named: Sequence[str], known: Sequence[str], graph: LawGraph, law: LegalSystem
-) -> list[str]:
-    """A charge brings its provision, and a provision its numberings and its charges."""
-    implied = [version for node in named for version in graph.versions(node)]
+def _implied(named: Sequence[str], known: Sequence[str], law: LegalSystem) -> list[str]:
+    """A charge brings its provision, and a provision its charges."""
+    implied = list(named)
     implied += filter(None, (nodes.definition_of(node, law) for node in named))
     implied += [node for node in known if nodes.definition_of(node, law) in named]
     return list(dict.fromkeys(implied))

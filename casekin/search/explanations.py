@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from casekin.core.messages import Message
@@ -9,16 +10,25 @@ from casekin.core.records import Case, Extraction
 from casekin.core.results import Passage, Reason
 from casekin.graph import nodes
 from casekin.index.models import Models
-from casekin.law import LegalSystem
+from casekin.law.dated import DatedLaw
 from casekin.retriever.graph import FAIR_CHANCE
+from casekin.search.changes import changes
 from casekin.search.searcher import AnalysedQuery
 from casekin.search.snippets import PassageFinder
 
 _SHOWN_WORDS = 6
 _SHOWN_LAW = 5
+_SHOWN_CHANGES = 3
 _SHOWN_PRECEDENTS = 3
 _SAME_ISSUE = 0.25  # of the words' weight: any two issues may share "whether"
 _IN_HALF_THE_CASES = math.log(2)  # as an idf
+_RELATIONS = {
+    "unchanged": "same_rule",
+    "moved": "same_rule",
+    "reworded": "reworded_rule",
+    "changed": "changed_rule",
+    None: "linked_rule",
+}
 
 
 class _Path(NamedTuple):
@@ -30,11 +40,12 @@ class _Path(NamedTuple):
 
 
 class Explainer:
-    def __init__(self, query: AnalysedQuery, models: Models, law: LegalSystem) -> None:
+    def __init__(self, query: AnalysedQuery, models: Models, dated: DatedLaw) -> None:
         self._nodes = query.nodes
         self._query_law = query_law = query.shown_law
         self._graph = models.graph
-        self._law = law
+        self._dated = dated
+        self._law = law = dated.system
         self._plausible = [node for node, score in query_law.scores.items() if score >= FAIR_CHANCE]
         # For each node at or above the query's law, the shortest way up to it.
         lines = self._lines(self._plausible)
@@ -57,6 +68,7 @@ class Explainer:
         precedents = nodes.precedents_of(case)
         reasons = [Reason("name", Message("reason_name"))] if signals["name"] else []
         reasons += (shared_law := list(self._legal_reasons(case, own))[:_SHOWN_LAW])
+        reasons += islice(self._changes(case), _SHOWN_CHANGES)
         if issue := self._closest_issue(case):
             reasons.append(Reason("issue", Message("reason_issue", issue=issue), (issue,)))
         if path := self._key_path(elements, own) or (None if shared_law else self._meeting(own)):
@@ -119,7 +131,7 @@ class Explainer:
 
     def _legal_reasons(self, case: Case, own: Mapping[str, float]) -> Iterator[Reason]:
         cited = set(nodes.provisions_of(case, self._law))
-        # An old provision and today's are one rule.
+        # An old provision stands where today's does.
         stated = {rule: node for node in own for rule in self._graph.rules(node)}
         given = set()
         for asked in self._plausible:
@@ -128,12 +140,33 @@ class Explainer:
                 given.add(node)
                 kind, score = nodes.kind_of(node), self._query_law.scores[asked]
                 key = kind if kind != nodes.PROVISION else "applies" if node in cited else "defines"
-                law = nodes.shown(node, self._law)
+                law = nodes.shown(node, self._dated)
                 if asked != node:
-                    law = Message("same_rule", law=law, other=nodes.shown(asked, self._law))
+                    other = nodes.shown(asked, self._dated)
+                    law = Message(self._relation(node, asked), law=law, other=other)
                 is_assumed = asked in self._query_law.assumed
                 basis = Message("basis_assumed" if is_assumed else "basis_inferred", score=score)
                 yield Reason(kind, Message(f"reason_{key}", law=law, basis=basis), (node,), score)
+
+    def _relation(self, *ends: str) -> str:
+        """The key of the words for two linked provisions. Only one wording makes the same rule."""
+        one, other = map(nodes.provision_of, ends)
+        found = (
+            link.change
+            for new, old in ((one, other), (other, one))
+            for link in self._law.predecessors(new)
+            if link.provision == old
+        )
+        return _RELATIONS[next(found, None)]
+
+    def _changes(self, case: Case) -> Iterator[Reason]:
+        """Those of the query's own law come first."""
+        cited = sorted(
+            nodes.provisions_of(case, self._law), key=lambda n: not self._is_plausible(n)
+        )
+        for node in cited:
+            for text in changes(nodes.provision_of(node), case, self._dated):
+                yield Reason("changed", text, (node,))
 
     def _key_path(self, elements: Sequence[str], own: Mapping[str, float]) -> Reason | None:
         """The surest way from an element that both have to the case's law; by a charge if tied."""
@@ -148,8 +181,12 @@ class Explainer:
         best = max(paths, default=None)
         if best is None:
             return None
-        element, law = (nodes.shown(end, self._law) for end in best.ends)
-        text = Message("reason_indicates", element=element, law=law, description=best.description)
+        element, law = (nodes.shown(end, self._dated) for end in best.ends)
+        # It was written when the models were trained, and so names the law without its status.
+        description = best.description
+        for node in filter(None, (best.ends[1], nodes.definition_of(best.ends[1], self._law))):
+            description = description.replace(nodes.name_of(node), nodes.shown(node, self._dated))
+        text = Message("reason_indicates", element=element, law=law, description=description)
         return Reason("path", text, best.ends)
 
     def _meeting(self, own: Mapping[str, float]) -> Reason | None:
@@ -166,7 +203,7 @@ class Explainer:
         if not ways:
             return None
         up, down = ways[0]
-        start, top, end = (nodes.shown(node, self._law) for node in (up[0], up[-1], down[0]))
+        start, top, end = (nodes.shown(node, self._dated) for node in (up[0], up[-1], down[0]))
         key = "nested" if top in (start, end) else "sibling"
         text = Message(f"reason_{key}_law", start=start, top=top, end=end)
         return Reason("path", text, (*up, *down[-2::-1]))

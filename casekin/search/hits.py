@@ -64,7 +64,7 @@ def _hits(searcher: Searcher, query: Query, analysed: AnalysedQuery) -> Iterator
             break
         depth += 2 * max(k - len(places), depth - k)
     models = searcher.snapshot.models
-    explainer, matcher = Explainer(analysed, models, law), Matcher(analysed, models, law)
+    explainer, matcher = Explainer(analysed, models, searcher.dated), Matcher(analysed, models, law)
     for rank, place in enumerate(places, start=1):
         case, extraction = read[ranking.ids[place]]
         signals = {name: float(scores[place]) for name, scores in ranking.signals.items()}

@@ -10,6 +10,7 @@ from casekin.graph.inference import WHOLE_FACTS_WORDS, likeliest
 from casekin.graph.joining import InferredLaw, infer_law
 from casekin.index.fields import VECTOR
 from casekin.index.snapshot import Snapshot
+from casekin.law.dated import DatedLaw
 from casekin.retriever.article_chances import DEPTH, article_chances
 from casekin.retriever.articles import FIELDS, article_query, first_scores
 from casekin.retriever.provisions import joined_chances, with_meaning
@@ -22,6 +23,7 @@ _SURELY_CRIMINAL = 0.9
 @dataclass(frozen=True)
 class LawFinder:
     snapshot: Snapshot
+    dated: DatedLaw
 
     def by_models(self, text: Analysed, kind: str | None) -> InferredLaw:
         """K-BERT is not retrained as cases come, so the default models add the newer law."""
@@ -37,13 +39,13 @@ class LawFinder:
         return replace(inferred, chances=likeliest(own | others, _JOINED))
 
     def with_articles(self, text: Analysed, inferred: InferredLaw, most: int) -> dict[str, float]:
-        """The likeliest provisions, today's where it is loaded, and then charges and causes."""
+        """The likeliest provisions, the day's where it is loaded, and then charges and causes."""
         chances = self._in_force(inferred.chances)
         # The articles add nothing to the whole facts of an offence, whose charge names its own.
         is_offence = (
             len(text.terms) >= WHOLE_FACTS_WORDS and inferred.kinds["criminal"] > _SURELY_CRIMINAL
         )
-        if not is_offence and (found := self._articles(text)):
+        if not is_offence and (found := self._in_force(self._articles(text))):
             chances |= self._joined(found, chances, inferred, len(text.terms))
         return likeliest(chances, most)
 
@@ -76,15 +78,28 @@ class LawFinder:
         return dict(zip(names, joined_chances(a, b, fit, words).tolist(), strict=True))
 
     def _in_force(self, chances: dict[str, float]) -> dict[str, float]:
-        """Old judgments teach old law. Its successors take its chance, if they are loaded."""
-        graph, statutes = self.snapshot.models.graph, self.snapshot.store.statutes
+        """Old judgments teach old law. Its successors take its chance, if they are loaded.
+
+        Law that came after the day in question gives its chance to what it replaced, or loses it.
+        """
         moved: dict[str, float] = {}
         for node, chance in chances.items():
-            rules = graph.rules(node)
-            is_replaced = rules != [node] and statutes.has(nodes.provision_of(rules[0]).act)
-            for rule in rules if is_replaced else [node]:
+            for rule in self._of_the_day(node):
                 moved[rule] = max(moved.get(rule, 0.0), chance)
         return moved
+
+    def _of_the_day(self, node: str) -> list[str]:
+        if nodes.kind_of(node) != nodes.PROVISION:
+            return [node]
+        provision = nodes.provision_of(node)
+        status = self.dated.system.status(provision, self.dated.day)
+        if status.state in ("in force", "unknown"):
+            return [node]
+        instead = self.dated.in_force_instead(provision)
+        if status.has_ended:
+            instead = [own for own in instead if self.snapshot.store.statutes.has(own.act)]
+            instead = instead or [provision]
+        return [nodes.node(nodes.PROVISION, own) for own in instead]
 
     def _articles(self, text: Analysed) -> dict[str, float]:
         snapshot, law = self.snapshot, self.snapshot.law

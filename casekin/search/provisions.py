@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from casekin.backend.interfaces import TAGS, Condition
-from casekin.core.records import Article, Provision
-from casekin.core.results import InferredProvision, References, Successor
+from casekin.core.records import Article, Counterpart, Provision
+from casekin.core.results import InferredProvision, References, Stretch, Successor
 from casekin.graph import nodes
 from casekin.index.snapshot import Snapshot
+from casekin.law.dated import DatedLaw
+from casekin.search.difference import difference, is_same_wording
 
 _LONGEST_NAME = 80  # characters
 _READ_CASES, _SHOWN_CASES = 200, 20
@@ -17,23 +19,20 @@ _READ_CASES, _SHOWN_CASES = 200, 20
 @dataclass(frozen=True)
 class Provisions:
     snapshot: Snapshot
+    dated: DatedLaw
 
     def named(self, text: str) -> Provision | None:
         """The provision that a query is the name of. A sentence may end in one, and is none.
 
-        A name without a numbering means the latest that is loaded.
+        A name without a numbering means that of the day in question.
         """
         law, store = self.snapshot.law, self.snapshot.store
         text = law.normalise(text).strip(" \n。.?？") if len(text) <= _LONGEST_NAME else ""
         if not (provision := law.find_provision(text)):
             return None
-        if latest := store.statutes.latest_of(provision.act):
-            return (
-                provision
-                if provision.version
-                else replace(provision, version=law.version_of(latest))
-            )
-        if store.has_tag(nodes.node(nodes.PROVISION, provision)):
+        provision = self.dated.meant(provision)
+        node = nodes.node(nodes.PROVISION, provision)
+        if store.statutes.has(provision.act) or store.has_tag(node):
             return provision
         endings = (provision.act[start:] for start in range(1, len(provision.act)))
         return (
@@ -47,18 +46,17 @@ class Provisions:
         return self.snapshot.law.article_in_force(provision, on, editions)
 
     def inferred(self, chances: Mapping[str, float]) -> tuple[InferredProvision, ...]:
-        """One that cases cite stands for all their citations, so its text must fit the oldest."""
-        graph, shown = self.snapshot.models.graph, []
-        for name, chance in chances.items():
-            provision = Provision.parse(name)
-            is_cited = nodes.node(nodes.PROVISION, name) in graph.frequencies.columns
-            article = (
-                self.article(provision, graph.cited_since(provision.act)) if is_cited else None
-            )
-            shown.append(
-                self._shown(provision, chance, article or self._latest(provision, is_cited))
-            )
-        return tuple(shown)
+        provisions = zip(map(Provision.parse, chances), chances.values(), strict=True)
+        return tuple(self._shown(own, chance, self._text(own)) for own, chance in provisions)
+
+    def cited(self, provision: Provision, on: datetime.date | None) -> InferredProvision:
+        """By a judgment of that day: with the text of that day, and what became of it since."""
+        article, law = self.article(provision, on), self.snapshot.law
+        return replace(
+            self._shown(provision, 1.0, article),
+            is_of_day=law.is_of_day(article, on) if article else None,
+            amendments=tuple(law.amendments(provision, on or self.dated.day, self.dated.day)),
+        )
 
     def look_up(self, provision: Provision) -> InferredProvision:
         law, store = self.snapshot.law, self.snapshot.store
@@ -80,7 +78,15 @@ class Provisions:
         references = References(
             articles=articles, cases=tuple(cases[:_SHOWN_CASES]), case_count=len(ids)
         )
-        return replace(self._shown(provision, 1.0, self._latest(provision)), references=references)
+        article = self.article(provision, self.dated.day)
+        return replace(
+            self._shown(provision, 1.0, article),
+            predecessors=tuple(
+                self._compared(link, self._text(link.provision), article, is_older=True)
+                for link in law.predecessors(provision)
+            ),
+            references=references,
+        )
 
     def citing(self, provision: Provision) -> Condition:
         """Met by a case that applies it, or the same rule under another name."""
@@ -88,30 +94,58 @@ class Provisions:
         return Condition(TAGS, "is", linked)
 
     def successors(self, provision: Provision) -> tuple[Successor, ...]:
-        found = []
-        for name, origin, case_id in self.snapshot.models.graph.successors.get(str(provision), ()):
-            article = self._latest(today := Provision.parse(name))
-            text = article.text if article else None
-            found.append(Successor(provision=today, origin=origin, case_id=case_id, text=text))
-        return tuple(found)
+        return self._successors(provision, self._text(provision))
 
-    def _latest(self, provision: Provision, is_cited: bool = False) -> Article | None:
-        """Cases may cite an older numbering, unless the provision says which it has."""
-        if (
-            is_cited
-            and not provision.version
-            and self.snapshot.models.graph.cited_since(provision.act)
-        ):
-            return None
-        return self.article(provision, datetime.date.max)
+    def _successors(self, provision: Provision, old: Article | None) -> tuple[Successor, ...]:
+        links, case_id = self.dated.counterparts(provision), None
+        found = self.snapshot.models.graph.successors.get(str(provision))
+        if links is None and found and self.dated.status(provision).has_ended:
+            name, origin, case_id = found
+            links = [Counterpart(Provision.parse(name), origin, None)]
+        return tuple(
+            replace(self._compared(link, old, self._text(link.provision)), case_id=case_id)
+            for link in links or ()
+        )
+
+    def _compared(
+        self, link: Counterpart, old: Article | None, new: Article | None, *, is_older: bool = False
+    ) -> Successor:
+        own, change = old if is_older else new, link.change
+        stretches: tuple[Stretch, ...] = ()
+        if old and new and not is_same_wording(old.text, new.text):
+            if change not in ("unchanged", "moved"):
+                change, stretches = change or "reworded", difference(old.text, new.text)
+        elif old and new and not change:
+            change = "unchanged" if (old.act, old.article) == (new.act, new.article) else "moved"
+        return Successor(
+            provision=link.provision,
+            origin=link.origin,
+            text=own.text if own else None,
+            change=change,
+            note=link.note,
+            difference=stretches,
+        )
+
+    def _text(self, provision: Provision) -> Article | None:
+        """An act that the register lacks may have been renumbered since cases first cited it."""
+        law, graph, day = self.snapshot.law, self.snapshot.models.graph, self.dated.day
+        is_cited = nodes.node(nodes.PROVISION, provision) in graph.frequencies.columns
+        if is_cited and not provision.version and law.status(provision, day).state == "unknown":
+            return self.article(provision, graph.cited_since(provision.act))
+        return self.article(provision, day)
 
     def _shown(
         self, provision: Provision, score: float, article: Article | None
     ) -> InferredProvision:
+        law = self.snapshot.law
         return InferredProvision(
             provision=provision,
             score=score,
+            status=self.dated.status(provision),
             text=article.text if article else None,
+            edition=article.edition if article else None,
+            is_of_day=law.is_of_day(article, self.dated.day) if article else None,
             headings=article.headings if article else (),
-            successors=self.successors(provision),
+            successors=self._successors(provision, article),
+            has_no_successor=self.dated.counterparts(provision) in ((), []),
         )

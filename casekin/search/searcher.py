@@ -1,5 +1,6 @@
 """One search, on one snapshot of a library: from a query to its features and a ranking."""
 
+import datetime
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -26,6 +27,7 @@ from casekin.graph.inference import likeliest
 from casekin.index.fields import NODES, POINTS, VECTOR, Reader, conditions_of, name_tag
 from casekin.index.snapshot import Snapshot
 from casekin.law import LegalSystem, rules
+from casekin.law.dated import DatedLaw
 from casekin.rerank.groups import Group
 from casekin.rerank.reading import LONGEST, Reading
 from casekin.rerank.reranker import DEPTH
@@ -70,10 +72,19 @@ class AnalysedQuery:
 
 class Searcher:
     def __init__(
-        self, snapshot: Snapshot, ask_llm: Callable[[str, LegalSystem], Extraction] | None = None
+        self,
+        snapshot: Snapshot,
+        ask_llm: Callable[[str, LegalSystem], Extraction] | None = None,
+        as_of: datetime.date | None = None,
     ) -> None:
         self.snapshot, self.store, self.law = snapshot, snapshot.store, snapshot.law
-        self.provisions, self._finder = Provisions(snapshot), LawFinder(snapshot)
+        self.dated = DatedLaw(
+            self.law,
+            as_of or datetime.date.today(),
+            lambda provision: self.store.statutes.articles(provision.act, provision.article),
+        )
+        self.provisions = Provisions(snapshot, self.dated)
+        self._finder = LawFinder(snapshot, self.dated)
         self._ask_llm = ask_llm
 
     def analyse(self, query: Query, *, with_articles: bool = False) -> AnalysedQuery:
@@ -208,7 +219,12 @@ class Searcher:
         return self.store.has_tag(*self.snapshot.models.graph.linked(node))
 
     def _corrections(self, names: Sequence[str]) -> list[str]:
-        found = [nodes.find_node(name, self.law) for name in names]
+        found = [
+            nodes.node(nodes.PROVISION, self.dated.meant(nodes.provision_of(node)))
+            if nodes.kind_of(node) == nodes.PROVISION
+            else node
+            for node in (nodes.find_node(name, self.law) for name in names)
+        ]
         for node in nodes.of_kind(found, nodes.PROVISION):
             if self.law.role(nodes.provision_of(node)) != "substantive":
                 raise InputError(Message("not_substantive", name=nodes.name_of(node)))

@@ -1,5 +1,6 @@
 """The routes. Their answers have the fields of the commands' `--json`."""
 
+import datetime
 import re
 import shutil
 import tempfile
@@ -15,7 +16,7 @@ from casekin.core.records import Provision
 from casekin.datasets import demo
 from casekin.graph import nodes
 from casekin.ingest.reading import read_one_text
-from casekin.library import Library, law_of
+from casekin.library import Library, dated_law, law_of
 from casekin.output import schemas
 from casekin.output.dossier import gather
 from casekin.output.report import write_report
@@ -61,13 +62,21 @@ _PAGE_ONLY: list[str | Enum] = ["page only"]  # the tag of a route that is no pr
 def health(state: TheState) -> schemas.Health:
     """What the library holds, and a `demo_query` if that is fiction."""
     if (library := state.find()) is None:
-        return {"status": "ok", "cases": 0, "articles": 0, "jurisdiction": None, "demo_query": None}
+        return {
+            "status": "ok",
+            "cases": 0,
+            "articles": 0,
+            "jurisdiction": None,
+            "register": None,
+            "demo_query": None,
+        }
     info, is_demo = library.read(lambda own: (own.info(), demo.is_demo(own)))
     return {
         "status": "ok",
         "cases": info["cases"],
         "articles": info["articles"],
         "jurisdiction": info["jurisdiction"],
+        "register": info["register"],
         "demo_query": demo.QUERY if is_demo and info["cases"] else None,
     }
 
@@ -77,21 +86,24 @@ def search(
     body: bodies.SearchBody, library: TheLibrary, language: TheLanguage
 ) -> schemas.SearchResult:
     """As `casekin search --json`."""
-    return Serialiser(law_of(library), language).result(None, library.answer(body.query()))
+    result = library.answer(body.query())
+    return Serialiser(dated_law(library, body.as_of), language).result(None, result)
 
 
 @router.post("/statutes")
 def statutes(body: bodies.StatutesBody, library: TheLibrary) -> schemas.Statutes:
     """As `casekin statutes --json`: the provisions that probably apply, best first."""
-    return Serialiser(law_of(library)).statutes(
-        None, library.statutes(body.text, k=body.k, kind=body.kind)
-    )
+    found = library.statutes(body.text, k=body.k, kind=body.kind, as_of=body.as_of)
+    return Serialiser(dated_law(library, body.as_of)).statutes(None, found)
 
 
 @router.get("/articles/{name:path}")
-def article(name: str, library: TheLibrary) -> schemas.NamedProvision | schemas.InferredProvision:
+def article(
+    name: str, library: TheLibrary, language: TheLanguage, as_of: datetime.date | None = None
+) -> schemas.NamedProvision | schemas.InferredProvision:
     """As `casekin show --json` for a provision, such as `民法典:577` or `民法典第577条`."""
-    return Serialiser(law_of(library)).inferred(library.provision(name))
+    found = library.provision(name, as_of=as_of)
+    return Serialiser(dated_law(library, as_of), language).inferred(found)
 
 
 @router.post("/law", tags=_PAGE_ONLY)
@@ -104,7 +116,7 @@ def law(body: bodies.LawBody, library: TheLibrary) -> dict[str, str]:
 @router.post("/labels", tags=_PAGE_ONLY)
 def labels(body: bodies.LabelsBody, library: TheLibrary, language: TheLanguage) -> dict[str, str]:
     """How each of these provisions is written for people."""
-    say = Wording.of(library, language)
+    say = Wording.of(library, language, body.as_of)
     return {name: say.provision(Provision.parse(name)) for name in body.provisions}
 
 
@@ -115,7 +127,7 @@ def compare(body: bodies.CompareBody, library: TheLibrary) -> schemas.Comparison
     def work(own: Library) -> schemas.Comparison:
         sides = filter(None, (body.a, body.b, body.c))
         given = [own.get(s.id) if isinstance(s, bodies.ById) else s.text for s in sides]
-        return Serialiser(law_of(own)).comparison(own.compare(*given, rerank=body.rerank))
+        return Serialiser(dated_law(own)).comparison(own.compare(*given, rerank=body.rerank))
 
     return library.read(work)
 
@@ -129,16 +141,18 @@ def cases(
     """A page of cases by id, each as in `casekin list --json`."""
 
     def work(own: Library) -> schemas.CasePage:
-        ids, case = own.ids(), Serialiser(law_of(own)).case
+        ids, case = own.ids(), Serialiser(dated_law(own)).case
         return {"total": len(ids), "cases": [case(own.get(i)) for i in ids[offset:][:limit]]}
 
     return library.read(work)
 
 
 @router.get("/cases/{id:path}")
-def case(id: str, library: TheLibrary) -> schemas.Dossier:
+def case(
+    id: str, library: TheLibrary, language: TheLanguage, as_of: datetime.date | None = None
+) -> schemas.Dossier:
     """As `casekin show --json`."""
-    return Serialiser(law_of(library)).dossier(gather(library, id))
+    return Serialiser(dated_law(library, as_of), language).dossier(gather(library, id, as_of))
 
 
 @router.get("/facets")
@@ -156,7 +170,7 @@ def report(body: bodies.ReportBody, library: TheLibrary) -> Response:
 @router.post("/export", response_class=Response, tags=_PAGE_ONLY)
 def export(body: bodies.ExportBody, library: TheLibrary) -> Response:
     """The hits, as a table."""
-    say = Wording.of(library, body.language)
+    say = Wording.of(library, body.language, body.as_of)
     table = write_table(library.answer(body.query()).hits, body.format, say)
     return _download(table, "hits", body.format)
 

@@ -18,6 +18,7 @@ Text = Annotated[str, Field(max_length=limits.QUERY_CHARACTERS, examples=[_FACTS
 Name = Annotated[str, Field(max_length=500)]
 Names = Annotated[list[Name], Field(max_length=50)]
 Count = Annotated[int, Field(ge=1, le=MOST_CASES)]
+AsOf = Annotated[datetime.date | None, Field(description="The day whose law is meant: today.")]
 
 
 class Body(BaseModel):
@@ -45,6 +46,7 @@ class QueryBody(Body):
     exclude: Names = []
     filters: FiltersBody = FiltersBody()  # type: ignore[valid-type]
     rerank: bool | None = None
+    as_of: AsOf = None
 
     @model_validator(mode="after")
     def _has_one_query(self) -> Self:
@@ -70,6 +72,7 @@ class StatutesBody(Body):
     text: Text
     k: Count | None = None
     kind: Name | None = None
+    as_of: AsOf = None
 
 
 class LawBody(Body):
@@ -78,6 +81,7 @@ class LawBody(Body):
 
 class LabelsBody(Body):
     provisions: Annotated[list[Name], Field(max_length=10_000)]
+    as_of: AsOf = None
 
 
 class ById(Body):

@@ -111,12 +111,12 @@ def test_a_path_is_reasoned_where_it_beats_chance(reasoned):
 
 def test_describes_key_paths(reasoned):
     edge = reasoned["behaviour/醉酒驾驶"]["charge/危险驾驶罪"]["indicates/reasoning"]
-    describe_paths(reasoned, china)
+    describe_paths(reasoned)
     template = (
         "醉酒驾驶 points to 危险驾驶罪, which 刑法:133-1 defines, in 3 of the 3 cases with it"
     )
     assert (edge["description"], edge["described_by"]) == (template, "template")
-    describe_paths(reasoned, china, lambda drafts: [f"So: {draft}" for draft, _ in drafts])
+    describe_paths(reasoned, lambda drafts: [f"So: {draft}" for draft, _ in drafts])
     assert (edge["description"], edge["described_by"]) == (f"So: {template}", "llm")
 
 

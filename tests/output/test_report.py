@@ -10,6 +10,7 @@ from casekin.core.records import FORMS, KINDS, OUTCOMES, PENALTIES, PROCEDURES
 from casekin.datasets.demo import QUERY
 from casekin.law import china
 from casekin.law.china import courts, tiers
+from casekin.law.dated import DatedLaw
 from casekin.output.report import arrange
 from casekin.output.tables import write_table
 from casekin.output.wording import Wording, words
@@ -156,15 +157,15 @@ def test_a_report_that_is_refused_prints_no_hits(run):
 def test_every_value_of_a_filter_has_its_chinese():
     for value in (*KINDS, *FORMS, *PROCEDURES, *OUTCOMES, *PENALTIES):
         for spelt in (value, value.replace(" ", "-"), value.upper().replace(" ", "_")):
-            assert not Wording("zh", china).value(spelt).isascii()
+            assert not Wording("zh", DatedLaw(china)).value(spelt).isascii()
 
 
 def test_text_stays_text_in_a_table(run, tmp_path):
     hits = [hit("=1+1", "最高人民法院", text="0012")]
-    (tmp_path / "a.xlsx").write_bytes(write_table(hits, "xlsx", Wording("zh", china)))
+    (tmp_path / "a.xlsx").write_bytes(write_table(hits, "xlsx", Wording("zh", DatedLaw(china))))
     row = openpyxl.load_workbook(tmp_path / "a.xlsx").active[2]
     assert [(row[n].value, row[n].data_type) for n in (1, 10)] == [("=1+1", "s"), ("0012", "s")]
-    assert ",'=1+1," in write_table(hits, "csv", Wording("en", china)).decode()
+    assert ",'=1+1," in write_table(hits, "csv", Wording("en", DatedLaw(china))).decode()
     assert run("search", QUERY, "--export", "b.csv")[0] == 0
     rows = list(csv.DictReader((tmp_path / "b.csv").read_text("utf-8-sig").splitlines(True)))
     assert len(rows) == 10 and rows[0]["案由"] == "危险驾驶罪"

@@ -3,7 +3,6 @@
 import pytest
 
 from casekin import Filters, History, InputError, Provision
-from casekin.law import china
 from tests.samples import civil, lines, write
 
 FIRST, SECOND = "（2020）示0102民初7号", "（2020）示01民终9号"
@@ -171,26 +170,24 @@ def test_each_link_says_where_it_came_from(library, old_law):
         ]
 
     assert links("合同法:490") == [("民法典:999", "quotation", old_law[1])]
-    assert links("合同法:107") == [
-        ("民法典:577", "model-written table", None)
-    ]  # one slip overrules nothing
-    assert links("民事诉讼法@2012:200") == [("民事诉讼法@2023:211", "model-written table", None)]
+    assert links("合同法:107") == [("民法典:577", "wording", None)]  # a slip overrules nothing
+    assert links("民事诉讼法@2007:179") == [("民事诉讼法@2023:211", "model-written table", None)]
     assert not links("刑法:264") and not links("民事诉讼法@2023:211")
     edge = library.graph().get_edge_data("provision/合同法:490", "provision/民法典:999")
     assert [own["origin"] for own in edge.values()] == ["quotation"]
 
 
 def test_a_loaded_old_text_links_by_its_wording(library, old_law, tmp_path):
-    old = "中华人民共和国合同法\n\n第一百零七条 一方不照约定做事的，应当继续做完，或者补救，或者赔偿损失。"
+    old = "中华人民共和国合同法\n\n第四百九十条 饲养骆驼的人应当每日供给清水和草料，不得令其连续负重。"
     library.add(statutes=write(tmp_path, "合同法.txt", old))
-    assert [own.origin for own in library.successors(Provision("合同法", "107"))] == ["wording"]
+    assert [own.origin for own in library.successors(Provision("合同法", "490"))] == ["wording"]
 
 
 def test_linked_articles_are_one_rule(library, old_law):
     result = library.search("合同纠纷", assume=["民法典:999"])
     assert result.hits[0].id == old_law[1] and not result.notes
     assert (
-        "合同法:490 (repealed 2021-01-01), the same rule as 民法典:999"
+        "合同法:490 (repealed 2021-01-01), which corresponds to 民法典:999"
         in result.hits[0].reasons[0].text
     )
     plain, without = (
@@ -215,13 +212,6 @@ def test_a_repealed_act_is_marked_wherever_it_is_shown(run, folder, old_law):
         )
         assert "2021-01-01" in run(*command, "--library", folder, "--json")[1]
     assert "Now 民法典:577" in run(*commands[0], "--library", folder)[1]
-
-
-def test_the_table_links_only_to_the_act_in_force():
-    table = china.known_successors()
-    assert len({old.act for old in table if china.repealed_on(old.act)}) == 9
-    for old, successors in table.items():
-        assert {(new.act, new.version) for new in successors} == {china.successor_act(old)}
 
 
 def test_an_issue_that_shares_only_its_grammar_is_no_reason(library, tmp_path):

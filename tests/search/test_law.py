@@ -56,7 +56,9 @@ def test_statutes_alone_answer_a_question(statutes_only):
 def test_an_article_that_no_case_cites_is_found_by_its_words(library, laws):
     library.add(statutes=laws)
     found = library.statutes("拾得走失的骆驼，可以请求支付草料费用吗")
-    first = next(own for own in found if own.text)  # 民法典 on lost property fits too, and is not loaded
+    first = next(
+        own for own in found if own.text
+    )  # 民法典 on lost property fits too, and is not loaded
     assert str(first.provision) == "骆驼管理条例:2" and "拾得人" in first.text
 
 

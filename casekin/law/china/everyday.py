@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import date
 from functools import cache
 
-from casekin.law.china.acts import version_in_force
 from casekin.law.china.causes import official_cause
 from casekin.law.china.charges import official_charge
+from casekin.law.china.editions import version_in_force
 from casekin.law.descriptions import Subject, by_other_name, read_subjects
 from casekin.law.tables import table_lines
 

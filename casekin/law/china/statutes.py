@@ -33,7 +33,10 @@ _TITLE = re.compile(
 )
 _NOT_TITLE = re.compile(r"[令号]$|公告$|^目录$|^.、")
 _SENTENCE_ENDS = ("。", "；", "：", "）", "”")
-_STATUSES: dict[str, Literal["amended", "repealed"]] = {
+_STATUSES: dict[str, Literal["in force", "amended", "repealed"]] = {
+    "有效": "in force",
+    "现行有效": "in force",
+    "尚未生效": "in force",  # from its effective date
     "已修改": "amended",
     "已废止": "repealed",
     "已失效": "repealed",

@@ -1,5 +1,6 @@
 """The `Usage` of Chinese law: model-written tables, and weights derived from public data."""
 
+import datetime
 import json
 import math
 from collections import Counter
@@ -8,6 +9,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from casekin.law.china.editions import version_in_force
 from casekin.law.tables import table_lines
 from casekin.law.usage import Usage
 
@@ -33,12 +35,14 @@ def usage_with(weights: Mapping[str, Any]) -> Usage:
     for line in table_lines(__package__, "article_words.txt"):
         head, _, rest = line.partition(" ")
         if head.startswith("["):
-            edition = head.strip("[]")
+            edition = _latest(head.strip("[]"))
             priors[edition.partition("@")[0]] = _PER_RANK * int(rest)
         else:
             priors[f"{edition}:{head}"], asked[f"{edition}:{head}"] = _LISTED, rest
     acts: Counter[str] = Counter()
     for name, (count, words) in weights.get("questions", {}).items():
+        edition, _, number = name.rpartition(":")
+        name = f"{_latest(edition)}:{number}"
         priors[name] = priors.get(name, 0) + _PER_LOG_ARTICLE_COUNT * math.log1p(count)
         asked[name] = f"{asked.get(name, '')} {words}".strip()
         acts[name.rpartition(":")[0].partition("@")[0]] += count
@@ -53,6 +57,14 @@ def usage_with(weights: Mapping[str, Any]) -> Usage:
         legal_words=frozenset(weights.get("legal words", "").split()),
         idf=_by_word(weights.get("idf", {})),
     )
+
+
+@cache
+def _latest(edition: str) -> str:
+    """The tables are of each act's latest edition, whatever the register calls it."""
+    act = edition.partition("@")[0]
+    version = version_in_force(act, datetime.date.max)
+    return f"{act}@{version}" if version else act
 
 
 def _statutory_words() -> dict[str, list[str]]:

@@ -18,6 +18,14 @@ async function send(route, body) {
   throw Object.assign(new Error(say("failed", (await reply.json()).error)), { status: reply.status });
 }
 
+// The day whose law the page shows. It is that of the last search, or else today.
+let asOf = null;
+export function showLawOf(day = null) {
+  if (day !== asOf) labels.clear();
+  asOf = day;
+}
+const dated = (route) => ask(asOf ? `${route}?as_of=${asOf}` : route);
+
 // The server says how each provision that a request or its answer names is written.
 export async function ask(route, body) {
   const named = new Set([body?.assume, body?.exclude].flat().filter((name) => name?.includes(":")));
@@ -28,12 +36,13 @@ export async function ask(route, body) {
   });
   const provisions = [...named].filter((name) => !labels.has(name));
   if (provisions.length) {
-    for (const label of Object.entries(await (await send("labels", { provisions })).json())) labels.set(...label);
+    for (const label of Object.entries(await (await send("labels", { provisions, as_of: asOf })).json())) labels.set(...label);
   }
   return answer;
 }
 
-export const fetchCase = (id) => ask(`cases/${encodeURIComponent(id)}`);
+export const fetchCase = (id) => dated(`cases/${encodeURIComponent(id)}`);
+export const fetchArticle = (name) => dated(`articles/${encodeURIComponent(name)}`);
 
 export async function download(route, body, name) {
   const href = URL.createObjectURL(await (await send(route, body)).blob());

@@ -1,6 +1,6 @@
 // Draw the view that the history's state names.
 
-import { ask } from "./api.js";
+import { ask, showLawOf } from "./api.js";
 import { articleView } from "./article.js";
 import { caseView, pairView } from "./case.js";
 import { alertWith, button, fill, h } from "./dom.js";
@@ -46,6 +46,7 @@ async function draw() {
   alertWith("");
   main.setAttribute("aria-busy", true);
   let view;
+  showLawOf((state.search ?? kept.get("search"))?.as_of);
   try {
     health = await ask("health");
     if (kept.get("was_demo") && !health.demo_query) forget();

@@ -3,7 +3,7 @@
 import { ask, fetchCase } from "./api.js";
 import { button, h, highlighted } from "./dom.js";
 import { graphPicture } from "./graph.js";
-import { caseLink, instances, particulars, reasons, tags, tick, wordsOf } from "./hit.js";
+import { caseLink, instances, overruled, particulars, reasons, tags, tick, wordsOf } from "./hit.js";
 import { articleText, provisionLink } from "./law.js";
 import { go } from "./session.js";
 import { nameOf, provisionLabel, say } from "./words.js";
@@ -18,18 +18,20 @@ export async function caseView({ id, search }) {
   const [hit] = isAsked ? (await ask("search", { ...search, filters: {}, within: [id] })).hits : [];
   const articles = new Map(found.provisions.map((provision) => {
     const own = (list) => list.find((other) => nameOf(other) === nameOf(provision));
-    const text = articleText({ ...own(found.articles), ...own(found.successors) }, false);
+    const text = articleText({ ...provision, ...own(found.articles), ...own(found.successors) }, false);
     return [nameOf(provision), h("li", { tabIndex: -1 }, h("strong", {}, provisionLink(provision)), text)];
   }));
   const panel = (title, ...content) => h("section.card", {}, h("h2", {}, say(title)), content);
+  const treatments = (other) => found.treatments.filter(({ of, by }) => [of, by.id].includes(other.id))
+    .map(({ kind, passage }) => h("p.quiet", {}, h("span.tag", {}, say(kind)), " ", passage));
   const linked = (name) => panel(name, found[name].length
-    ? found[name].map((other) => [caseLink(other, search), particulars(other)])
+    ? found[name].map((other) => [caseLink(other, search), particulars(other), treatments(other)])
     : h("p.quiet", {}, say("none")));
   return [
     h("div.bar", {}, back(), h("span.spring"), isAsked && tick(found, search),
-      button("", say("more_like"), () => go({ view: "search", search: { like: id } }))),
+      button("", say("more_like"), () => go({ view: "search", search: { like: id, as_of: search?.as_of } }))),
     h("div.columns.reading", {},
-      h("article.card", {}, heading(found), instances(found, search), sections(found, wordsOf(hit), articles)),
+      h("article.card", {}, heading(found), overruled(found, search), instances(found, search), sections(found, wordsOf(hit), articles)),
       h("aside", {},
         hit && panel("graph", graphPicture(hit), reasons(hit)),
         articles.size > 0 && panel("provisions", h("ul.articles", {}, [...articles.values()])),

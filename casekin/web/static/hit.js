@@ -34,8 +34,14 @@ export const instances = (found, search) =>
   found.instances.map((other) =>
     h("p.instance", {}, say("pair", say("instances"), ""), caseLink(other, search), " ", finalityTag(other.finality)));
 
+export const overruled = (found, search) =>
+  found.overruled.map(({ by, kind, passage }) => [
+    h("p.instance", {}, h("span.tag.warning", {}, say(kind)), " ", caseLink(by, search), " ", by.date),
+    h("blockquote", {}, passage),
+  ]);
+
 export const reasons = (hit) =>
-  h("ul.reasons", {}, hit.reasons.filter(({ kind }) => kind !== "signals").map(({ text }) => h("li", {}, text)));
+  h("ul.reasons", {}, hit.reasons.filter(({ kind }) => kind !== "signals").map(({ kind, text }) => h(kind === "changed" ? "li.changed" : "li", {}, text)));
 
 export function hitCard(hit, search) {
   const { text, voice } = hit.passage;
@@ -43,6 +49,7 @@ export function hitCard(hit, search) {
     h("div.bar", {}, h("h3", {}, `${hit.rank}. `, caseLink(hit, search)), tick(hit, search)),
     particulars(hit),
     tags(hit),
+    overruled(hit, search),
     h("blockquote", {}, voice === "claims" && h("span.tag.faint", {}, say("claims")), highlighted(text, wordsOf(hit))),
     reasons(hit),
     instances(hit, search),

@@ -5,6 +5,7 @@ import { button, h } from "./dom.js";
 import { go } from "./session.js";
 import { lawLabel, nameOf, provisionLabel, say } from "./words.js";
 
+const MARKS = { kept: "span", removed: "del", added: "ins" };
 const lawLink = (name) => button(".link.title", lawLabel(name), () => go({ view: "article", name }));
 export const provisionLink = (provision) => lawLink(nameOf(provision));
 
@@ -50,13 +51,24 @@ export function lawPanel(result, search, change) {
   );
 }
 
-export function articleText({ text, successors = [] }, isOpen) {
+export function articleText(article, isOpen) {
+  const { text, status, edition, is_of_day, amendments = [], successors = [], predecessors = [] } = article;
   const folded = (words, open) => h("details.article", { open }, h("summary", {}, words));
+  const linked = (key) => (other) => [
+    h(other.change === "changed" ? "p.today.changed" : "p.today", {},
+      say(key, provisionLabel(other), say(other.origin), say(`change_${other.change ?? "unknown"}`))),
+    other.note && h("p.changed", {}, other.note),
+    other.text && folded(other.text, isOpen && !text),
+    other.difference.length > 0 && h("details.difference", {}, h("summary", {}, say("difference")),
+      h("div.text", {}, other.difference.map((part) => h(MARKS[part.kind], {}, part.text)))),
+  ];
+  const hasEnded = ["repealed", "superseded"].includes(status);
   return [
     text ? folded(text, isOpen) : h("p.quiet", {}, say("not_loaded")),
-    successors.map((today) => [
-      h("p.today", {}, say("successor", provisionLabel(today), say(today.origin))),
-      today.text && folded(today.text, isOpen && !text),
-    ]),
+    edition && (is_of_day === false || ("amendments" in article && !is_of_day)) && h("p.today", {}, say("other_edition", edition)),
+    amendments.map(({ date, note }) => h("p.changed", {}, say("amended", date), " ", note)),
+    successors.map(linked("successor")),
+    hasEnded && !successors.length && h("p.today", {}, say(article.no_successor ? "no_successor" : "successor_unknown")),
+    predecessors.map(linked("predecessor")),
   ];
 }

@@ -47,7 +47,7 @@ export async function searchView(state, health) {
 }
 
 function queryForm({ search = {}, draft = search }, health) {
-  const onchange = () => amend({ draft: { text: facts.value, issue: issue.value } });
+  const onchange = () => amend({ draft: { text: facts.value, issue: issue.value, as_of: day.value } });
   let typing; // browsers limit how often the history may be changed
   const oninput = () => {
     clearTimeout(typing);
@@ -57,6 +57,7 @@ function queryForm({ search = {}, draft = search }, health) {
     "aria-label": say("facts"), placeholder: say("facts_hint"), value: draft.text ?? "", rows: 4, onchange,
   });
   const issue = h("input", { "aria-label": say("issue"), placeholder: say("issue_hint"), value: draft.issue ?? "", onchange });
+  const day = h("input", { type: "date", max: "9999-12-31", value: draft.as_of ?? "", onchange });
   const read = async (file) => {
     if (!file) return;
     const body = new FormData();
@@ -66,7 +67,7 @@ function queryForm({ search = {}, draft = search }, health) {
   };
   const chooser = h("input", { type: "file", hidden: true, onchange: attempt(() => read(chooser.files[0])) });
   const submit = () => {
-    const asked = { text: facts.value.trim() || null, issue: issue.value.trim() || null };
+    const asked = { text: facts.value.trim() || null, issue: issue.value.trim() || null, as_of: day.value || null };
     if (!asked.text && !asked.issue) return alertWith(say("need_facts"));
     clearTimeout(typing);
     amend({ draft: search });
@@ -90,6 +91,7 @@ function queryForm({ search = {}, draft = search }, health) {
     facts,
     h("div.bar", {},
       issue,
+      h("label.day", { title: health.register ? say("pair", say("register"), health.register) : "" }, say("as_of"), day),
       health.demo_query && !search.text && !search.like && button("", say("demo_query"), tryDemo),
       button("", say("choose_file"), () => chooser.click()),
       chooser,

@@ -57,7 +57,11 @@ def test_a_provision_has_its_state_on_a_day(name, on, state, day):
             "关于适用民事诉讼法的解释@2014:90",
         ),
         # It is not that on snatching (抢夺), one character away; and an act cannot be cited before it exists.
-        ("《关于办理抢劫刑事案件的解释》第一条", date(2018, 1, 1), "关于审理抢劫案件具体应用法律若干问题的解释:1"),
+        (
+            "《关于办理抢劫刑事案件的解释》第一条",
+            date(2018, 1, 1),
+            "关于审理抢劫案件具体应用法律若干问题的解释:1",
+        ),
         ("《关于民间借贷的规定》第一条", date(2010, 1, 1), "关于民间借贷的规定:1"),
     ],
 )

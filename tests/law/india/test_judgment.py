@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from casekin.core.records import Span
 from casekin.law import india, jurisdiction_of
+from casekin.law.dated import DatedLaw
 from casekin.law.india.dates import read_date
-from casekin.law.wording import marked
 from tests.samples import judgment
 
 BODY = """1. The appellant stabbed a boatman at the ferry and was convicted under s. 302 IPC. The High Court upheld the conviction, and he has come here by special leave.
@@ -116,7 +116,7 @@ def test_reads_what_the_appeal_did(order, outcome):
     ],
 )
 def test_a_repealed_code_is_marked_with_its_own_day(name, day):
-    assert marked(india.find_provision(name), india).endswith(f"(repealed {day})")
+    assert DatedLaw(india).marked(india.find_provision(name)).endswith(f"(repealed {day})")
 
 
 def test_the_narrative_tells_the_facts_without_the_law():
