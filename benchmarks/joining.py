@@ -67,9 +67,8 @@ def main(data: Path) -> None:
         own = index.with_usage(usage_with(weights))
         rows += rows_of((q for q in questions if fold_of(q) == fold), own)
     print("FOR_QUESTIONS", fit(rows))
-    today = china.known_successors()
     facts = [
-        Question(own.text, tuple(new for old in own.provisions for new in today.get(old, [old])))
+        Question(own.text, tuple(new for old in own.provisions for new in china.standing_for(old)))
         for own in read_labelled_facts(data / "questions/civil-cases.jsonl", "choose", china)
         if own.provisions
     ]

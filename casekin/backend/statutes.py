@@ -34,11 +34,6 @@ class Statutes:
         ) USING (act, edition)"""
         return [*map(_article, self._sql(query))]
 
-    def latest_of(self, act: str) -> Article | None:
-        """Any one article of an act's latest edition."""
-        query = "SELECT * FROM articles WHERE act = ? ORDER BY edition DESC LIMIT 1"
-        return next(map(_article, self._sql(query, (act,))), None)
-
     def mentioning(self, act: str) -> list[Article]:
         """Of other acts' latest editions."""
         query = """SELECT * FROM articles AS own WHERE instr(text, ?1) AND act != ?1

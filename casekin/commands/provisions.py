@@ -29,25 +29,26 @@ def provision_lines(
     """Each with its style. A judgment's text is in doubt even where editions are undated."""
     if own.headings:
         yield " > ".join(own.headings), "cyan"
-    if own.text or own.references:
-        yield own.text or "The library's statutes lack this article.", ""
+    if own.text:
+        yield own.text, ""
+    elif own.references:
+        yield "The library's statutes have no such article, in this edition.", ""
     if own.edition and (own.is_of_day is False or (is_cited and not own.is_of_day)):
         day = "the judgment's day" if is_cited else law.day
         yield f"This is the text dated {own.edition}. The wording of {day} may differ.", "yellow"
     for amended, note in own.amendments:
         yield f"Changed on {amended}. {note['en'] if note else ''}".strip(), "yellow"
+    yield from _difference(own.difference)
     for new in own.successors:
         yield from _link("Now", new, law)
         if new.text and not (own.text and new.change in ("unchanged", "moved")):
             yield new.text, ""
-        if new.difference:
-            yield f"Difference: {_marked_up(new.difference)}", "dim"
+        yield from _difference(new.difference)
     if own.status.has_ended and not own.successors:
         yield "No successor was found." if own.has_no_successor else "Successor not known.", "bold"
     for old in own.predecessors:
         yield from _link("Formerly", old, law)
-        if old.difference:
-            yield f"Difference: {_marked_up(old.difference)}", "dim"
+        yield from _difference(old.difference)
 
 
 def _link(word: str, link: Successor, law: DatedLaw) -> Iterator[tuple[str, str]]:
@@ -60,7 +61,7 @@ def _link(word: str, link: Successor, law: DatedLaw) -> Iterator[tuple[str, str]
         yield f"{link.note['en']} (model-written)", "yellow"
 
 
-def _marked_up(stretches: Sequence[Stretch]) -> str:
+def _difference(stretches: Sequence[Stretch]) -> Iterator[tuple[str, str]]:
     """As `git diff --word-diff` does, which needs no colour."""
     parts = []
     for kind, text in stretches:
@@ -69,4 +70,5 @@ def _marked_up(stretches: Sequence[Stretch]) -> str:
             parts.append(f"{text[:_CONTEXT]}…{text[-_CONTEXT:]}" if is_long else text)
         else:
             parts.append(f"[-{text}-]" if kind == "removed" else f"{{+{text}+}}")
-    return " ".join("".join(parts).split())
+    if parts:
+        yield "Difference: " + " ".join("".join(parts).split()), "dim"

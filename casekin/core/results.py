@@ -47,6 +47,7 @@ class InferredProvision:
     has_no_successor: bool = False  # as against one that is not known
     predecessors: tuple[Successor, ...] = ()
     amendments: tuple[Amendment, ...] = ()  # since that day
+    difference: tuple[Stretch, ...] = ()  # that they made, where both texts are loaded
     references: "References | None" = None  # where it was asked for by name
 
 

@@ -64,6 +64,7 @@ class DatedArticle(Article):
 
 class AppliedArticle(DatedArticle):
     amendments: Sequence[Amendment]
+    difference: Sequence[Stretch]
 
 
 class Sentence(TypedDict):

@@ -14,6 +14,7 @@ from casekin.core.results import (
     Passage,
     Reason,
     SearchResult,
+    Stretch,
     Successor,
     Treated,
 )
@@ -160,7 +161,11 @@ class Serialiser:
         amendments: list[schemas.Amendment] = [
             {"date": day.isoformat(), "note": self._note(note)} for day, note in own.amendments
         ]
-        return {**self._dated(own), "amendments": amendments}
+        return {
+            **self._dated(own),
+            "amendments": amendments,
+            "difference": _difference(own.difference),
+        }
 
     def _succeeded(self, own: InferredProvision) -> schemas.Succeeded:
         return {
@@ -184,7 +189,7 @@ class Serialiser:
                 "text": s.text,
                 "change": s.change,
                 "note": self._note(s.note),
-                "difference": [{"kind": kind, "text": text} for kind, text in s.difference],
+                "difference": _difference(s.difference),
             }
             for s in successors
         ]
@@ -233,6 +238,10 @@ class Serialiser:
 def outcome_json(outcome: Outcome, language: Language = "en") -> dict[str, str | None]:
     fields = vars(outcome).items()
     return {"id": None} | {name: translate(value, language) for name, value in fields if value}
+
+
+def _difference(stretches: Sequence[Stretch]) -> list[schemas.Stretch]:
+    return [{"kind": kind, "text": text} for kind, text in stretches]
 
 
 def _span(span: Span) -> schemas.Span:

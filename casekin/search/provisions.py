@@ -51,11 +51,16 @@ class Provisions:
 
     def cited(self, provision: Provision, on: datetime.date | None) -> InferredProvision:
         """By a judgment of that day: with the text of that day, and what became of it since."""
-        article, law = self.article(provision, on), self.snapshot.law
+        law, day = self.snapshot.law, self.dated.day
+        then, now = self.article(provision, on), self.article(provision, day)
+        amendments = tuple(law.amendments(provision, on or day, day))
+        is_of_day = law.is_of_day(then, on) if then else None
+        is_comparable = amendments and is_of_day and then != now
         return replace(
-            self._shown(provision, 1.0, article),
-            is_of_day=law.is_of_day(article, on) if article else None,
-            amendments=tuple(law.amendments(provision, on or self.dated.day, self.dated.day)),
+            self._shown(provision, 1.0, then),
+            is_of_day=is_of_day,
+            amendments=amendments,
+            difference=difference(then.text, now.text) if then and now and is_comparable else (),
         )
 
     def look_up(self, provision: Provision) -> InferredProvision:

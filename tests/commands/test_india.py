@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from casekin import Library
+from tests.output.reading import text_of
 from tests.samples import judgment, lines, write
 
 ACT = """<akomaNtoso xmlns="http://www.akomantoso.org/2.0"><act>
@@ -120,3 +121,32 @@ def test_eval_similarity(run, indian, tmp_path):
     coupling = [row for row in rows if row["system"] == "bibliographic coupling"]
     assert [row["details"]["pairs connected"] for row in coupling] == [1, 2]
     assert coupling[0]["metrics"]["pearson"] == 0 < 0.8 < coupling[1]["metrics"]["pearson"]
+
+
+def test_a_new_code_finds_the_old_sections_cases_and_an_overruling_is_shown(run, tmp_path):
+    overruling = "The decision in Om Shet v. State of Goa, (2001) 9 SCC 901 is overruled."
+    bodies = {
+        "Om Shet": "He sought bail before his arrest under s. 438 Cr.P.C.",
+        "Lila Rane": "She asked to quash the complaint under s. 482 Cr.P.C.",
+        "Ravi Pai": f"A ferry sank, which is an offence under s. 304A IPC. {overruling}",
+    }
+    for year, (party, body) in enumerate(bodies.items(), start=2001):
+        heading = f"{party} v State of Goa\nSupreme Court of India\n2 March {year}"
+        text = f"{heading}\nThe Judgment was delivered by : A. Rao, J.\n1. {body}\n2. Dismissed."
+        write(tmp_path, f"cases/{year}.txt", text)
+    library = ("--library", tmp_path / "library")
+    run("ingest", "cases", *library)
+    [hit] = lines(run("search", "Section 482 BNSS", "--json", *library)[1])[0]["hits"]
+    assert hit["title"] == "Om Shet v State of Goa"
+    assert [(own["kind"], own["passage"]) for own in hit["overruled"]] == [
+        ("overruled", overruling)
+    ]
+    assumed = run("search", "complaint", "--assume", "BNSS 482", "--json", *library)[1]
+    assert {own["title"]: own["signals"]["graph"] > 0.3 for own in lines(assumed)[0]["hits"]} == {
+        "Om Shet v State of Goa": True,
+        "Lila Rane v State of Goa": False,
+        "Ravi Pai v State of Goa": False,
+    }
+    shown = " ".join(run("search", "Section 438 CrPC", "--report", "r.docx", *library)[1].split())
+    assert "OVERRULED by Ravi Pai" in shown and "Bharatiya Nagarik Suraksha Sanhita:482" in shown
+    assert overruling in text_of(tmp_path / "r.docx")

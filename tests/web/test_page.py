@@ -145,3 +145,32 @@ def test_statutes_alone_and_a_matter_that_the_library_lacks(page, demo_folder, t
         expect(page.get_by_role("status")).to_contain_text("没有相似案例")
         expect(page.locator(".law")).to_contain_text("侵害商标权纠纷")
         expect(page.locator(".hit").first).to_contain_text("并不相似")
+
+
+def test_the_law_of_a_day(page, library, folder, tmp_path):
+    statutes = [
+        write(
+            tmp_path,
+            "担保法.txt",
+            "中华人民共和国担保法\n1995年6月30日通过\n\n第十九条 未说明骆驼担保方式的，一同清偿。",
+        ),
+        write(
+            tmp_path,
+            "民法典.txt",
+            "中华人民共和国民法典\n2020年5月28日通过\n\n第六百八十六条 未说明骆驼担保方式的，补充清偿。",
+        ),
+    ]
+    library.add(write(tmp_path, "a.txt", civil(law="《担保法》第十九条")), statutes=statutes)
+    with served(folder) as server:
+        page.goto(server.url)
+        search(page, "担保法第十九条")
+        expect(page.locator(".law")).to_contain_text("《担保法》第19条（2021-01-01废止）")
+        expect(page.locator(".hit li.changed").first).to_contain_text("现按一般保证")
+        page.get_by_text("新旧对照").click()
+        expect(page.locator(".difference ins")).to_have_text("补充")
+        page.get_by_label("法律适用时点").fill("2020-06-01")
+        press(page, "检索")
+        expect(page.locator(".law")).to_contain_text("《担保法》第19条（有效）")
+        expect(page.locator(".hit li.changed")).to_have_count(0)
+        press(page, "《担保法》第19条（有效）")
+        expect(page.locator("h1")).to_have_text("《担保法》第19条（有效）")

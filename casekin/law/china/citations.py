@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from casekin.core.messages import Language
 from casekin.core.records import Article, Citation, Provision, Span
@@ -62,6 +63,10 @@ _THIS_ACT = re.compile("本(?:法|条例|解释|规定|办法|[编章节])(?=第
 _LOST_INNER_TITLE = re.compile("关于适用的解释$")
 _KIND = re.compile("(民事|刑事|行政)(?:判决|裁定)书")
 _HEADER = 200  # characters
+# A suit that began under the lending rules of 2015 stays under them, and its court seldom says so.
+# Their cap of 24% tells, unless the judgment also speaks of the rate that replaced it.
+_LENDING = "关于审理民间借贷案件适用法律若干问题的规定"
+_NEW_CAP = re.compile("报价利率|LPR")
 _LONGEST_LIST_GAP = 30
 _LONGEST_RANGE = 30
 
@@ -219,6 +224,10 @@ class _ActsNamed:
         )
         return next(named, None)
 
+    @cached_property
+    def _has_old_cap(self) -> bool:
+        return "24%" in self.text and not _NEW_CAP.search(self.text)
+
     def _dated(self, act: str | None, start: int, notes: str) -> tuple[str, str | None] | None:
         """An older edition is named as such: 1979年《刑法》, 《公司法》（2005年修订）."""
         if not act:
@@ -233,6 +242,8 @@ class _ActsNamed:
             version = editions.version_adopted(act, note[1])
         elif version and re.search("(?:修[正订改]前的?|原|旧)$", lead):
             version = editions.UNKNOWN_VERSION
+        elif act == _LENDING and version != editions.UNKNOWN_VERSION and self._has_old_cap:
+            version = editions.version_adopted(act, "2015")
         self.versions[act] = version
         return act, version
 

@@ -16,7 +16,7 @@ from casekin.law.tables import table_lines
 # Words of a title that courts add, drop and exchange. One character of the rest can make another
 # act, as with 抢劫 (robbery) and 抢夺 (snatching), so no edit distance is allowed.
 _FORMULA = re.compile(
-    "最高人?民?(?:法院|检察院)?|人民法院|关于|[审办处]理|[适应运使]用|执行(?=.{2,6}法)|贯彻|具体|法律"
+    "最高人?民?(?:法院|检察院)?|人民法院|[关源]于|[审办处]理|[适应运使]用|执行(?=.{2,6}法)|贯彻|具体|法律"
     "|若干|有关|相关|问题|刑事(?=案件)|案件|纠纷|(?<!公)司法(?=解释)|试行|[的中和与及等]|\\W"
 )
 _DIGITS = str.maketrans("123456", "一二三四五六")

@@ -143,6 +143,8 @@ def _articles(lines: list[str], blank: Article) -> list[Article]:
         elif (depth := _depth(line, following, body)) is not None:
             headings = {level: title for level, title in headings.items() if level < depth}
             headings[depth] = _heading(line.lstrip("# ").rstrip("。"))
+            if headings[depth] == "附则" and not bodies:  # it ends the table of contents
+                headings = {}
             body = []
         else:
             body.append(line.lstrip("# "))

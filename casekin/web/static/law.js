@@ -51,6 +51,10 @@ export function lawPanel(result, search, change) {
   );
 }
 
+const difference = (parts = []) => parts.length > 0 &&
+  h("details.difference", {}, h("summary", {}, say("difference")),
+    h("div.text", {}, parts.map(({ kind, text }) => h(MARKS[kind], {}, text))));
+
 export function articleText(article, isOpen) {
   const { text, status, edition, is_of_day, amendments = [], successors = [], predecessors = [] } = article;
   const folded = (words, open) => h("details.article", { open }, h("summary", {}, words));
@@ -59,14 +63,14 @@ export function articleText(article, isOpen) {
       say(key, provisionLabel(other), say(other.origin), say(`change_${other.change ?? "unknown"}`))),
     other.note && h("p.changed", {}, other.note),
     other.text && folded(other.text, isOpen && !text),
-    other.difference.length > 0 && h("details.difference", {}, h("summary", {}, say("difference")),
-      h("div.text", {}, other.difference.map((part) => h(MARKS[part.kind], {}, part.text)))),
+    difference(other.difference),
   ];
   const hasEnded = ["repealed", "superseded"].includes(status);
   return [
     text ? folded(text, isOpen) : h("p.quiet", {}, say("not_loaded")),
     edition && (is_of_day === false || ("amendments" in article && !is_of_day)) && h("p.today", {}, say("other_edition", edition)),
     amendments.map(({ date, note }) => h("p.changed", {}, say("amended", date), " ", note)),
+    difference(article.difference),
     successors.map(linked("successor")),
     hasEnded && !successors.length && h("p.today", {}, say(article.no_successor ? "no_successor" : "successor_unknown")),
     predecessors.map(linked("predecessor")),

@@ -56,6 +56,8 @@ def test_a_provision_has_its_state_on_a_day(name, on, state, day):
             date(2018, 1, 1),
             "关于适用民事诉讼法的解释@2014:90",
         ),
+        (f"《{LENDING}》第二十六条，以年利率24%为限", date(2020, 12, 1), f"{LENDING}@2015:26"),
+        (f"《{LENDING}》第二十六条，不按24%而按LPR", date(2020, 12, 1), f"{LENDING}@2020-08:26"),
         # It is not that on snatching (抢夺), one character away; and an act cannot be cited before it exists.
         (
             "《关于办理抢劫刑事案件的解释》第一条",
