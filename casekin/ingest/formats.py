@@ -16,6 +16,7 @@ from casekin.ingest.pdf import pdf_text
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".markdown", ".htm", ".html", ".xhtml", ".shtml")
 _OFFICE_SUFFIXES = (".doc", ".docx", ".wps", ".rtf", ".pdf")
 STATUTE_SUFFIXES = (*_TEXT_SUFFIXES, *_OFFICE_SUFFIXES, ".xml")
+TABLE_SUFFIXES = (".json", ".jsonl", ".csv")
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _MARKUP = re.compile(r"<(?:!doctype|html|body|div|p|br|table|span|meta|pre)\b[^<>]{0,2000}>", re.I)
 _NOT_CONTENT = "script style noscript title nav aside footer select button".split()
@@ -44,7 +45,7 @@ def read_text(file: File) -> str:
 
 def read_statute(file: File) -> str:
     """Akoma Ntoso keeps its markup, which is the act's structure, and a table keeps its rows."""
-    is_structured = file.suffix in (".xml", ".json", ".jsonl", ".csv")
+    is_structured = file.suffix in (".xml", *TABLE_SUFFIXES)
     return decode(file.read(limits.TEXT_FILE_BYTES)) if is_structured else read_text(file)
 
 

@@ -18,7 +18,7 @@ from casekin.index.builder import Builder
 from casekin.ingest.columns import Columns
 from casekin.ingest.deduplication import Deduplicator
 from casekin.ingest.files import File, walk
-from casekin.ingest.formats import STATUTE_SUFFIXES, read_statute
+from casekin.ingest.formats import STATUTE_SUFFIXES, TABLE_SUFFIXES, read_statute
 from casekin.ingest.llm_pass import read_library
 from casekin.ingest.log import IngestLog
 from casekin.ingest.parser import Parsers
@@ -39,15 +39,14 @@ class Ingest:
     def run(self, builder: Builder, llm: LLM | None, log: IngestLog) -> None:
         store, progress, manifest = builder.store, builder.progress, builder.store.manifest
         if not store.cases.count() and not store.statutes.count()[0]:
-            files = _files(self.judgments), _files(self.statutes, STATUTE_SUFFIXES)
+            files = _files(self.judgments), _files(self.statutes, STATUTE_SUFFIXES + TABLE_SUFFIXES)
             manifest.jurisdiction = recognise(*files, self.columns)
         law, has_new_statutes = builder.law, False
         reencode = bool(self.encoding and builder.model_store.choose_encoder(store, self.encoding))
+        suffixes = STATUTE_SUFFIXES + (TABLE_SUFFIXES if law.READS_TABLES else ())
         for collection in self.statutes:
             progress("Reading statutes", 0, None)
-            has_new_statutes |= _take_statutes(
-                store, law, _files([collection], STATUTE_SUFFIXES), log
-            )
+            has_new_statutes |= _take_statutes(store, law, _files([collection], suffixes), log)
         documents = (
             (file.source, document)
             for file in _files(self.judgments)

@@ -118,6 +118,8 @@ class Elements(Protocol):
 class Legislation(Protocol):
     """Its acts, and how provisions are named and numbered."""
 
+    READS_TABLES: bool  # as acts; elsewhere a table among the acts is only their index
+
     def parse_statute(self, text: str, name: str) -> list[Article]:
         """The articles of an act; `name` is its file's name."""
 

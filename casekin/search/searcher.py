@@ -137,6 +137,10 @@ class Searcher:
             if not self._is_used(node)
         ]
         notes += [Message("note_unused_law", name=nodes.name_of(node)) for node in unused]
+        for own in map(nodes.provision_of, nodes.of_kind(unused, nodes.PROVISION)):
+            any_edition = nodes.node(nodes.PROVISION, Provision(own.act, own.article))
+            if own.version and self.store.has_tag(any_edition):
+                notes.append(Message("note_other_edition", act=own.act, number=own.article))
         name = name_tag(text.text, law)
         if name and law.is_case_number(text.text) and not self.store.has_tag(name):
             notes.append(Message("note_unknown_number"))

@@ -46,6 +46,7 @@ def test_a_name_finds_its_rule_under_an_old_number_with_no_statutes_loaded(libra
     assert found("公司法第十五条", as_of=date(2020, 6, 1)) == [cases["company 15"]]
     assert found("骆驼", assume=["公司法:15"])[0] == cases["company 16"]
     assert found("骆驼", filters=Filters(provisions=["公司法:15"])) == [cases["company 15"]]
+    assert "公司法@YEAR:16" in library.search("公司法第十六条").notes[-1]
 
 
 def test_an_opposite_rule_is_found_and_is_not_called_the_same(

@@ -50,6 +50,7 @@ from casekin.law.system import FusionWeights
 JURISDICTION = "china"
 LANGUAGE: Language = "zh"
 LAW_EXAMPLES: str = Message("china_examples")
+READS_TABLES = False
 QUOTED_CHARACTERS = 400
 ENCODER = "CSHaitao/SAILER_zh"
 BERT = "google-bert/bert-base-chinese"

@@ -47,6 +47,7 @@ JURISDICTION = "india"
 LANGUAGE: Language = "en"
 LAW_EXAMPLES: str = Message("india_examples")
 PASSAGE_CHARACTERS = 400
+READS_TABLES = True
 QUOTED_CHARACTERS = 1200
 ENCODER = BERT = "nlpaueb/legal-bert-base-uncased"
 IS_A = "{} is a {}"
