@@ -5,6 +5,7 @@ python -m benchmarks.editions $CASEKIN_DATA [--exceptions]
 Of every citation and quotation in LeCaRD, `user-files` and `clcr`, as of the register's date.
 """
 
+import random
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,7 +18,7 @@ from casekin.core.records import Article, Case, Provision
 from casekin.law import china
 
 AGREES = 0.7  # the share of a quotation's pairs of characters that the article must have
-SHOWN = 60
+SHOWN, SAMPLE, SEED = 60, 50, 1
 Statutes = Mapping[str, Mapping[str, Sequence[Article]]]
 
 
@@ -64,6 +65,23 @@ def print_shares(title: str, counts: Counter) -> None:
     print(f"{title}, of {total:,}: {'; '.join(shares)}")
 
 
+def print_links(cited: Iterable[Provision], statutes: Statutes) -> None:
+    """A seeded sample of those between other wordings, which are the ones that can be wrong."""
+    today = china.register_date()
+    links = [
+        (old, own.provision)
+        for old in sorted(cited, key=str)
+        for own in china.counterparts(old, today) or ()
+        if own.origin == "wording" and own.change == "reworded"
+    ]
+    print(f"\nOf {len(links):,} reworded links:")
+    for pair in random.Random(SEED).sample(links, SAMPLE):
+        for own in pair:
+            editions = statutes.get(own.act, {}).get(own.article, ())
+            article = china.article_in_force(own, today, editions)
+            print(own, "".join(article.text.split())[:80] if article else "")
+
+
 def measure(sources: Mapping[str, Iterable[Case]], statutes: Statutes, lists: bool) -> None:
     cited: defaultdict[str, Counter[Provision]] = defaultdict(Counter)
     quoted: defaultdict[str, list[str]] = defaultdict(list)
@@ -93,6 +111,7 @@ def measure(sources: Mapping[str, Iterable[Case]], statutes: Statutes, lists: bo
     print_shares("With a text shown", Counter(with_text))
     print_shares("With a text shown as that of the judgment's day", of_its_day)
     if lists:
+        print_links(cited["All"], statutes)
         for kind in ("unknown", "not known", "none"):
             own = Counter({str(p): n for p, n in cited["All"].items() if kind in fate(p)})
             print(f"\n{kind}:", "  ".join(f"{name} {n}" for name, n in own.most_common(SHOWN)))

@@ -253,6 +253,9 @@ def write_provision(provision: Provision, language: Language) -> str:
     number = re.fullmatch("([0-9]+)(?:-([1-9]))?", provision.article)
     if language != "zh" or not number:
         return str(provision)
-    version = f"（{provision.version}年）" if provision.version else ""
+    year, _, month = (provision.version or "").partition("-")
+    version = f"（{year}年{int(month)}月）" if month else f"（{year}年）" if year else ""
+    if year == editions.UNKNOWN_VERSION:
+        version = "（版本不详）"
     inserted = f"之{'一二三四五六七八九'[int(number[2]) - 1]}" if number[2] else ""
     return f"《{provision.act}》{version}第{number[1]}条{inserted}"
