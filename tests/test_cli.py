@@ -111,7 +111,8 @@ def test_statutes_list_show_and_info(run):
     # This appeal cites 177 in the numbering of 2021, and the loaded one is that of 2023.
     appeal = next(case for case in cases if case["case_number"] == "（2023）示01民终2087号")
     [shown] = lines(run("show", appeal["id"], "--json")[1])
-    assert {"act": "民事诉讼法", "article": "177", "version": "2021"} in shown["provisions"]
+    cited = {"act": "民事诉讼法", "article": "177", "version": "2021"}
+    assert cited | {"status": "superseded", "superseded": "2024-01-01"} in shown["provisions"]
     assert (shown["articles"], "本院认为" in shown["text"]) == ([], True)
     assert "审判长　娄某慎" in run("show", appeal["id"], "--original")[1]
 

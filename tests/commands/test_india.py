@@ -62,7 +62,9 @@ def test_an_indian_library(run, tmp_path, monkeypatch):
     assert "1. Om Shet v State of Goa" in output("search", "he stabbed a neighbour with a knife")
     assert "1. Anil Varma" in output("search", "Criminal Appeal No. 9005 of 2000")
     inferred = output("statutes", "an overloaded ferry sank", "-k", "1")
-    assert "Goa Ferries Act:7 Chapter II Safety Overloading. No boatman" in inferred
+    assert (
+        "Goa Ferries Act:7 (status unknown) Chapter II Safety Overloading. No boatman" in inferred
+    )
 
     stats = output("graph", "stats")
     assert "1 case cites case" in stats  # the precedent was found in the library

@@ -7,7 +7,7 @@ import pytest
 
 from casekin import Article
 from casekin.law import china, india
-from casekin.law.china.acts import version_of
+from casekin.law.china.editions import version_of
 from casekin.law.china.usage import usage
 from casekin.law.india import acts as indian_acts
 from casekin.law.india.usage import usage as indian_usage

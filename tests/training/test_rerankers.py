@@ -198,7 +198,8 @@ def test_compare_takes_ids_files_and_text(run, demo):
     case = next(case for case in demo.cases() if "盗窃罪" in case.charges)
     [found] = lines(run("compare", case.id, DRUNK, case.sources[0], "--json")[1])
     assert found["closer"] == "C" and found["pairs"][1]["similarity"] == pytest.approx(1)
-    assert {"act": "刑法", "article": "264"} in found["pairs"][1]["provisions"]["shared"]
+    theft = {"act": "刑法", "article": "264", "status": "in force"}
+    assert theft in found["pairs"][1]["provisions"]["shared"]
     assert "[bold]" in run("compare", f"[bold]{THEFT}", case.id)[1]
     for bad, message in (
         ("0123abcd", "no case with the id"),

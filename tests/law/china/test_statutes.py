@@ -139,12 +139,13 @@ def test_reads_the_national_databases_layout(newline):
         ("2-1", "查询免费。", ("第二章 公众参与",)),
     ]
     assert {(a.act, a.edition, a.in_force, a.status) for a in articles} == {
-        ("示例法", date(2020, 5, 28), date(2021, 1, 1), None)
+        ("示例法", date(2020, 5, 28), date(2021, 1, 1), "in force")
     }
 
 
 @pytest.mark.parametrize(
-    ("stated", "status"), [("已废止", "repealed"), ("已修改", "amended"), ("尚未生效", None)]
+    ("stated", "status"),
+    [("已废止", "repealed"), ("已修改", "amended"), ("尚未生效", "in force"), ("未知", None)],
 )
 def test_reads_an_editions_status(stated, status):
     assert china.parse_statute(official(OFFICIAL, status=stated), "x")[0].status == status

@@ -34,7 +34,7 @@ def short(provision):
         ("BNS:103", "2024-06-30", "not yet in force", "2024-07-01"),
         ("BNS:103", "2024-07-01", "in force", None),
         ("BNS:420", "2025-01-01", "unknown", None),  # it has no such section
-        ("CrPC@1898:342", "2000-01-01", "superseded", "1974-04-01"),
+        ("CrPC@1898:342", "2000-01-01", "repealed", "1974-04-01"),
         ("CrPC@unknown:342", "2000-01-01", "unknown", None),
         ("CrPC@unknown:342", "2025-01-01", "repealed", "2024-07-01"),  # whichever was meant
         ("Companies Act@1956:397", "2025-01-01", "superseded", "2014-04-01"),
