@@ -137,7 +137,7 @@ def test_statutes_alone_and_a_matter_that_the_library_lacks(page, demo_folder, t
         page.get_by_role("button", name="检索 →").click(timeout=60_000)
         search(page, QUERY)
         expect(page.get_by_role("status")).to_contain_text("只收录了法律文本")
-        press(page, "《刑法》第133条之一")
+        press(page, "《刑法》第133条之一（有效）")
         expect(page.locator("article")).to_contain_text("醉酒驾驶")
     with served(demo_folder) as server:
         page.goto(server.url)
