@@ -5,7 +5,17 @@ The names here are the public API. The submodules are private.
 
 from casekin.core.errors import CasekinError, InputError, LibraryError
 from casekin.core.query import Filters, Query
-from casekin.core.records import Article, Case, Outcome, Provision, Ranking, Sentence, Span
+from casekin.core.records import (
+    Amendment,
+    Article,
+    Case,
+    Outcome,
+    Provision,
+    Ranking,
+    Sentence,
+    Span,
+    Status,
+)
 from casekin.core.results import (
     Comparison,
     History,
@@ -19,8 +29,10 @@ from casekin.core.results import (
     Reason,
     References,
     SearchResult,
+    Stretch,
     Successor,
     TrainingReport,
+    Treated,
 )
 from casekin.core.settings import (
     Cluster,
@@ -35,6 +47,7 @@ from casekin.ingest.columns import Columns
 from casekin.library import Library
 
 __all__ = [
+    "Amendment",
     "Article",
     "Case",
     "CasekinError",
@@ -68,6 +81,9 @@ __all__ = [
     "SearchResult",
     "Sentence",
     "Span",
+    "Status",
+    "Stretch",
     "Successor",
     "TrainingReport",
+    "Treated",
 ]
