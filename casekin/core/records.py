@@ -20,7 +20,7 @@ Role = Literal["substantive", "general", "procedural"]
 EntityKind = Literal["role", "behaviour", "object", "result", "circumstance", "charge", "provision"]
 RelationKind = Literal["performs", "acts on", "causes", "accompanies", "constitutes", "falls under"]
 Component = Literal["subject", "predicate", "object", "attribute", "adverbial", "complement"]
-Status = Literal["added", "replaced", "unchanged", "refused"]
+IngestStatus = Literal["added", "replaced", "unchanged", "refused"]
 
 KINDS = ("criminal", "civil", "administrative")
 FORMS = ("judgment", "ruling", "decision", "mediation", "notice")  # 判决, 裁定, 决定, 调解, 通知
@@ -101,6 +101,37 @@ class Provision:
 Names = Provision | Iterable[str | Provision]
 
 
+class Status(NamedTuple):
+    """Whether a provision is law on some day."""
+
+    state: Literal["in force", "repealed", "superseded", "not yet in force", "unknown"]
+    day: datetime.date | None = None  # on which it ended, or will begin
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state in ("repealed", "superseded")
+
+
+class Counterpart(NamedTuple):
+    """The provision that took an old one's place, or whose place a new one took.
+
+    `unchanged` and `moved` mean the same wording, under the same or another number. Only those
+    may be called the same rule. `change` is None where the texts were not compared.
+    """
+
+    provision: Provision
+    origin: str  # `wording`, `official table`, `model-written table` or `quotation`
+    change: Literal["unchanged", "moved", "reworded", "changed"] | None
+    note: Mapping[str, str] | None = None  # by language: what changed in substance, model-written
+
+
+class Amendment(NamedTuple):
+    """A change of an article's words, under the same number."""
+
+    day: datetime.date
+    note: Mapping[str, str] | None = None  # by language: what changed in substance, model-written
+
+
 @dataclass(frozen=True)
 class Citation:
     """One place where a judgment cites a provision, with the paragraphs and items that it names."""
@@ -120,6 +151,18 @@ class Mention:
     span: Span
 
 
+TreatmentKind = Literal["followed", "distinguished", "overruled", "noted as overruled"]
+# A judgment overrules a precedent itself, or notes that another has done so.
+OVERRULING = ("overruled", "noted as overruled")
+
+
+class Treatment(NamedTuple):
+    """What a judgment does with a precedent, and the sentence that says so."""
+
+    kind: TreatmentKind
+    span: Span
+
+
 @dataclass(frozen=True)
 class Precedent:
     """One place where a judgment cites another. `keys` identify that one, the surest first."""
@@ -127,6 +170,11 @@ class Precedent:
     name: str
     keys: tuple[str, ...]
     span: Span
+    treatment: Treatment | None = None
+
+    @property
+    def is_overruled(self) -> bool:
+        return self.treatment is not None and self.treatment.kind in OVERRULING
 
 
 class Entity(NamedTuple):
@@ -164,7 +212,8 @@ class Article:
     headings: tuple[str, ...] = ()
     edition: datetime.date | None = None
     in_force: datetime.date | None = None
-    status: Literal["amended", "repealed"] | None = None  # of this edition, where its file says
+    # Of this edition, where its file says.
+    status: Literal["in force", "amended", "repealed"] | None = None
 
 
 class Sentence(NamedTuple):
@@ -239,7 +288,7 @@ class Outcome:
 
     source: str
     id: str | None
-    status: Status
+    status: IngestStatus
     error: str | None = None
     note: str | None = None
 

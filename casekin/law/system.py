@@ -6,7 +6,19 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from casekin.core.messages import Language
-from casekin.core.records import Article, Case, Component, Entity, Provision, Role, Span, Word
+from casekin.core.records import (
+    Amendment,
+    Article,
+    Case,
+    Component,
+    Counterpart,
+    Entity,
+    Provision,
+    Role,
+    Span,
+    Status,
+    Word,
+)
 from casekin.law.descriptions import Subject
 from casekin.law.usage import Usage
 
@@ -106,6 +118,8 @@ class Elements(Protocol):
 class Legislation(Protocol):
     """Its acts, and how provisions are named and numbered."""
 
+    READS_TABLES: bool  # as acts; elsewhere a table among the acts is only their index
+
     def parse_statute(self, text: str, name: str) -> list[Article]:
         """The articles of an act; `name` is its file's name."""
 
@@ -148,17 +162,37 @@ class Legislation(Protocol):
 class Succession(Protocol):
     """Which law has given way to which."""
 
-    def repealed_on(self, act: str, version: str | None = None) -> datetime.date | None:
-        """The first day on which an act was no longer in force, if it is known to be repealed."""
+    def status(self, provision: Provision, on: datetime.date) -> Status:
+        """Whether a provision is law on that day."""
 
-    def successor_act(self, provision: Provision) -> tuple[str, str | None] | None:
-        """The act and numbering that have taken the place of this provision's."""
+    def in_edition(self, provision: Provision, on: datetime.date) -> Provision:
+        """A name typed without an edition, as meant on that day."""
 
-    def known_successors(self) -> Mapping[Provision, Sequence[Provision]]:
-        """A model-written table, from repealed and renumbered provisions to today's."""
+    def counterparts(self, provision: Provision, on: datetime.date) -> Sequence[Counterpart] | None:
+        """Forwards, to the law in force on that day: empty for none, and None if not known."""
+
+    def predecessors(self, provision: Provision) -> Sequence[Counterpart]:
+        """Backwards, in all earlier editions and acts."""
+
+    def amendments(
+        self, provision: Provision, since: datetime.date, until: datetime.date
+    ) -> Sequence[Amendment]:
+        """The known changes between two days that no counterpart tells of."""
+
+    def standing_for(self, provision: Provision) -> Sequence[Provision]:
+        """The provisions under which the graph counts this one, whatever the day."""
+
+    def is_of_day(self, article: Article, on: datetime.date | None) -> bool | None:
+        """Whether an article surely had this wording on that day; None if editions are undated."""
+
+    def register_date(self) -> datetime.date | None:
+        """The day up to which its editions and repeals are known."""
+
+    def successor_acts(self, provision: Provision) -> Sequence[tuple[str, str | None]]:
+        """The acts and numberings in whose loaded texts to seek a successor that is not known."""
 
     def quotations(self, case: Case) -> Iterable[tuple[Provision, str]]:
-        """The words that a judgment gives for those provisions that have a `successor_act`."""
+        """The words that a judgment gives for the provisions that it cites."""
 
 
 class Subjects(Protocol):

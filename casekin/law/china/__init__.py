@@ -1,11 +1,12 @@
 """Chinese law, as a `LegalSystem`."""
 
 from casekin.core.messages import Language, Message
-from casekin.law.china.acts import article_in_force, deciding_provisions, role, version_of
+from casekin.law.china.acts import deciding_provisions, role
 from casekin.law.china.causes import cause_ancestors, cause_tree
 from casekin.law.china.charges import charges_under, defining_provision
 from casekin.law.china.citations import cross_references, find_provision, write_provision
 from casekin.law.china.courts import find_court_level, find_value
+from casekin.law.china.editions import article_in_force, in_edition, is_of_day, status, version_of
 from casekin.law.china.elements import find_entities, hypernym, is_denied
 from casekin.law.china.everyday import (
     current_name,
@@ -22,9 +23,17 @@ from casekin.law.china.kinds import is_act_name, is_criminal
 from casekin.law.china.narrative import key_passages, narrative, summing_up
 from casekin.law.china.particulars import particulars, parts
 from casekin.law.china.precedents import has_unique_keys, precedent_keys
+from casekin.law.china.quotations import quotations
+from casekin.law.china.register import register_date
 from casekin.law.china.reports import finding_start, treatment
 from casekin.law.china.statutes import division_kind, parse_statute
-from casekin.law.china.succession import known_successors, quotations, repealed_on, successor_act
+from casekin.law.china.succession import (
+    amendments,
+    counterparts,
+    predecessors,
+    standing_for,
+    successor_acts,
+)
 from casekin.law.china.tiers import find_forum
 from casekin.law.china.typography import is_case_number, name_key, normalise
 from casekin.law.china.usage import usage
@@ -41,6 +50,7 @@ from casekin.law.system import FusionWeights
 JURISDICTION = "china"
 LANGUAGE: Language = "zh"
 LAW_EXAMPLES: str = Message("china_examples")
+READS_TABLES = False
 QUOTED_CHARACTERS = 400
 ENCODER = "CSHaitao/SAILER_zh"
 BERT = "google-bert/bert-base-chinese"

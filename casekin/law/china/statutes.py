@@ -8,7 +8,8 @@ from itertools import pairwise, takewhile
 from typing import Literal
 
 from casekin.core.records import Article
-from casekin.law.china.acts import LONGEST_WAIT, act_name
+from casekin.law.china.acts import act_name
+from casekin.law.china.editions import LONGEST_WAIT
 from casekin.law.china.markdown import front_matter, plain_lines
 from casekin.law.china.numerals import DATE, NUMBER, read_date, read_number
 from casekin.law.china.typography import plain_characters
@@ -32,7 +33,10 @@ _TITLE = re.compile(
 )
 _NOT_TITLE = re.compile(r"[令号]$|公告$|^目录$|^.、")
 _SENTENCE_ENDS = ("。", "；", "：", "）", "”")
-_STATUSES: dict[str, Literal["amended", "repealed"]] = {
+_STATUSES: dict[str, Literal["in force", "amended", "repealed"]] = {
+    "有效": "in force",
+    "现行有效": "in force",
+    "尚未生效": "in force",  # from its effective date
     "已修改": "amended",
     "已废止": "repealed",
     "已失效": "repealed",
@@ -139,6 +143,8 @@ def _articles(lines: list[str], blank: Article) -> list[Article]:
         elif (depth := _depth(line, following, body)) is not None:
             headings = {level: title for level, title in headings.items() if level < depth}
             headings[depth] = _heading(line.lstrip("# ").rstrip("。"))
+            if headings[depth] == "附则" and not bodies:  # it ends the table of contents
+                headings = {}
             body = []
         else:
             body.append(line.lstrip("# "))
