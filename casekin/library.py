@@ -41,7 +41,7 @@ from casekin.core.settings import Cluster, Device, Droppable, Encoding, Hardware
 from casekin.graph import edges
 from casekin.graph.knowledge import knowledge_graph
 from casekin.index import snapshot
-from casekin.index.builder import Builder
+from casekin.index.builder import Builder, recover_jurisdiction
 from casekin.index.fields import FACETS, SCHEMA
 from casekin.index.migration import migrate
 from casekin.index.model_store import ModelStore
@@ -50,7 +50,7 @@ from casekin.index.snapshot import Snapshot
 from casekin.ingest.columns import Columns
 from casekin.ingest.llm_pass import QueryReader, connect
 from casekin.ingest.log import IngestLog
-from casekin.ingest.pipeline import Ingest, recover_jurisdiction
+from casekin.ingest.pipeline import Ingest
 from casekin.law import LegalSystem, legal_system
 from casekin.law.dated import DatedLaw
 from casekin.search import hits

@@ -32,7 +32,7 @@ def provision_lines(
     if own.text:
         yield own.text, ""
     elif own.references:
-        yield "The library's statutes have no such article, in this edition.", ""
+        yield "Its text, in this edition, is not loaded.", ""
     if own.edition and (own.is_of_day is False or (is_cited and not own.is_of_day)):
         day = "the judgment's day" if is_cited else law.day
         yield f"This is the text dated {own.edition}. The wording of {day} may differ.", "yellow"

@@ -59,6 +59,9 @@ class Query:
     as_of: datetime.date | None = None  # the day whose law is meant; by default, today
 
     def __post_init__(self) -> None:
+        for name in ("within", "assume", "exclude", "signals"):
+            if (given := getattr(self, name)) is not None:
+                object.__setattr__(self, name, tuple(listed(given)))
         object.__setattr__(self, "as_of", day_of(self.as_of) if self.as_of else None)
         if self.k is not None and self.k < 1:
             raise InputError(f"k must be 1 or more, not {self.k}")

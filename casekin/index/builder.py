@@ -15,7 +15,7 @@ from casekin.index.fields import values_of
 from casekin.index.model_store import ModelStore, lost
 from casekin.index.models import Models, train_models
 from casekin.index.sample import SAMPLE_SIZE, shuffled_ids, take_sample
-from casekin.law import LegalSystem, legal_system
+from casekin.law import LegalSystem, jurisdiction_of, legal_system
 from casekin.numerics.bundle import DamagedError
 from casekin.retriever.articles import latest_editions
 from casekin.retriever.dense import Encoder
@@ -119,3 +119,10 @@ class Builder:
         store.publish(MODELS, models.bundle())
         store.manifest.cases_since_training = store.manifest.cases_of_unknown_law = 0
         return models, {c.id: (c, text) for c, text in zip(sample.cases, sample.texts, strict=True)}
+
+
+def recover_jurisdiction(store: Store) -> None:
+    """A cluster keeps the cases of a first ingest that broke off, but not its manifest."""
+    if MODELS not in store.manifest.folders:
+        found = filter(None, (jurisdiction_of(case.text) for case in store.cases.read()))
+        store.manifest.jurisdiction = next(found, store.manifest.jurisdiction)

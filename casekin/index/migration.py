@@ -2,36 +2,59 @@
 
 import logging
 import re
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from casekin.backend.store import Store
 from casekin.core.manifest import MODELS
-from casekin.core.records import Entity, Extraction, Relation, Span, silent
+from casekin.core.records import Entity, Extraction, Relation, Span
+from casekin.core.settings import STATIC, Encoding
 from casekin.index.analysis import analyse
-from casekin.index.builder import Builder
+from casekin.index.builder import Builder, recover_jurisdiction
 from casekin.index.model_store import ModelStore
 from casekin.law import LegalSystem
 from casekin.numerics.bundle import Bundle, DamagedError
 
+_LOG = logging.getLogger("casekin")
+_LOG_EVERY_SECONDS = 30
+
+
+class _Log:
+    """Any command may set a migration off, so it has no progress bar to report to."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _LOG_EVERY_SECONDS
+
+    def __call__(self, step: str, done: int, total: int | None) -> None:
+        if time.monotonic() >= self._due:
+            _LOG.warning("%s", f"{step}: {done:,} of {total:,}" if total else step)
+            self._due = time.monotonic() + _LOG_EVERY_SECONDS
+
 
 def migrate(store: Store, model_store: ModelStore) -> None:
     """Ids, sources, an LLM's work, transformers and rerankers stay. The rest is derived afresh."""
-    logging.getLogger("casekin").warning(
-        "upgrading the library's %d cases from their texts, once", store.cases.count()
-    )
-    builder, described = Builder(store, model_store, silent), []
+    total = store.cases.count()
+    _LOG.warning("upgrading the library's %d cases from their texts, once", total)
+    recover_jurisdiction(store)
+    try:
+        model_store.encoder(store.manifest)
+    except DamagedError as error:  # or no command could open the library, not even the remedy
+        _LOG.warning("%s, so the static encoder takes its place", error)
+        model_store.choose_encoder(store, Encoding(STATIC))
+    builder, described = Builder(store, model_store, _Log()), []
     if name := store.manifest.folders.get(MODELS):
         with suppress(DamagedError):
             graph = Bundle.load(store.folder / name).values["graph"]
             store.manifest.graph_layer = graph["layer"]
             described = [text for own in graph["indications"].values() for _, text in own.values()]
     law = builder.law
-    for old in store.cases.originals():
+    for done, old in enumerate(store.cases.originals(), start=1):
         stored = analyse(old.id, law.normalise(old.document.text), old.document, law)
         llm = old.llm and _relocated(old.llm, old.text, stored.case.text, law)
         store.cases.put(stored._replace(llm=llm, sources=old.sources))
+        builder.progress("Reading judgments", done, total)
 
     def reword(drafts: Sequence[tuple[str, Sequence[str]]]) -> list[str | None]:
         """An LLM's sentence for a path holds as long as it has the path's names and count."""

@@ -9,12 +9,12 @@ from casekin.backend.folder import is_library
 from casekin.backend.store import Store
 from casekin.core import limits
 from casekin.core.errors import InputError
-from casekin.core.manifest import ARTICLES, MODELS, LlmRecord
+from casekin.core.manifest import ARTICLES, LlmRecord
 from casekin.core.messages import Message
 from casekin.core.paths import path_of
 from casekin.core.records import Article, Outcome
 from casekin.core.settings import Encoding, PathLike
-from casekin.index.builder import Builder
+from casekin.index.builder import Builder, recover_jurisdiction
 from casekin.ingest.columns import Columns
 from casekin.ingest.deduplication import Deduplicator
 from casekin.ingest.files import File, walk
@@ -24,7 +24,7 @@ from casekin.ingest.log import IngestLog
 from casekin.ingest.parser import Parsers
 from casekin.ingest.reading import read_documents
 from casekin.ingest.recognising import recognise
-from casekin.law import LegalSystem, check_jurisdiction, jurisdiction_of
+from casekin.law import LegalSystem, check_jurisdiction
 from casekin.llm import LLM, prompting
 
 
@@ -65,13 +65,6 @@ class Ingest:
             builder.update(retrain=retrain, reencode=reencode)
         if llm:
             manifest.llm = LlmRecord(llm.url, llm.model, llm.counts)
-
-
-def recover_jurisdiction(store: Store) -> None:
-    """A cluster keeps the cases of a first ingest that broke off, but not its manifest."""
-    if MODELS not in store.manifest.folders:
-        found = filter(None, (jurisdiction_of(case.text) for case in store.cases.read()))
-        store.manifest.jurisdiction = next(found, store.manifest.jurisdiction)
 
 
 def _files(paths: Iterable[PathLike], suffixes: Collection[str] | None = None) -> Iterator[File]:

@@ -137,8 +137,8 @@ class Legislation(Protocol):
     def find_provision(self, name: str) -> Provision | None:
         """The provision that a user means by this name."""
 
-    def is_act_name(self, name: str) -> bool:
-        """Whether it has the form of one, and is not a sentence that ends in one."""
+    def possible_provisions(self, text: str) -> Iterable[Iterable[Provision]]:
+        """For each article that a question names, what it may be: first with the longest title."""
 
     def is_criminal(self, provision: Provision) -> bool | None:
         """Whether it is of criminal law or procedure; None if matters of any kind cite it."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from casekin.backend.interfaces import Condition
 from casekin.core.messages import Message
 from casekin.core.query import Query
 from casekin.core.records import Case, Extraction
@@ -24,8 +25,8 @@ def answer(searcher: Searcher, query: Query, analysed: AnalysedQuery) -> SearchR
         for kind in (nodes.PROVISION, nodes.CHARGE, nodes.CAUSE)
     )
     notes = analysed.notes
-    if not any(hit.match == "strong" for hit in hits) and query.within is None:
-        notes = (_none_similar(searcher, query, bool(hits)), *notes)
+    if not any(hit.match == "strong" for hit in hits):
+        notes = (_none_similar(searcher, query, analysed, bool(hits)), *notes)
     return SearchResult(
         hits=hits,
         provisions=searcher.provisions.inferred(provisions),
@@ -83,11 +84,27 @@ def _hits(searcher: Searcher, query: Query, analysed: AnalysedQuery) -> Iterator
         )
 
 
-def _none_similar(searcher: Searcher, query: Query, has_hits: bool) -> str:
+def _none_similar(searcher: Searcher, query: Query, analysed: AnalysedQuery, has_hits: bool) -> str:
     if not searcher.snapshot.has_cases:
         return Message("note_statutes_only")
-    where = Message("among_filtered" if any(vars(query.filters).values()) else "in_library")
+    is_narrowed = query.within is not None or any(vars(query.filters).values())
+    if has_hits and not is_narrowed and (subject := _subject_held(searcher, analysed)):
+        return Message("note_alike_elsewhere", name=subject)
+    where = Message("among_filtered" if is_narrowed else "in_library")
     return Message("note_only_weak" if has_hits else "note_no_hits", where=where)
+
+
+def _subject_held(searcher: Searcher, analysed: AnalysedQuery) -> str | None:
+    """A likely charge or cause, or the cause next above, that some case below the hits has."""
+    for node, chance in analysed.shown_law.scores.items():
+        if chance < FAIR_CHANCE or nodes.kind_of(node) == nodes.PROVISION:
+            continue
+        if searcher.store.has_tag(node):
+            return nodes.name_of(node)
+        for above in searcher.law.cause_ancestors(nodes.name_of(node))[:1]:
+            if searcher.store.index.match([Condition("cause", "is", [above])], most=1):
+                return above
+    return None
 
 
 def _worth_showing(scores: dict[str, float]) -> dict[str, float]:

@@ -32,6 +32,8 @@ class Matcher:
         self, case: Case, signals: Mapping[str, float], passage: str
     ) -> Literal["strong", "weak"]:
         """Strong if it is named or quoted, is under the query's law, or tells of the same thing."""
+        if not (signals["name"] or self._weights or self._assumed):
+            return "weak"  # the query has only words that any case has
         if signals["name"] or (self._is_full and signals.get("verbatim")) or self._shares_law(case):
             return "strong"
         is_alike = self._is_full and signals["bm25"] >= _LIKE_FACTS * self._ceiling

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from casekin.backend.interfaces import TAGS, Condition
+from casekin.core.errors import UnknownProvisionError
+from casekin.core.messages import Message
 from casekin.core.records import Article, Counterpart, Provision
 from casekin.core.results import InferredProvision, References, Stretch, Successor
 from casekin.graph import nodes
@@ -26,20 +28,24 @@ class Provisions:
 
         A name without a numbering means that of the day in question.
         """
-        law, store = self.snapshot.law, self.snapshot.store
+        law = self.snapshot.law
         text = law.normalise(text).strip(" \n。.?？") if len(text) <= _LONGEST_NAME else ""
         if not (provision := law.find_provision(text)):
             return None
-        provision = self.dated.meant(provision)
-        node = nodes.node(nodes.PROVISION, provision)
-        if store.statutes.has(provision.act) or store.has_tag(node):
-            return provision
-        endings = (provision.act[start:] for start in range(1, len(provision.act)))
-        return (
-            provision
-            if law.is_act_name(provision.act) and not any(map(store.statutes.has, endings))
-            else None
-        )
+        is_exact = text.replace("：", ":") == str(provision)
+        return self.dated.meant(provision) if is_exact or self._is_known(provision) else None
+
+    def mentioned(self, text: str) -> list[Provision]:
+        """The provisions of known acts that a normalised question names."""
+        readings = self.snapshot.law.possible_provisions(text)
+        found = (next(filter(self._is_known, own), None) for own in readings)
+        return [*dict.fromkeys(self.dated.meant(provision) for provision in found if provision)]
+
+    def _is_known(self, provision: Provision) -> bool:
+        store, meant = self.snapshot.store, self.dated.meant(provision)
+        if store.statutes.has(provision.act) or self.dated.status(meant).state != "unknown":
+            return True
+        return store.has_tag(nodes.node(nodes.PROVISION, replace(provision, version=None)))
 
     def article(self, provision: Provision, on: datetime.date | None) -> Article | None:
         editions = self.snapshot.store.statutes.articles(provision.act, provision.article)
@@ -75,6 +81,11 @@ class Provisions:
             for own in referring
         )
         ids = sorted(store.index.match([self.citing(provision)]))
+        articles_of_act = store.statutes.articles(provision.act, provision.article)
+        if not (ids or articles_of_act) and store.statutes.has(provision.act):
+            raise UnknownProvisionError(
+                Message("no_article", act=provision.act, number=provision.article)
+            )
         cases = sorted(
             store.cases.read(ids[:_READ_CASES]),
             key=lambda c: c.date or datetime.date.min,

@@ -23,7 +23,7 @@ from casekin.core.records import (
     Span,
 )
 from casekin.graph import nodes
-from casekin.graph.inference import likeliest
+from casekin.graph.inference import WHOLE_FACTS_WORDS, likeliest
 from casekin.index.fields import NODES, POINTS, VECTOR, Reader, conditions_of, name_tag
 from casekin.index.snapshot import Snapshot
 from casekin.law import LegalSystem, rules
@@ -116,9 +116,12 @@ class Searcher:
         chances = shown = stated
         if not stated:
             inferred = self._finder.by_models(text, self._kind(query.filters.kind))
-            chances = shown = likeliest(inferred.chances, _INFERRED)
+            mentioned = self._mentioned(text)
+            chances = shown = _led_by(mentioned, inferred.chances, _INFERRED)
             if with_articles:
-                shown = self._finder.with_articles(text, inferred, _INFERRED)
+                shown = _led_by(
+                    mentioned, self._finder.with_articles(text, inferred, _INFERRED), _INFERRED
+                )
         query_law = shown_law = QueryLaw(chances).corrected(assumed, excluded, models.graph, law)
         if shown is not chances:
             shown_law = QueryLaw(shown).corrected(assumed, excluded, models.graph, law)
@@ -207,7 +210,12 @@ class Searcher:
     def infer(self, facts: str, most: int, kind: str | None) -> QueryLaw:
         text = self._words(facts)
         inferred = self._finder.by_models(text, self._kind(kind))
-        return QueryLaw(self._finder.with_articles(text, inferred, most))
+        chances = self._finder.with_articles(text, inferred, most)
+        return QueryLaw(_led_by(self._mentioned(text), chances, most))
+
+    def _mentioned(self, text: Analysed) -> list[Provision]:
+        """A question is about the articles that it names. Whole facts may only recite a plea."""
+        return self.provisions.mentioned(text.text) if len(text.terms) < WHOLE_FACTS_WORDS else []
 
     def _kind(self, given: str | None) -> str | None:
         return Reader(self.law, self.store.has_tag).choice("kind", given, KINDS) if given else None
@@ -233,3 +241,9 @@ class Searcher:
             if self.law.role(nodes.provision_of(node)) != "substantive":
                 raise InputError(Message("not_substantive", name=nodes.name_of(node)))
         return found
+
+
+def _led_by(
+    named: Sequence[Provision], chances: Mapping[str, float], most: int
+) -> dict[str, float]:
+    return likeliest({**chances, **{nodes.node(nodes.PROVISION, own): 1.0 for own in named}}, most)

@@ -152,3 +152,9 @@ def test_a_new_code_finds_the_old_sections_cases_and_an_overruling_is_shown(run,
     shown = " ".join(run("search", "Section 438 CrPC", "--report", "r.docx", *library)[1].split())
     assert "OVERRULED by Ravi Pai" in shown and "Bharatiya Nagarik Suraksha Sanhita:482" in shown
     assert overruling in text_of(tmp_path / "r.docx")
+
+
+def test_a_section_inside_a_question_is_no_name(indian):
+    result = indian.search("the knife and the axe under section 302 IPC")
+    assert [own.provision.article for own in result.provisions if own.score == 1] == ["302"]
+    assert not indian.statutes("bail section 37 NDPS Act", k=5)[0].references

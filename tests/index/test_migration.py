@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -240,3 +241,21 @@ def test_an_llms_spans_follow_a_text_that_is_now_normalised_otherwise():
     found = Extraction((beats, gone), (Relation(gone, "performs", beats),))
     moved = migration._relocated(found, old.replace("甲", "丁"), new, china)
     assert moved == Extraction((beats._replace(span=Span(8, 10)),))
+
+
+def test_a_damaged_encoder_does_not_lock_the_library(tmp_path, caplog):
+    with zipfile.ZipFile(FROZEN / "transformers.zip") as archive:
+        archive.extractall(tmp_path)
+    shutil.rmtree(next(tmp_path.glob("library/encoder-*")))
+    with Library.open(tmp_path / "library") as library:
+        assert library.info()["models"]["encoder"] == "static" and library.search("盗窃").hits
+    assert "the static encoder takes its place" in caplog.text
+
+
+def test_the_cases_of_a_broken_first_ingest_tell_their_jurisdiction(tmp_path):
+    with zipfile.ZipFile(FROZEN / "india.zip") as archive:
+        archive.extractall(tmp_path)
+    with closing(sqlite3.connect(tmp_path / "library/cases.sqlite")) as store, store:
+        store.execute("DELETE FROM state")
+    with Library.open(tmp_path / "library") as library:
+        assert library.jurisdiction == "india"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from casekin import Encoding, Filters, InputError, Library, Provision
+from casekin import Encoding, Filters, InputError, Library, Provision, Query
 from tests.output.reading import text_of
 from tests.samples import DRUNK_DRIVING, civil, lines, write
 
@@ -113,7 +113,7 @@ def test_show_takes_a_provision(run):
     [shown] = lines(run("show", "刑法:133-1", "--json")[1])
     assert "醉酒驾驶" in shown["text"] and shown["case_count"] == len(shown["cases"]) == 5
     assert "Applied in 5 of" in run("statutes", "刑法第一百三十三条之一")[1]
-    assert "no such article" in run("show", "刑法:999")[1]
+    assert "has no article 999" in run("show", "刑法:999")[2]
 
 
 def test_small_talk_has_no_law_and_no_strong_hit(demo, run, tmp_path):
@@ -163,3 +163,45 @@ def test_the_kind_decides(demo):
 
 def test_everyday_names_correct_the_law(demo):
     assert demo.search("提供银行卡", assume=["帮信罪"]).charges["帮助信息网络犯罪活动罪"] == 1
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "入户盗窃 刑法第264条",
+        "请问刑法264怎么量刑",
+        "依照《刑法》第二百六十四条判几年",
+        "刑法第264条是什么",
+    ],
+)
+def test_an_article_inside_a_question_leads_its_law_and_filters_nothing(demo, query):
+    result = demo.search(query, k=20)
+    assert (
+        str(result.provisions[0].provision) == str(demo.statutes(query)[0].provision) == "刑法:264"
+    )
+    assert {hit.case.charges for hit in result.hits} > {("盗窃罪",)}
+
+
+def test_a_sum_after_an_acts_last_character_is_no_article(demo):
+    assert all(own.score < 1 for own in demo.statutes("违反刑法2020年被罚，赔偿办法300元", k=10))
+
+
+def test_the_library_is_not_said_to_lack_what_only_the_hits_lack(demo):
+    result = demo.search(WAGES, k=1)
+    assert (
+        result.hits[0].match == "weak"
+        and "The library has cases of 劳动合同纠纷" in result.notes[0]
+    )
+
+
+@pytest.mark.parametrize("query", ["本院认为", "被告人"])
+def test_words_that_any_case_has_make_no_strong_match(demo, query):
+    assert {hit.match for hit in demo.search(query).hits} == {"weak"}
+
+
+def test_a_query_takes_what_search_takes(demo):
+    first = demo.ids()[0]
+    asked = Query(text="偷手机", assume=[Provision("刑法", "264")], exclude="抢劫罪", within=first)
+    assert demo.answer(asked) == demo.search(
+        "偷手机", assume=["刑法:264"], exclude=["抢劫罪"], within=[first]
+    )

@@ -4,7 +4,12 @@ from casekin.core.messages import Language, Message
 from casekin.law.china.acts import deciding_provisions, role
 from casekin.law.china.causes import cause_ancestors, cause_tree
 from casekin.law.china.charges import charges_under, defining_provision
-from casekin.law.china.citations import cross_references, find_provision, write_provision
+from casekin.law.china.citations import (
+    cross_references,
+    find_provision,
+    possible_provisions,
+    write_provision,
+)
 from casekin.law.china.courts import find_court_level, find_value
 from casekin.law.china.editions import article_in_force, in_edition, is_of_day, status, version_of
 from casekin.law.china.elements import find_entities, hypernym, is_denied
@@ -19,7 +24,7 @@ from casekin.law.china.figures import figures
 from casekin.law.china.grammar import components
 from casekin.law.china.identity import essence, recognises, split_judgments
 from casekin.law.china.judgment import parse_judgment
-from casekin.law.china.kinds import is_act_name, is_criminal
+from casekin.law.china.kinds import is_criminal
 from casekin.law.china.narrative import key_passages, narrative, summing_up
 from casekin.law.china.particulars import particulars, parts
 from casekin.law.china.precedents import has_unique_keys, precedent_keys

@@ -22,6 +22,11 @@ _ARTICLES = re.compile(
     (?P<parts>(?:[、，和及之的与]?{_SUBDIVISION}){{0,12}})""",
     re.VERBOSE,
 )
+_TITLE_ENDS, _DIGITS, _LONGEST_TYPED = "法典则例定释见要》）", "[0-9]{1,4}(?:-[0-9])?", 50
+_TYPED_NUMBER = re.compile(
+    rf"(?<=[{_TITLE_ENDS}]) ?(?:第?{NUMBER}条(?:之[一二三四五六七八九])?"
+    rf"|[:：]?{_DIGITS}(?![0-9年月日天元万%个次]))"
+)
 _NUMERAL_RUN = "第零〇一二两三四五六七八九十百千0123456789、"
 
 _TITLE = re.compile(r"《((?:[^《》。]|《[^《》。]{1,60}》){1,120})》")
@@ -101,6 +106,7 @@ def cross_references(article: Article) -> list[Provision]:
 
 def find_provision(name: str) -> Provision | None:
     """Read `刑法:133-1`, `民事诉讼法@2012:200` or `刑法第一百三十三条之一`."""
+    name = re.sub(f"(?<=[{_TITLE_ENDS}]) ?(?={_DIGITS}$)", ":", name)
     if short := re.fullmatch(r"([^@:：]+)(?:@([^:：]+))?[:：]\s*([0-9]{1,4}(?:-[0-9])?)", name):
         act, version = _act_named(short[1]), short[2]
         if version and version != editions.UNKNOWN_VERSION:
@@ -114,6 +120,16 @@ def find_provision(name: str) -> Provision | None:
         cited = next(_read(match, act, version), None)
         return cited.provision if cited else None
     return None
+
+
+def possible_provisions(text: str) -> Iterator[Iterator[Provision]]:
+    """A question has no title marks to say where an act's name starts: 请问劳动合同法第38条."""
+    for number in _TYPED_NUMBER.finditer(text):
+        lead = re.split(
+            "[，。；？！\n]", text[max(0, number.start() - _LONGEST_TYPED) : number.start()]
+        )[-1]
+        names = [lead[start:] + number[0] for start in range(len(lead) - 1)]
+        yield filter(None, map(find_provision, names))
 
 
 def _act_named(title: str, on: datetime.date | None = None) -> str:

@@ -14,14 +14,14 @@ from casekin.law.india.charges import (
     find_provision,
     subjects,
 )
-from casekin.law.india.citations import cross_references, write_provision
+from casekin.law.india.citations import cross_references, possible_provisions, write_provision
 from casekin.law.india.courts import find_court_level, find_value
 from casekin.law.india.entities import find_entities, hypernym, is_denied
 from casekin.law.india.fates import in_edition, status
 from casekin.law.india.grammar import components
 from casekin.law.india.identity import essence, recognises, split_judgments
 from casekin.law.india.judgment import parse_judgment
-from casekin.law.india.kinds import is_act_name, is_criminal
+from casekin.law.india.kinds import is_criminal
 from casekin.law.india.names import is_case_number, name_key
 from casekin.law.india.narrative import key_passages, narrative, summing_up
 from casekin.law.india.particulars import figures, particulars, parts

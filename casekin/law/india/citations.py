@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from casekin.core.messages import Language
@@ -254,3 +255,12 @@ def _typed_article(typed: str, act: Act) -> str | None:
 
 def write_provision(provision: Provision, language: Language) -> str:
     return str(provision)
+
+
+def possible_provisions(text: str) -> list[list[Provision]]:
+    """A name without a year means the enactment of the day in question, which is not known here."""
+    found = (citation.provision for citation in find_citations(text, None).citations)
+    return [
+        [replace(own, version=None) if own.version == acts.UNKNOWN_VERSION else own]
+        for own in found
+    ]

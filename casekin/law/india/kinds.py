@@ -5,11 +5,6 @@ import re
 from casekin.core.records import Provision
 
 _CRIMINAL = re.compile("Penal|Criminal|Nyaya|Nagarik|Narcotic|Corruption|Offences|Terrorist")
-_LONGEST_NAME = 12  # words
-
-
-def is_act_name(name: str) -> bool:
-    return len(name.split()) <= _LONGEST_NAME
 
 
 def is_criminal(provision: Provision) -> bool | None:
