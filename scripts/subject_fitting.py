@@ -14,6 +14,7 @@ from scipy import optimize, sparse, special
 
 from casekin.core.records import KINDS, Analysed, Floats
 from casekin.graph import nodes
+from casekin.graph.matters import MatterDetector
 from casekin.graph.subjects import UNKNOWN_TERM_WEIGHT, Scaling, SubjectModel, terms_of
 from casekin.law import LegalSystem
 from casekin.law.descriptions import Subject
@@ -26,14 +27,15 @@ _SEED = 0
 _COSINE_WEIGHT = 60.0
 _MOST_EXAMPLES, _MOST_FOR_THE_RULE = 40, 10  # of one subject
 _RULE_STEPS, _RULE_PENALTY = 40, 0.02
-_PASSES, _BATCH, _RATE, _KIND_RATE = 3, 128, 10.0, 0.5
+_PASSES, _BATCH, _RATE, _KIND_RATE = 3, 128, 8.0, 2.0
 _COMMON_TERM = 30  # in this many examples; a commoner term's weights move more slowly
-_COUNT_POWER = 1.3  # above 1, a subject with many examples does not drown its neighbours
+_COUNT_POWER = 1.5  # above 1, a subject with many examples does not drown its neighbours
 _LEAST_ERROR, _LEAST_WEIGHT = 0.01, 0.1
 # Beside the descriptions' terms, those of statutes are kept if they are in this many examples, and
 # others if they are in this share. A masked name, such as 张某, is never kept.
 _LEAST_EXAMPLES, _LEAST_SHARE = 3, 0.02
 _MASKED = re.compile("[某×x0-9]")
+_LEAST_NAME = 3  # characters; a shorter name, such as 侵占 (embezzle), is an ordinary word too
 _TEXTS = 10_000  # a term's frequency is stored as a count among this many
 # The chance that a subject's first defining provision applies, and each of its next ones, as a
 # share of the last. Tuned on civil judgments' citations, and on questions with their articles.
@@ -56,10 +58,12 @@ def fit_subject_model(
     questions: Sequence[Bag] = (),
     statute_terms: Collection[str] = (),
     kind_words: Sequence[str] = (),
+    written: Sequence[Example] = (),
 ) -> SubjectModel:
     """`questions` have no labels. They show which terms any question has, such as 怎么 (how).
 
     `kind_words` are, for each of `KINDS`, words that tell of that kind and of no one subject.
+    `written` examples are short, so the rule does not learn from them. The detector is left unfit.
     """
     subjects = list(law.subjects().values())
     labels = [nodes.find_node(subject.name, law) for subject in subjects]
@@ -71,7 +75,7 @@ def fit_subject_model(
     examples = _at_most([examples[i] for i in random.permutation(len(examples))], _MOST_EXAMPLES)
     kind_bags = [Counter(words.split()) for words in kind_words]
     facts = [bag for bag, _ in examples]
-    terms = _vocabulary([*described, *kind_bags], facts, questions, statute_terms)
+    terms = _vocabulary([*described, *kind_bags, *(bag for bag, _ in written)], facts, questions, statute_terms)
 
     rows = terms.tfidf(described)
     rows.data *= np.sqrt(np.log(len(labels) / np.bincount(rows.indices)[rows.indices]))
@@ -86,12 +90,12 @@ def fit_subject_model(
     for column, bag in enumerate(kind_bags, start=len(labels)):
         weights[[terms.columns[term] for term in bag], column] = _KIND_WORD_WEIGHT
     if examples:
-        _descend(weights, biases, *_matrices(examples, terms, labels), kinds, random)
+        _descend(weights, biases, *_matrices([*examples, *written], terms, labels), kinds, random)
     weights[np.abs(weights) < _LEAST_WEIGHT] = 0
     definitions = [_definitions(subject, law) for subject in subjects]
     log_priors = np.log(cases / cases.sum())
     return SubjectModel(
-        terms, labels, kinds, sparse.csr_array(weights), biases, log_priors, definitions, scalings
+        terms, labels, kinds, sparse.csr_array(weights), biases, log_priors, definitions, scalings, _names(subjects), MatterDetector({}, [])
     )
 
 
@@ -100,6 +104,17 @@ def _parts(subject: Subject) -> list[str]:
     name = "" if subject.name.isascii() else re.sub("(?:罪|纠纷)$", "", subject.name)
     judgments, lawyers, clients = [*subject.wordings, "", ""][:3]
     return [name, ", ".join(subject.other_names), subject.key_words, judgments, lawyers, clients]
+
+
+def _names(subjects: Sequence[Subject]) -> dict[str, int]:
+    """Of charges alone: the facts of a civil case name many a contract that is not its cause."""
+    return {
+        name: column
+        for column, subject in enumerate(subjects)
+        if subject.kind == "criminal"
+        for name in (_parts(subject)[0], *subject.other_names)
+        if len(name) >= _LEAST_NAME and not name.isascii()
+    }
 
 
 def _at_most(examples: Sequence[Example], most: int) -> list[Example]:

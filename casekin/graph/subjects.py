@@ -19,9 +19,10 @@ from scipy import sparse
 
 from casekin.core.records import KINDS, Analysed, Floats
 from casekin.graph import nodes
-from casekin.graph.inference import platt, softmax
+from casekin.graph.inference import WHOLE_FACTS_WORDS, platt, softmax
+from casekin.graph.matters import MatterDetector
 from casekin.law import LegalSystem
-from casekin.numerics.vocabulary import Vocabulary
+from casekin.numerics.vocabulary import Bag, Vocabulary
 
 WEIGHTS_FILE = "subjects.npz"
 # Unknown terms shorten a text's vector, so that one legal word amid others counts for little.
@@ -30,7 +31,7 @@ UNKNOWN_TERM_WEIGHT = 0.5
 # here. Tuned on the likelihood of held-out facts.
 _FLATTENS_FROM = 2.0
 # A rare subject needs more evidence to make a legal matter. Tuned on model-written questions.
-_PRIOR_IN_THRESHOLD, _THRESHOLD_SLOPE = 0.4, 2.0
+_PRIOR_IN_DETECTOR = 0.4
 _STEP = 1 / 8  # weights are stored in whole steps
 _PAIRS = re.compile("(?=([一-鿿]{2}))")
 
@@ -40,10 +41,11 @@ class Scaling(NamedTuple):
 
     evidence: float
     prior: float  # the power at which a subject's share of all cases counts
-    threshold: float  # the evidence at which a legal matter is as likely as none
     slope: float  # of Platt's scaling
     intercept: float
     crime: float = 0.0  # added to the logit of every criminal subject
+    naming: float = 0.0  # added to the logit of a charge that the text names
+    ceiling: float = 0.0  # of the log prior, which is zero for the commonest subject
 
 
 def terms_of(text: Analysed) -> Counter[str]:
@@ -64,6 +66,8 @@ class SubjectModel:
     # For each label, its defining provisions, each with its chance of applying in such a matter.
     definitions: Sequence[Mapping[str, float]]
     scalings: Sequence[Scaling]  # for a few words, and for whole facts
+    names: Mapping[str, int]  # what charges are called, with their columns
+    detector: MatterDetector
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -84,18 +88,28 @@ class SubjectModel:
         `fullness` runs from 0 for a few words to 1 for whole facts.
         """
         scaling = self.scaling(fullness)
-        rows = self.terms.tfidf([terms_of(text) for text in texts], UNKNOWN_TERM_WEIGHT)
+        bags = [terms_of(text) for text in texts]
+        evidence, traits = self.evidence(bags, kind)
+        is_legal = self.detector.chances(bags, traits)[:, None]
+        priors = np.minimum(self.log_priors - self.log_priors.max(), scaling.ceiling)
+        priors = scaling.prior * priors + scaling.crime * self._members[KINDS.index("criminal")]
+        logits = scaling.evidence * _flattened(evidence) + priors
+        for own, text in zip(logits, texts, strict=True):
+            own[[self.names[name] for name in self.names if name in text.text]] += scaling.naming
+        shares: Floats = is_legal * softmax(logits)
+        return shares
+
+    def evidence(self, bags: Sequence[Bag], kind: str | None = None) -> tuple[Floats, Floats]:
+        """(texts, labels), and for the detector each text's best evidence, length and known part."""
+        rows = self.terms.tfidf(bags, UNKNOWN_TERM_WEIGHT)
         own, by_kind = np.split((rows @ self.weights).toarray(), [len(self.labels)], axis=1)
         evidence = own + self.biases + np.einsum("tk,kl->tl", by_kind, self._members)
         if kind:
             evidence[:, (self.kinds != kind) & (self.kinds != "")] = -np.inf
-        priors = self.log_priors - self.log_priors.max()
-        best = (evidence + _PRIOR_IN_THRESHOLD * priors).max(axis=1, keepdims=True)
-        is_legal = 1 / (1 + np.exp(_THRESHOLD_SLOPE * (scaling.threshold - best)))
-        flattened = _FLATTENS_FROM * np.arcsinh(evidence / _FLATTENS_FROM)
-        priors = scaling.prior * priors + scaling.crime * self._members[KINDS.index("criminal")]
-        shares: Floats = is_legal * softmax(scaling.evidence * flattened + priors)
-        return shares
+        priors = _PRIOR_IN_DETECTOR * (self.log_priors - self.log_priors.max())
+        lengths = np.log1p([min(len(bag), WHOLE_FACTS_WORDS) for bag in bags])
+        best = _flattened((evidence + priors).max(axis=1))
+        return evidence, np.column_stack([best, lengths, rows.power(2).sum(axis=1)])
 
     def chances(self, shares: Floats, fullness: float) -> Floats:
         """Courts choose among near subjects on more than the facts, so a share overstates."""
@@ -130,6 +144,8 @@ class SubjectModel:
             "labels": self.labels,
             "definitions": self.definitions,
             "scalings": self.scalings,
+            "names": self.names,
+            "detector": self.detector,
         }
         np.savez_compressed(
             file,
@@ -159,7 +175,14 @@ class SubjectModel:
                 arrays["log_priors"],
                 values["definitions"],
                 [Scaling(*own) for own in values["scalings"]],
+                values["names"],
+                MatterDetector(*values["detector"]),
             )
+
+
+def _flattened(evidence: Floats) -> Floats:
+    flattened: Floats = _FLATTENS_FROM * np.arcsinh(evidence / _FLATTENS_FROM)
+    return flattened
 
 
 def shipped_model(law: LegalSystem) -> SubjectModel:
