@@ -41,7 +41,9 @@ def fit_detector(
     folds[own] = np.random.default_rng(_SEED).integers(_FOLDS, size=len(texts))
     wording = np.zeros(len(targets))
     for held in (folds == fold for fold in range(_FOLDS)):
-        wording[held] = (rows @ _regress(rows, targets, weights * ~held, _WORDING_PENALTY)[1:])[held]
+        wording[held] = (rows @ _regress(rows, targets, weights * ~held, _WORDING_PENALTY)[1:])[
+            held
+        ]
     traits = np.column_stack([wording[own], model.evidence([bag for bag, _ in texts])[1]])
     line = _regress(sparse.csr_array(traits), targets[own], np.ones(len(texts)), _LINE_PENALTY)
     line[0] -= _MARGIN

@@ -75,7 +75,9 @@ def fit_subject_model(
     examples = _at_most([examples[i] for i in random.permutation(len(examples))], _MOST_EXAMPLES)
     kind_bags = [Counter(words.split()) for words in kind_words]
     facts = [bag for bag, _ in examples]
-    terms = _vocabulary([*described, *kind_bags, *(bag for bag, _ in written)], facts, questions, statute_terms)
+    terms = _vocabulary(
+        [*described, *kind_bags, *(bag for bag, _ in written)], facts, questions, statute_terms
+    )
 
     rows = terms.tfidf(described)
     rows.data *= np.sqrt(np.log(len(labels) / np.bincount(rows.indices)[rows.indices]))
@@ -95,7 +97,16 @@ def fit_subject_model(
     definitions = [_definitions(subject, law) for subject in subjects]
     log_priors = np.log(cases / cases.sum())
     return SubjectModel(
-        terms, labels, kinds, sparse.csr_array(weights), biases, log_priors, definitions, scalings, _names(subjects), MatterDetector({}, [])
+        terms,
+        labels,
+        kinds,
+        sparse.csr_array(weights),
+        biases,
+        log_priors,
+        definitions,
+        scalings,
+        _names(subjects),
+        MatterDetector({}, []),
     )
 
 

@@ -20,7 +20,7 @@ from scripts.subject_fitting import Example, bag_of, fit_subject_model
 # STARD's and model-written questions.
 CHINA = (
     Scaling(evidence=2.7, prior=0.8, slope=0.9, intercept=0.0, crime=-1.5, naming=3.0),
-    Scaling(evidence=3.4, prior=0.5, slope=0.55, intercept=-0.4, naming=1.2, ceiling=-4.0),
+    Scaling(evidence=3.4, prior=0.45, slope=0.55, intercept=-0.4, naming=2.0, ceiling=-4.6),
 )
 INDIA = (
     Scaling(evidence=2.0, prior=0.7, slope=0.8, intercept=0.0),
@@ -72,7 +72,9 @@ def read_written(table: str) -> list[tuple[str, str]]:
 
 def _descriptions(law: LegalSystem) -> list[Judged]:
     common = (one for one in law.subjects().values() if one.yearly_cases >= _LEAST_TO_HINT)
-    return [(bag_of(text, law), True) for one in common for text in (*one.wordings, *one.other_names)]
+    return [
+        (bag_of(text, law), True) for one in common for text in (*one.wordings, *one.other_names)
+    ]
 
 
 def _questions(data: Path) -> list[Bag]:

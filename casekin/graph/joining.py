@@ -12,6 +12,7 @@ from casekin.core.errors import InputError
 from casekin.core.records import KINDS, Analysed, Floats
 from casekin.graph import nodes
 from casekin.graph.inference import (
+    NO_LAW,
     SUREST,
     UNKNOWN_WORD_WEIGHT,
     WHOLE_FACTS_WORDS,
@@ -34,11 +35,14 @@ _LIKE_ITS_CASES, _FOR_FEW_WORDS, _VOTE_SLOPE, _MOST_LIKENESS = 8.0, 4.0, 0.5, 30
 _HALF_TRUSTED = 3.0
 # What a cause's cited provisions lose for facts unlike the library's cases, and what its defining
 # ones lose for facts like them.
-_CITED_DISCOUNT, _DEFINING_DISCOUNT = 0.5, 0.8
+_CITED_DISCOUNT, _DEFINING_DISCOUNT = 0.5, 0.5
 # Where cases have no charge or cause: the library's weight in the provisions, for a few words and
 # for whole facts. It has half with this many cases. Tuned on held-out Indian judgments.
 _LIBRARY_SHARE, _HALF_TRUSTED_LIBRARY = (0.15, 0.97), 50
 _AGAINST_UNCITED = 0.5  # how much of that weight counts against a provision that no case cites
+# For a provision that only the library knows: the evidence at which it has most of its weight, and
+# what full support adds to the logit of a legal matter. Set on model-written Indian queries.
+_TELLING_EVIDENCE, _SUPPORT_LOGIT = 2.0, 7.0
 # With this many criminal cases a library's own model has half its full weight. Set, and not tuned.
 _HALF_EXPERT, _LEAST_WEIGHT = 1000.0, 0.01
 _SURELY_NO_MATTER = 0.98  # above this no law is given, however unlikely
@@ -74,6 +78,9 @@ def infer_law(
     shares = shipped.shares(texts, fullness, kind)
     kinds = {own: float(shares[0, shipped.kinds == own].sum()) for own in KINDS}
     no_matter = max(0.0, 1 - float(shares.sum()))
+    local: dict[str, float] = {}
+    if library and not library.cases_of_subjects.any():
+        local, no_matter = _undescribed(text, most, shipped, shares[0], library, fullness)
     if no_matter > _SURELY_NO_MATTER:
         return InferredLaw({}, kinds, no_matter)
     # The main offence drowns a second one. A civil case has one cause, and its parts only mislead.
@@ -95,11 +102,11 @@ def infer_law(
             if (weight := _expertise(shipped, shares[0], library) * fullness**2) > _LEAST_WEIGHT:
                 own = library.chances(rows, fullness, most)
         else:
-            joined = _mix(shipped, chances, library, rows, fullness, kind, 1 - no_matter)
+            joined = _mix(shipped, chances, library, rows, fullness, kind, float(shares[0].sum()))
         cited = _best(library.heads[0][1:], with_parts(joined.cited)[1:], most)
     inferred = _best(joined.labels, with_parts(joined.chances), most)
     defined = _best(shipped.provisions, with_parts(shipped.defined(joined.defining)), most)
-    for provision, chance in [*defined.items(), *cited.items()]:
+    for provision, chance in [*defined.items(), *cited.items(), *local.items()]:
         inferred[provision] = max(inferred.get(provision, 0.0), chance)
     if own:
         inferred = {
@@ -123,6 +130,29 @@ def _expertise(shipped: SubjectModel, shares: Floats, library: LawModel) -> floa
     cases = library.cases_of_subjects[charges]
     known = shares[[shipped.columns[names[i]] for i in charges]] @ (cases > 0)
     return float(known * cases.sum() ** 2 / (cases.sum() ** 2 + _HALF_EXPERT**2))
+
+
+def _undescribed(
+    text: Analysed,
+    most: int,
+    shipped: SubjectModel,
+    shares: Floats,
+    library: LawModel,
+    fullness: float,
+) -> tuple[dict[str, float], float]:
+    """The chances of provisions that only the library's cases tell of, and that of no matter.
+
+    The shipped model has never seen the words of a local act, and takes them for small talk.
+    """
+    rows = library.words.tfidf([text.terms], UNKNOWN_WORD_WEIGHT)
+    evidence, provisions = library.evidence(rows), library.heads[0]
+    support = library.shares(evidence, fullness)[0][0] * rows.power(2).sum()
+    support *= np.tanh(np.maximum(evidence[0, : len(provisions)], 0) / _TELLING_EVIDENCE)
+    support *= [node != NO_LAW and node not in shipped.columns for node in provisions]
+    described = min(1.0, float(shares.sum()))
+    raised = described * float(np.exp(_SUPPORT_LOGIT * support.max()))
+    is_legal = raised / (raised + 1 - described)
+    return _best(provisions, is_legal * (1 - shares.max()) * support, most), 1 - is_legal
 
 
 def _refine(

@@ -100,7 +100,7 @@ class SubjectModel:
         return shares
 
     def evidence(self, bags: Sequence[Bag], kind: str | None = None) -> tuple[Floats, Floats]:
-        """(texts, labels), and for the detector each text's best evidence, length and known part."""
+        """(texts, labels), and each text's traits: its best evidence, length and known part."""
         rows = self.terms.tfidf(bags, UNKNOWN_TERM_WEIGHT)
         own, by_kind = np.split((rows @ self.weights).toarray(), [len(self.labels)], axis=1)
         evidence = own + self.biases + np.einsum("tk,kl->tl", by_kind, self._members)

@@ -58,6 +58,9 @@ def lending():
         ),  # slang for moving fraud money
         ("仙人跳", "criminal", "敲诈勒索罪", "刑法:274"),  # a badger game
         ("侵公", "criminal", "侵犯公民个人信息罪", "刑法:253-1"),
+        ("我弟弟在网上给人跑分被抓了", "criminal", "帮助信息网络犯罪活动罪", "刑法:287-2"),
+        ("被人仙人跳要了两万块", "criminal", "敲诈勒索罪", "刑法:274"),
+        ("因为侵公被公安传唤了", "criminal", "侵犯公民个人信息罪", "刑法:253-1"),
         ("人社局不认工伤", "administrative", "工伤认定", "工伤保险条例:14"),
     ],
 )
@@ -112,6 +115,18 @@ def test_an_indian_section_is_inferred_whatever_the_library_cites():
     for own in (None, library):
         inferred = infer("Wife claims maintenance from her husband", own, law=india)
         assert first(inferred, nodes.PROVISION) == "Code of Criminal Procedure@1973:125"
+
+
+def test_a_local_act_is_inferred_from_the_librarys_cases_alone():
+    ferry = "provision/Goa Ferries Act:7"
+    library = library_of(
+        ("the boatman overloaded the ferry with cattle", [ferry], 3),
+        ("the accused stabbed a shepherd with a knife", ["provision/Indian Penal Code:302"], 3),
+        law=india,
+    )
+    assert infer("an overloaded ferry", library, law=india).chances[ferry] > 0.5
+    for other in ("who won the cricket match", "Wife claims maintenance from her husband"):
+        assert infer(other, library, law=india).chances.get(ferry, 0) < 0.05
 
 
 @pytest.mark.parametrize("law", [china, india])
