@@ -36,6 +36,9 @@ _HALF_TRUSTED = 3.0
 # What a cause's cited provisions lose for facts unlike the library's cases, and what its defining
 # ones lose for facts like them.
 _CITED_DISCOUNT, _DEFINING_DISCOUNT = 0.5, 0.5
+# A question asks about one point of its cause, so the defining provisions lose this for few words.
+# STARD's questions would have twice as much, but few of them tell of a dispute.
+_QUESTION_DISCOUNT = 0.3
 # Where cases have no charge or cause: the library's weight in the provisions, for a few words and
 # for whole facts. It has half with this many cases. Tuned on held-out Indian judgments.
 _LIBRARY_SHARE, _HALF_TRUSTED_LIBRARY = (0.15, 0.97), 50
@@ -105,7 +108,10 @@ def infer_law(
             joined = _mix(shipped, chances, library, rows, fullness, kind, float(shares[0].sum()))
         cited = _best(library.heads[0][1:], with_parts(joined.cited)[1:], most)
     inferred = _best(joined.labels, with_parts(joined.chances), most)
-    defined = _best(shipped.provisions, with_parts(shipped.defined(joined.defining)), most)
+    is_cause = (shipped.kinds != "criminal") & shipped.has_charges
+    defining = joined.defining[:, : len(shipped.labels)].copy()
+    defining[:, is_cause] *= 1 - _QUESTION_DISCOUNT * (1 - fullness)
+    defined = _best(shipped.provisions, with_parts(shipped.defined(defining)), most)
     for provision, chance in [*defined.items(), *cited.items(), *local.items()]:
         inferred[provision] = max(inferred.get(provision, 0.0), chance)
     if own:

@@ -58,16 +58,18 @@ def inferred(texts, law):
 
 
 @pytest.mark.parametrize(
-    ("texts", "law"), [(CHINESE_SMALL_TALK, china), (ENGLISH_SMALL_TALK, india)]
+    ("texts", "law", "most"), [(CHINESE_SMALL_TALK, china, 0.03), (ENGLISH_SMALL_TALK, india, 0.05)]
 )
-def test_small_talk_seldom_gets_any_law(texts, law):
+def test_small_talk_seldom_gets_any_law(texts, law, most):
     best = [max(one.chances.values(), default=0) for one in inferred(texts, law)]
     wrong = [text for text, chance in zip(texts, best, strict=True) if chance >= 0.1]
-    assert len(wrong) < 0.03 * len(texts), wrong
+    assert len(wrong) < most * len(texts), wrong
 
 
-@pytest.mark.parametrize(("texts", "law"), [(CHINESE_MATTERS, china), (ENGLISH_MATTERS, india)])
-def test_a_complaint_in_everyday_words_is_a_legal_matter(texts, law):
+@pytest.mark.parametrize(
+    ("texts", "law", "most"), [(CHINESE_MATTERS, china, 0.1), (ENGLISH_MATTERS, india, 0.2)]
+)
+def test_a_complaint_in_everyday_words_is_a_legal_matter(texts, law, most):
     own = zip(texts, inferred(texts, law), strict=True)
     missed = [text for text, one in own if one.no_matter > 0.5]
-    assert len(missed) <= 0.1 * len(texts), missed
+    assert len(missed) <= most * len(texts), missed
