@@ -3,7 +3,7 @@
 import copy
 import datetime
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -19,7 +19,6 @@ from casekin.core.query import SIGNALS, Filters, Query
 from casekin.core.records import (
     Article,
     Case,
-    Extraction,
     Outcome,
     Progress,
     Provision,
@@ -38,8 +37,7 @@ from casekin.core.results import (
     TrainingReport,
 )
 from casekin.core.settings import Cluster, Device, Droppable, Encoding, Hardware, PathLike, Training
-from casekin.graph import edges
-from casekin.graph.knowledge import knowledge_graph
+from casekin.graph import edges, nodes
 from casekin.index import snapshot
 from casekin.index.builder import Builder, recover_jurisdiction
 from casekin.index.fields import FACETS, SCHEMA
@@ -47,6 +45,7 @@ from casekin.index.migration import migrate
 from casekin.index.model_store import ModelStore
 from casekin.index.sample import shuffled_ids
 from casekin.index.snapshot import Snapshot
+from casekin.index.whole_graph import whole_graph
 from casekin.ingest.columns import Columns
 from casekin.ingest.llm_pass import QueryReader, connect
 from casekin.ingest.log import IngestLog
@@ -57,8 +56,6 @@ from casekin.search import hits
 from casekin.search.comparison import compare
 from casekin.search.history import histories, links
 from casekin.search.searcher import Searcher
-
-_MOST_IN_GRAPH = 500_000
 
 Answer = TypeVar("Answer")
 
@@ -266,25 +263,7 @@ class Library:
 
     def graph(self, *, progress: Progress = silent) -> edges.Graph:
         """The knowledge graph of all the cases, as a networkx `MultiDiGraph`, built on request."""
-
-        def build(snapshot: Snapshot) -> edges.Graph:
-            store = snapshot.store
-            if (total := store.cases.count()) > _MOST_IN_GRAPH:
-                raise InputError(
-                    f"the graph is built in memory, of at most {_MOST_IN_GRAPH:,} cases, and this "
-                    f"library has {total:,}; ingest a part of them into another"
-                )
-
-            def extracted() -> Iterator[tuple[Case, Extraction]]:
-                for done, case in enumerate(store.cases.read(), start=1):
-                    yield case, store.cases.extraction(case.id)
-                    progress("Building the graph", done, total)
-
-            return knowledge_graph(
-                extracted(), store.statutes, store.manifest.hypernyms, snapshot.law
-            )
-
-        return self._read(build)
+        return self._read(lambda s: whole_graph(s, progress))
 
     def search(
         self,
@@ -474,6 +453,12 @@ def dated_law(library: Library, as_of: datetime.date | None = None) -> DatedLaw:
         return library._read(lambda s: s.store.statutes.articles(provision.act, provision.article))
 
     return DatedLaw(law_of(library), as_of or datetime.date.today(), loaded)
+
+
+def subject_chances(library: Library, facts: str) -> Mapping[str, float]:
+    """The likeliest charges and causes as graph nodes, with those too unlikely to be shown."""
+    law = library._search(lambda searcher: searcher.analyse(Query(text=facts)).law)
+    return {n: p for n, p in law.scores.items() if nodes.kind_of(n) != nodes.PROVISION}
 
 
 def _query(

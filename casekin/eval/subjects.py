@@ -15,7 +15,8 @@ from casekin.graph import nodes
 from casekin.ingest.reading import read_plain
 from casekin.ingest.tables import parse_lines
 from casekin.law import LegalSystem, legal_system
-from casekin.library import Library
+from casekin.library import Library, subject_chances
+from casekin.retriever.graph import FAIR_CHANCE
 
 _FEW = 5
 _BINS = 10
@@ -70,9 +71,7 @@ def evaluate_subjects(library: Library, file: Path, half: Half, progress: Progre
     labelled = read_labelled_facts(file, half, law)
     inferred, cited = [], []
     for facts in labelled:
-        result = library.search(facts.text, k=1)
-        named = {nodes.CHARGE: result.charges, nodes.CAUSE: result.causes}
-        inferred.append({nodes.node(k, n): p for k, own in named.items() for n, p in own.items()})
+        inferred.append(subject_chances(library, facts.text))
         if facts.provisions:
             given = [one.provision for one in library.statutes(facts.text, k=_FEW)]
             cited.append(
@@ -109,6 +108,10 @@ def _row(
         ]
         for name, k in (("first", 1), ("in five", _FEW))
     }
+    right["shown"] = [
+        float(any(chances.get(label, 0) >= FAIR_CHANCE for label in own))
+        for chances, own in zip(inferred, truths, strict=True)
+    ]
     row = summarise(DEFAULT, protocol, {DEFAULT: {n: np.array(own) for n, own in right.items()}})
     row = with_label_mean(row, "first", truths, "first, by label")
     error = calibration_error([max(one.values(), default=0) for one in inferred], right["first"])
