@@ -10,7 +10,7 @@ Chances = NDArray[np.float64]
 
 # A logistic model: its intercept, and the weights of the log-odds by words and by the models, from
 # benchmarks/joining.py. A question echoes its article, and whole facts tell only their cause.
-FOR_QUESTIONS, FOR_FACTS = (0.75, 1.05, 0.26), (1.66, 0.33, 1.3)
+FOR_QUESTIONS, FOR_FACTS = (0.69, 1.05, 0.25), (1.01, 0.22, 1.2)
 _QUESTION_WORDS, _FACTS_WORDS = 15, 75
 _SMOOTHING = 0.01  # keeps one side's silence from ruling an article out
 _OTHER_KIND = 0.2  # of the odds, for criminal law in a civil matter, and the other way round
