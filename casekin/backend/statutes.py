@@ -8,6 +8,12 @@ from typing import Any
 from casekin.backend.codec import decode_extraction, encode_extraction
 from casekin.core.records import Article, Extraction, Provision
 
+# A later edition has some of the same numbers. Another book of a code has none, whatever its date.
+_IS_LATEST = """act || '@' || edition NOT IN (
+    SELECT old.act || '@' || old.edition FROM articles AS old
+    JOIN articles AS new USING (act, article) WHERE new.edition > old.edition
+)"""
+
 
 class Statutes:
     def __init__(self, connection: sqlite3.Connection) -> None:
@@ -29,15 +35,11 @@ class Statutes:
 
     def latest(self) -> list[Article]:
         """Those of each act's latest edition."""
-        query = """SELECT articles.* FROM articles JOIN (
-            SELECT act, max(edition) AS edition FROM articles GROUP BY act
-        ) USING (act, edition)"""
-        return [*map(_article, self._sql(query))]
+        return [*map(_article, self._sql(f"SELECT * FROM articles WHERE {_IS_LATEST}"))]
 
     def mentioning(self, act: str) -> list[Article]:
         """Of other acts' latest editions."""
-        query = """SELECT * FROM articles AS own WHERE instr(text, ?1) AND act != ?1
-            AND edition = (SELECT max(edition) FROM articles WHERE act = own.act)"""
+        query = f"SELECT * FROM articles WHERE instr(text, ?1) AND act != ?1 AND {_IS_LATEST}"
         return [*map(_article, self._sql(query, (act,)))]
 
     def has(self, act: str) -> bool:

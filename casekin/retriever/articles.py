@@ -56,15 +56,20 @@ class ArticleQuery:
 def latest_editions(articles: Iterable[Article], law: LegalSystem) -> list[ArticleDocument]:
     """One document for each provision of each act's latest edition, in a fixed order.
 
-    An act may come in several files, as the Civil Code does, if they bear one date.
+    An act may come in several files, as the Civil Code does. Those share no number.
     """
     by_act: defaultdict[str, list[Article]] = defaultdict(list)
     for article in articles:
         by_act[article.act].append(article)
     documents = []
     for _, editions in sorted(by_act.items()):
-        latest = max(article.edition or datetime.date.min for article in editions)
-        current = {a.article: a for a in editions if (a.edition or datetime.date.min) == latest}
+        current: dict[str, Article] = {}
+        later: set[str] = set()
+        for day in sorted({a.edition or datetime.date.min for a in editions}, reverse=True):
+            own = {a.article: a for a in editions if (a.edition or datetime.date.min) == day}
+            if later.isdisjoint(own):
+                current |= own
+            later |= own.keys()
         documents += [article_document(current[number], law) for number in sorted(current)]
     return documents
 

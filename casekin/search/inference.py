@@ -18,6 +18,9 @@ from casekin.retriever.provisions import joined_chances, with_meaning
 _JOINED = 30  # provisions from each side
 _NEAREST = 10  # articles that an encoder adds to the candidates
 _SURELY_CRIMINAL = 0.9
+_FEW_CASES = (
+    3  # with so many that cite it, a provision not known to be in force has half its chance
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class LawFinder:
 
     def with_articles(self, text: Analysed, inferred: InferredLaw, most: int) -> dict[str, float]:
         """The likeliest provisions, the day's where it is loaded, and then charges and causes."""
-        chances = self._in_force(inferred.chances)
+        chances = self._in_force(self._without_strays(inferred.chances, len(text.terms)))
         # The articles add nothing to the whole facts of an offence, whose charge names its own.
         is_offence = (
             len(text.terms) >= WHOLE_FACTS_WORDS and inferred.kinds["criminal"] > _SURELY_CRIMINAL
@@ -48,6 +51,17 @@ class LawFinder:
         if not is_offence and (found := self._in_force(self._articles(text))):
             chances |= self._joined(found, chances, inferred, len(text.terms))
         return likeliest(chances, most)
+
+    def _without_strays(self, chances: dict[str, float], words: int) -> dict[str, float]:
+        """One court may cite a local notice, and a question's cause is no sign of that."""
+        cited, brevity = self.snapshot.models.graph.frequencies, 1 - words / WHOLE_FACTS_WORDS
+        kept = dict(chances)
+        for node in nodes.of_kind(chances, nodes.PROVISION) if brevity > 0 else ():
+            column = cited.columns.get(node)
+            if column is None or self.dated.status(nodes.provision_of(node)).state == "in force":
+                continue
+            kept[node] *= 1 - brevity * _FEW_CASES / (int(cited.frequencies[column]) + _FEW_CASES)
+        return kept
 
     def _joined(
         self,

@@ -205,3 +205,31 @@ def test_a_query_takes_what_search_takes(demo):
     assert demo.answer(asked) == demo.search(
         "偷手机", assume=["刑法:264"], exclude=["抢劫罪"], within=[first]
     )
+
+
+def test_one_courts_stray_citation_is_no_answer_to_a_question(empty, tmp_path):
+    notice = "《青禾市关于商品交易的通知》第三条"
+    laws = [notice] + ["《中华人民共和国民事诉讼法》第六十四条"] * 29
+    for n, law in enumerate(laws, start=1):
+        text = civil(f"（2020）示0102民初{n}号", f"被告收货后拖欠货款{n}万元。", law=law)
+        write(tmp_path, f"cases/{n}.txt", text)
+    empty.add(tmp_path / "cases")
+    found = {own.provision.act for own in empty.statutes("买方拖欠货款")}
+    assert "民法典" in found and "青禾市关于商品交易的通知" not in found
+
+
+def test_a_book_of_a_code_is_searched_whatever_its_date(empty, tmp_path):
+    books = {
+        "总则.md": ("2021年1月1日 施行", "第一条 为了保护民事主体的合法权益，制定本法。"),
+        "骆驼编.md": (
+            "2020年5月28日 通过",
+            "第二千条 骆驼在沙漠中走失的，拾得人可以请求草料费用。",
+        ),
+    }
+    for name, (day, article) in books.items():
+        text = f"# 中华人民共和国畜牧法典\n\n{day}\n\n<!-- INFO END -->\n\n{article}\n"
+        write(tmp_path, f"laws/{name}", text)
+    empty.add(statutes=tmp_path / "laws")
+    assert len({article.edition for article in empty.articles("畜牧法典")}) == 2
+    found = empty.statutes("拾得走失的骆驼，可以请求草料费用吗")
+    assert Provision("畜牧法典", "2000") in [own.provision for own in found]
