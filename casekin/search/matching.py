@@ -34,13 +34,16 @@ class Matcher:
         """Strong if it is named or quoted, is under the query's law, or tells of the same thing."""
         if not (signals["name"] or self._weights or self._assumed):
             return "weak"  # the query has only words that any case has
-        if signals["name"] or (self._is_full and signals.get("verbatim")) or self._shares_law(case):
+        if signals["name"] or (self._is_full and signals.get("verbatim")):
+            return "strong"
+        share = self._share_of_words(passage)
+        if self._shares_law(case, FAIR_CHANCE if share >= _MOST_WORDS / 2 else _LIKELY_PROVISION):
             return "strong"
         is_alike = self._is_full and signals["bm25"] >= _LIKE_FACTS * self._ceiling
-        is_alike = is_alike or self._share_of_words(passage) >= _MOST_WORDS
+        is_alike = is_alike or share >= _MOST_WORDS
         return "strong" if is_alike and not self._is_of_other_kind(case) else "weak"
 
-    def _shares_law(self, case: Case) -> bool:
+    def _shares_law(self, case: Case, least: float) -> bool:
         """Claims of all causes cite the same few provisions, so a case's cause comes first."""
         own = nodes.law_of(case, self._law)
         rules = {
@@ -52,7 +55,7 @@ class Matcher:
             >= FAIR_CHANCE
         ):
             return True
-        likely = [node for node, chance in self._chances.items() if chance >= _LIKELY_PROVISION]
+        likely = [node for node, chance in self._chances.items() if chance >= least]
         return any(
             rule in rules
             for node in (self._assumed if subjects else likely)
