@@ -1,9 +1,11 @@
 """Infer the provisions of unseen facts: CAIL2018's offences, or held-out civil judgments'."""
 
+import datetime
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +34,7 @@ class Facts:
     labelled: Sequence[tuple[str, Collection[str]]]
     label_of: Callable[[Provision], str | None]
     hold_out: Collection[str] = ()  # the library's cases that they come from
+    days: Sequence[datetime.date | None] = ()  # of those cases, which cite the law of their day
 
     @classmethod
     def cail(cls, file: Path, half: Half, limit: int | None) -> "Facts":
@@ -52,7 +55,8 @@ class Facts:
                 "add some, or give a file of CAIL2018 facts"
             )
         labelled = [(law.narrative(c), set(map(str, law.deciding_provisions(c)))) for c in held]
-        return cls(f"civil provisions, {half} fifth", labelled, str, {case.id for case in held})
+        ids, days = {case.id for case in held}, [case.date for case in held]
+        return cls(f"civil provisions, {half} fifth", labelled, str, ids, days)
 
 
 def evaluate_statutes(
@@ -91,9 +95,10 @@ def _hash(text: str) -> bytes:
 
 def _infer(library: Library, facts: Facts, progress: Progress) -> list[Chances]:
     inferred: list[Chances] = []
-    for text, _ in facts.labelled:
+    for (text, _), day in zip_longest(facts.labelled, facts.days):
+        has_words = any(map(str.isalnum, text))
         chances: dict[str, float] = {}
-        for one in library.statutes(text, k=_DEPTH) if any(map(str.isalnum, text)) else ():
+        for one in library.statutes(text, k=_DEPTH, as_of=day) if has_words else ():
             if label := facts.label_of(one.provision):
                 chances.setdefault(label, one.score)
         inferred.append(chances)

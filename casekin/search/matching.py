@@ -14,6 +14,7 @@ from casekin.search.searcher import AnalysedQuery
 
 # Tuned on the choosing half of benchmarks/small_library.py.
 _LIKELY_PROVISION = 0.3
+_POSSIBLE_SUBJECT = 0.03  # for whole facts, whose chance is spread over many near causes
 _SURE_KIND = 0.7
 _LIKE_FACTS = 0.25  # of BM25's ceiling, for whole facts
 _MOST_WORDS = 0.6  # of the query's, by weight, in one passage
@@ -50,10 +51,8 @@ class Matcher:
             rule for node in nodes.of_kind(own, nodes.PROVISION) for rule in self._graph.rules(node)
         }
         subjects = nodes.subjects_of(case, self._law)
-        if (
-            sum(chance for node, chance in self._chances.items() if self._is_kin(node, subjects))
-            >= FAIR_CHANCE
-        ):
+        kin = sum(chance for node, chance in self._chances.items() if self._is_kin(node, subjects))
+        if kin >= (_POSSIBLE_SUBJECT if self._is_full else FAIR_CHANCE):
             return True
         likely = [node for node, chance in self._chances.items() if chance >= least]
         return any(
