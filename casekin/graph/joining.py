@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy import sparse, special
 
 from casekin.core.errors import InputError
 from casekin.core.records import KINDS, Analysed, Floats
@@ -34,6 +34,7 @@ _HALF_FAMILIAR = 100.0
 _LIKE_ITS_CASES, _FOR_FEW_WORDS, _VOTE_SLOPE, _MOST_LIKENESS = 8.0, 4.0, 0.5, 30.0
 # With this many cases of a subject, the provisions that they cite have half their full chances.
 _HALF_TRUSTED = 3.0
+_LIKE_ITS_LAW = 3.0  # the evidence for a provision at which a claim is half familiar
 # What a cause's cited provisions lose for facts unlike the library's cases, and what its defining
 # ones lose for facts like them.
 _CITED_DISCOUNT, _DEFINING_DISCOUNT = 0.5, 0.5
@@ -68,6 +69,7 @@ class _Joined(NamedTuple):
     chances: Floats
     defining: Floats  # the labels' chances as they count towards their defining provisions
     cited: Floats  # the chances of the library's provisions
+    familiar: float = 0.0  # how far the text is a claim like those that the library has decided
 
 
 def infer_law(
@@ -103,7 +105,8 @@ def infer_law(
     if library and (rows := library.words.tfidf(bags, UNKNOWN_WORD_WEIGHT)).nnz:
         if library.cases_of_subjects.any():
             joined = _refine(shipped, shares, library, rows, fullness)
-            if (weight := _expertise(shipped, shares[0], library) * fullness**2) > _LEAST_WEIGHT:
+            weight = _expertise(shipped, shares[0], library) * fullness**2
+            if weight + joined.familiar * fullness**2 > _LEAST_WEIGHT:
                 own = library.chances(rows, fullness, most)
         else:
             joined = _mix(shipped, chances, library, rows, fullness, kind, float(shares[0].sum()))
@@ -116,10 +119,11 @@ def infer_law(
     defined = {_in_latest_edition(node, law): chance for node, chance in defined.items()}
     for provision, chance in [*defined.items(), *cited.items(), *local.items()]:
         inferred[provision] = max(inferred.get(provision, 0.0), chance)
-    if own:
-        inferred = {
-            n: weight * own.get(n, 0) + (1 - weight) * inferred.get(n, 0) for n in inferred | own
-        }
+    # For a familiar claim, the library knows the very articles better than its cause tells them.
+    for_provisions = min(1.0, weight + joined.familiar * fullness**2)
+    for node in inferred | own if own else ():
+        share = for_provisions if nodes.kind_of(node) == nodes.PROVISION else weight
+        inferred[node] = share * own.get(node, 0) + (1 - share) * inferred.get(node, 0)
     best = {node: min(chance, SUREST) for node, chance in likeliest(inferred, most).items()}
     return InferredLaw(best, kinds, no_matter)
 
@@ -205,7 +209,9 @@ def _refine(
     cited = _cited(library, filed, trust * shares[:, columns], own_provisions, own_subjects)
     defining = chances.copy()
     defining[:, columns] *= 1 - is_cause * _DEFINING_DISCOUNT * voted
-    return _Joined(labels, chances, defining, cited)
+    decided = shares[0, columns] @ (is_cause * cases / (cases + _HALF_TRUSTED))
+    familiar = decided * special.expit(evidence[0, : len(library.heads[0])].max() - _LIKE_ITS_LAW)
+    return _Joined(labels, chances, defining, cited, float(familiar))
 
 
 def _cited(

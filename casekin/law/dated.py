@@ -32,8 +32,10 @@ class DatedLaw:
         """The law of the day in the place of an older or a later provision."""
         if self.status(provision).state != "not yet in force":
             return [own.provision for own in self.counterparts(provision) or ()]
-        earlier = (own.provision for own in self.system.predecessors(provision))
-        return [own for own in earlier if self.status(own).state == "in force"]
+        links = self.system.predecessors(provision)
+        earlier = [own for own in links if self.status(own.provision).state == "in force"]
+        same = [own for own in earlier if own.change in ("unchanged", "moved")]
+        return [own.provision for own in same or earlier]
 
     def marked(self, provision: Provision, *, always: bool = False) -> str:
         """As its legal system writes it, with its status; unless `always`, none if in force."""

@@ -233,3 +233,24 @@ def test_a_book_of_a_code_is_searched_whatever_its_date(empty, tmp_path):
     assert len({article.edition for article in empty.articles("畜牧法典")}) == 2
     found = empty.statutes("拾得走失的骆驼，可以请求草料费用吗")
     assert Provision("畜牧法典", "2000") in [own.provision for own in found]
+
+
+def test_a_familiar_claim_gets_the_article_that_its_like_were_decided_under(empty, tmp_path):
+    told = (
+        "被告向原告购买{}，双方签订买卖合同，约定货到付款。原告按约送货至仓库，被告验收后出具对账单，"
+        "其后多次催讨，被告均以资金周转困难为由拖欠货款。{}"
+    )
+    sorts = {
+        "第一百七十二条": "签约的业务员早已离职，却持有盖章的空白介绍信，原告有理由相信他有代理权。",
+        "第五百八十五条": "合同约定逾期每日加收千分之五违约金，被告认为过高，请求予以调减。",
+    }
+    for n in range(40):
+        article, point = [*sorts.items()][n % 2]
+        facts = told.format(f"钢材{n + 1}吨", point)
+        text = civil(
+            f"（2022）示0102民初{n + 1}号", facts, law=f"《中华人民共和国民法典》{article}"
+        )
+        write(tmp_path, f"cases/{n}.txt", text)
+    empty.add(tmp_path / "cases")
+    firsts = [empty.statutes(told.format("水泥", point))[0].provision for point in sorts.values()]
+    assert [*map(str, firsts)] == ["民法典:172", "民法典:585"]
