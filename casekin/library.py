@@ -146,6 +146,7 @@ class Library:
         statutes: PathLike | Iterable[PathLike] = (),
         columns: Columns | None = None,
         retrain: bool = False,
+        replace: bool = False,
         encoder: str | Encoding | None = None,
         llm: str | None = None,
         llm_model: str | None = None,
@@ -157,12 +158,13 @@ class Library:
         Returns an outcome for each judgment, and for each input that was refused; or, to save
         memory, gives each to `on_outcome` once all are stored. The models are trained again if
         the statutes changed, if the library has outgrown them, or on request.
+        With `replace`, a judgment takes the place of a stored one of its court, number and form.
         `encoder` names a transformer, or `static`, and the library keeps to it from then on.
         `llm` is the URL of an OpenAI-compatible server, which then reads all the cases.
         """
         collections = [statutes] if isinstance(statutes, str | os.PathLike) else list(statutes)
         encoding = Encoding(encoder) if isinstance(encoder, str) else encoder
-        ingest = Ingest(paths, collections, columns or Columns(), encoding, retrain)
+        ingest = Ingest(paths, collections, columns or Columns(), encoding, retrain, replace)
         with closing(IngestLog()) as log:
             with (
                 self._writing(progress) as builder,

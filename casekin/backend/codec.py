@@ -31,9 +31,13 @@ _PLAIN_FIELDS = (
     "procedure",
     "cause",
     "authority",
+    "issuer",
+    "guiding_number",
     "database_number",
     "form",
     "outcome",
+    "result",
+    "is_ocr",
 )
 _SPAN_LISTS = ("issues", "claims", "findings")
 

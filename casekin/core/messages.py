@@ -1,4 +1,4 @@
-"""Reasons, notes and errors as data. `messages.toml` puts each into words, once for each language.
+"""Reasons, notes and errors as data. The tables in `texts/` put each into words in both languages.
 
 What only the terminal can meet, such as a mistake in a training option, is plain English.
 """
@@ -45,9 +45,10 @@ def translate(value: object, language: Language) -> str:
 
 
 @cache
-def templates(package: str, name: str, language: Language) -> dict[str, str]:
-    """From a table whose entries are pairs: Chinese, then English."""
-    pairs = tomllib.loads((files(package) / name).read_text("utf-8"))
+def templates(package: str, language: Language) -> dict[str, str]:
+    """From the tables in a package's `texts/`, whose entries are pairs: Chinese, then English."""
+    tables = (files(package) / "texts").iterdir()
+    pairs = tomllib.loads("\n".join(table.read_text("utf-8") for table in tables))
     return {key: pair[LANGUAGES.index(language)] for key, pair in pairs.items()}
 
 
@@ -56,4 +57,4 @@ def _fill(key: str, values: Mapping[str, object], language: Language) -> str:
         name: value if isinstance(value, int | float) else translate(value, language)
         for name, value in values.items()
     }
-    return templates(__package__, "messages.toml", language)[key].format_map(worded)
+    return templates(__package__, language)[key].format_map(worded)

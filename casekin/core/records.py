@@ -27,10 +27,8 @@ FORMS = ("judgment", "ruling", "decision", "mediation", "notice")  # 判决, 裁
 PROCEDURES = ("first instance", "second instance", "retrial", "death-penalty review", "enforcement")
 # After these, the judgment under review no longer stands as it was given.
 UPSETTING = ("remanded", "reversed", "changed", "retrial ordered")
-OUTCOMES = (
-    *("upheld", "partly upheld", "dismissed", "withdrawn", "convicted", "acquitted"),
-    *("affirmed", "retrial refused", *UPSETTING),
-)
+RESULTS = ("upheld", "partly upheld", "dismissed", "withdrawn", "convicted", "acquitted")
+OUTCOMES = (*RESULTS, "affirmed", "retrial refused", *UPSETTING)
 REVIEWED = "reviewed"  # of an earlier instance on which a verdict is silent
 UNVERIFIED = "unverified"  # 生效情况未核实: the library holds nothing that upsets the judgment
 PENALTIES = ("death", "life", "imprisonment", "detention", "surveillance", "fine", "exempted")
@@ -249,6 +247,8 @@ class Case:
     procedure: str | None = None
     cause: str | None = None
     authority: str | None = None
+    issuer: str | None = None  # of a guiding case: the supreme court, or the supreme procuratorate
+    guiding_number: str | None = None  # such as 指导案例46号 or 检例第45号
     database_number: str | None = None
     parties: tuple[str, ...] = ()
     charges: tuple[str, ...] = ()
@@ -259,13 +259,15 @@ class Case:
     mentions: tuple[Mention, ...] = ()
     sources: tuple[str, ...] = ()
     form: str | None = None  # one of `FORMS`
-    outcome: str | None = None  # one of `OUTCOMES`
+    outcome: str | None = None  # one of `OUTCOMES`: of an appeal, what became of the judgment below
+    result: str | None = None  # one of `RESULTS`: what became of the defendants or the claim
     sentence: Sentence | None = None
     reviews: tuple[Review, ...] = ()
     issues: tuple[Span, ...] = ()
     # The parts of the facts in which a party speaks, and in which a court does.
     claims: tuple[Span, ...] = ()
     findings: tuple[Span, ...] = ()
+    is_ocr: bool = False  # the text was recognised from pictures, and may be misread
 
     def section(self, name: str) -> str:
         """The text of a section such as `facts`, `reasoning` or `verdict`; empty if absent."""

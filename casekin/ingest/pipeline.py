@@ -35,6 +35,7 @@ class Ingest:
     columns: Columns
     encoding: Encoding | None
     retrain: bool
+    replaces_twins: bool
 
     def run(self, builder: Builder, llm: LLM | None, log: IngestLog) -> None:
         store, progress, manifest = builder.store, builder.progress, builder.store.manifest

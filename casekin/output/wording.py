@@ -12,7 +12,7 @@ from casekin.library import Library, dated_law
 
 
 def words(language: Language) -> dict[str, str]:
-    return templates(__package__, "words.toml", language)
+    return templates(__package__, language)
 
 
 def _spelling(name: str) -> list[str]:

@@ -12,7 +12,7 @@ from tests.samples import write
 
 
 def names_in(key, language):
-    template = templates("casekin.core", "messages.toml", language)[key]
+    template = templates("casekin.core", language)[key]
     return {name for _, name, _, _ in string.Formatter().parse(template) if name}
 
 
