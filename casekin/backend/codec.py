@@ -3,11 +3,16 @@
 import datetime
 import json
 import zlib
+from collections.abc import Callable
 from typing import Any
 
 from casekin.core.records import (
+    Amount,
     Case,
+    Circumstance,
     Citation,
+    Conviction,
+    Defendant,
     Document,
     Entity,
     Extraction,
@@ -40,6 +45,15 @@ _PLAIN_FIELDS = (
     "is_ocr",
 )
 _SPAN_LISTS = ("issues", "claims", "findings")
+_DEFENDANT_FIELDS: dict[str, Callable[[Any], Any]] = {
+    "convictions": lambda v: tuple(Conviction(c, s and Sentence(*s), fine) for c, s, fine in v),
+    "acquitted_of": tuple,
+    "indicted": tuple,
+    "sentence": Sentence._make,
+    "amounts": lambda v: tuple(Amount(kind, value, Span(*span)) for kind, value, span in v),
+    "circumstances": lambda v: tuple(Circumstance(name, Span(*span)) for name, span in v),
+    "span": Span._make,
+}
 
 
 def encode_case(case: Case) -> str:
@@ -50,6 +64,8 @@ def encode_case(case: Case) -> str:
         "date": case.date and case.date.isoformat(),
         "parties": case.parties,
         "charges": case.charges,
+        "indicted": case.indicted,
+        "defendants": [{k: v for k, v in vars(one).items() if v} for one in case.defendants],
         "provisions": [str(provision) for provision in case.provisions],
         "sections": case.sections,
         "citations": [(str(c.provision), c.span, c.paragraphs, c.items) for c in case.citations],
@@ -69,6 +85,8 @@ def decode_case(case_id: str, text: str, encoded: str, sources: tuple[str, ...])
         date=record["date"] and datetime.date.fromisoformat(record["date"]),
         parties=tuple(record["parties"]),
         charges=tuple(record["charges"]),
+        indicted=tuple(record["indicted"]),
+        defendants=tuple(map(_defendant, record["defendants"])),
         provisions=tuple(map(Provision.parse, record["provisions"])),
         sections={name: Span(*span) for name, span in record["sections"].items()},
         citations=tuple(
@@ -90,6 +108,13 @@ def decode_case(case_id: str, text: str, encoded: str, sources: tuple[str, ...])
         **{name: record[name] for name in _PLAIN_FIELDS},
         **spans,
     )
+
+
+def _defendant(record: dict[str, Any]) -> Defendant:
+    """A field that is empty is not stored."""
+    read = {name: make(record[name]) for name, make in _DEFENDANT_FIELDS.items() if name in record}
+    fields: dict[str, Any] = {"name": ""} | record | read
+    return Defendant(**fields)
 
 
 def encode_extraction(extraction: Extraction) -> str:

@@ -25,11 +25,13 @@ from casekin.eval.experiment import Row
 from casekin.eval.report import row_json
 from casekin.law.dated import DatedLaw
 from casekin.output.dossier import Dossier
+from casekin.output.wording import Wording
 
 _NO_LAW = "none fits; describe the matter in more words"
+_MOST_DEFENDANTS = 3
 _FINALITY = {
     UNVERIFIED: "finality unverified (生效情况未核实)",
-    "reversed": "REVERSED later (已被撤销)",
+    "reversed": "SET ASIDE later (已被撤销)",
     "changed": "CHANGED later (已被改判)",
     "remanded": "REMANDED later (已被发回重审)",
     "retrial ordered": "RETRIAL ORDERED later (已裁定再审)",
@@ -37,7 +39,7 @@ _FINALITY = {
 
 
 def show_result(result: SearchResult, law: DatedLaw, heading: str | None = None) -> None:
-    console = _console(heading)
+    console, say = _console(heading), Wording("en", law)
     subjects = sorted({**result.charges, **result.causes}.items(), key=lambda item: -item[1])
     provisions = [
         (with_successors(inferred, law), inferred.score) for inferred in result.provisions
@@ -65,7 +67,9 @@ def show_result(result: SearchResult, law: DatedLaw, heading: str | None = None)
             ),
         )
         stands = hit.history.finality == UNVERIFIED and not hit.history.overruled
-        for line in _standing(case, hit.history):
+        for line in say.verdict(case, hit.passage.text, _MOST_DEFENDANTS):
+            grid.add_row("", _text(line, "cyan"))
+        for line in _standing(case, hit.history, say):
             grid.add_row("", _text(line, "cyan" if stands else "bold red"))
         said = "As a party claims: " if hit.passage.voice == "claims" else ""
         grid.add_row("", _text(said + hit.passage.text))
@@ -139,16 +143,32 @@ def show_list(cases: Iterable[Case]) -> None:
 
 def show_case(dossier: Dossier, law: DatedLaw) -> None:
     case, history, links, applied = dossier
-    console = _console(case.title)
+    console, say = _console(case.title), Wording("en", law)
+    defendants = (
+        "; ".join([say.defendant(one), *filter(None, [say.joined(say.findings(one))])])
+        for one in case.defendants
+    )
     fields = {
         "Id": case.id,
         "Court": _details(case),
         "Kind": ", ".join(
-            filter(None, [case.kind, case.procedure, case.authority, case.database_number])
+            filter(
+                None,
+                [
+                    case.kind,
+                    case.procedure,
+                    case.authority,
+                    case.guiding_number,
+                    case.database_number,
+                ],
+            )
         ),
         "About": _subject(case),
         "Issues": "\n".join(span.of(case.text) for span in case.issues),
-        "Standing": "\n".join(_standing(case, history)),
+        "Indicted for": "；".join(case.indicted),
+        "Outcome": say.outcome(case),
+        "Defendants": "\n".join(defendants),
+        "Standing": "\n".join(_standing(case, history, say)),
         "Cites": "  ".join(law.marked(own) for own in case.provisions),
         "Treatment": "\n".join(
             f"{own.kind} by {own.by.id}" if own.by.id != case.id else f"has {own.kind} {other}"
@@ -306,25 +326,19 @@ def _subject(case: Case) -> str:
     return "；".join(case.charges) or case.cause or ""
 
 
-def _standing(case: Case, history: History) -> list[str]:
-    """The outcome and the finality, and then each other instance."""
-    lines = ["; ".join(filter(None, [_outcome(case), _FINALITY[history.finality]]))]
+def _standing(case: Case, history: History, say: Wording) -> list[str]:
+    """The finality, and then each other instance."""
+    lines = ["; ".join(filter(None, [_FINALITY[history.finality], say("ocr") * case.is_ocr]))]
     for instance in history.instances:
         other, finality = instance.case, instance.finality
-        parts = [_details(other), _outcome(other), finality != UNVERIFIED and _FINALITY[finality]]
+        parts = [
+            _details(other),
+            say.outcome(other),
+            finality != UNVERIFIED and _FINALITY[finality],
+        ]
         lines.append(f"Same dispute: {'; '.join(part for part in parts if part)}  id {other.id}")
     for own in history.overruled:
         said = "OVERRULED by" if own.kind == "overruled" else "NOTED AS OVERRULED in"
         lines.append(f"{said} {own.by.title}, {own.by.date or 'undated'}, id {own.by.id}:")
         lines.append(f"“{own.passage}”")
     return lines
-
-
-def _outcome(case: Case) -> str:
-    parts = [case.outcome]
-    if sentence := case.sentence:
-        length = (
-            f" for {sentence.months} month{'s' * (sentence.months > 1)}" if sentence.months else ""
-        )
-        parts += [sentence.kind + length, "suspended" * sentence.is_suspended]
-    return ", ".join(filter(None, parts))

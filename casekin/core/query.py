@@ -29,6 +29,11 @@ class Filters:
     procedure: str | None = None
     region: str | None = None
     outcome: str | None = None  # one of `OUTCOMES` or `PENALTIES`, or `suspended`
+    result: str | None = None  # one of `RESULTS`
+    authority: str | None = None
+    indicted: Sequence[str] = ()
+    not_convicted_of: Sequence[str] = ()
+    circumstances: Sequence[str] = ()  # of `CIRCUMSTANCES` and `ROLES`
 
     def __post_init__(self) -> None:
         for name, given in vars(self).items():

@@ -32,6 +32,14 @@ OUTCOMES = (*RESULTS, "affirmed", "retrial refused", *UPSETTING)
 REVIEWED = "reviewed"  # of an earlier instance on which a verdict is silent
 UNVERIFIED = "unverified"  # 生效情况未核实: the library holds nothing that upsets the judgment
 PENALTIES = ("death", "life", "imprisonment", "detention", "surveillance", "fine", "exempted")
+ROLES = ("principal", "accessory", "coerced")  # 主犯, 从犯, 胁从犯
+# In yuan, grams, mg per 100 ml of blood, and people.
+AMOUNTS = ("money", "drugs", "alcohol", "deaths", "serious injuries", "minor injuries")
+CIRCUMSTANCES = (
+    *("surrender", "confession", "guilty plea", "merit", "restitution", "forgiveness"),
+    *("attempt", "abandonment", "preparation", "minor", "diminished capacity"),
+    *("excessive defence", "victim at fault", "recidivism", "drug reoffence", "prior conviction"),
+)
 
 # Called as work goes on, with the step's name, the units done, and their total where it is known.
 Progress = Callable[[str, int, int | None], None]
@@ -222,6 +230,63 @@ class Sentence(NamedTuple):
     is_suspended: bool = False
 
 
+class Conviction(NamedTuple):
+    """One charge of a verdict, with its own sentence where the verdict gives one."""
+
+    charge: str
+    sentence: Sentence | None = None
+    fine: float | None = None
+
+
+class Amount(NamedTuple):
+    """`kind` is one of `AMOUNTS`."""
+
+    kind: str
+    value: float
+    span: Span
+
+
+class Circumstance(NamedTuple):
+    """Something that the court found, and that bears on a sentence. See `CIRCUMSTANCES`."""
+
+    name: str
+    span: Span
+
+
+@dataclass(frozen=True, kw_only=True)
+class Defendant:
+    """What stands against one person or company after a criminal judgment."""
+
+    name: str
+    result: str | None = None  # `convicted` or `acquitted`; None if it is left open, or not read
+    convictions: tuple[Conviction, ...] = ()
+    acquitted_of: tuple[str, ...] = ()
+    indicted: tuple[str, ...] = ()  # the charges that the prosecution brought
+    sentence: Sentence | None = None  # for all the charges together
+    probation_months: int | None = None
+    fine: float | None = None
+    role: str | None = None  # one of `ROLES`
+    amounts: tuple[Amount, ...] = ()
+    circumstances: tuple[Circumstance, ...] = ()
+    span: Span | None = None  # of the words that give the result
+    is_recited: bool = False  # the result is that of an earlier instance, which this one leaves
+
+    @property
+    def charges(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(conviction.charge for conviction in self.convictions))
+
+    @property
+    def findings(self) -> tuple[str, ...]:
+        """The names of the role and the circumstances."""
+        return (*filter(None, [self.role]), *(name for name, _ in self.circumstances))
+
+    @property
+    def not_convicted_of(self) -> tuple[str, ...]:
+        """The charges that were dismissed, or for which the court put another."""
+        brought = (*self.indicted, *self.acquitted_of) if self.result else ()
+        return tuple(dict.fromkeys(charge for charge in brought if charge not in self.charges))
+
+
 class Review(NamedTuple):
     """An earlier instance of a judgment's dispute, and what this judgment did to it."""
 
@@ -251,7 +316,8 @@ class Case:
     guiding_number: str | None = None  # such as 指导案例46号 or 检例第45号
     database_number: str | None = None
     parties: tuple[str, ...] = ()
-    charges: tuple[str, ...] = ()
+    charges: tuple[str, ...] = ()  # of which anyone is convicted, or wholly acquitted
+    indicted: tuple[str, ...] = ()
     provisions: tuple[Provision, ...] = ()
     sections: Mapping[str, Span] = field(default_factory=dict)
     citations: tuple[Citation, ...] = ()
@@ -261,13 +327,20 @@ class Case:
     form: str | None = None  # one of `FORMS`
     outcome: str | None = None  # one of `OUTCOMES`: of an appeal, what became of the judgment below
     result: str | None = None  # one of `RESULTS`: what became of the defendants or the claim
-    sentence: Sentence | None = None
+    sentence: Sentence | None = None  # the heaviest of any defendant
+    defendants: tuple[Defendant, ...] = ()
     reviews: tuple[Review, ...] = ()
     issues: tuple[Span, ...] = ()
     # The parts of the facts in which a party speaks, and in which a court does.
     claims: tuple[Span, ...] = ()
     findings: tuple[Span, ...] = ()
     is_ocr: bool = False  # the text was recognised from pictures, and may be misread
+
+    @property
+    def results(self) -> tuple[str, ...]:
+        """One defendant may be convicted, and another acquitted."""
+        found = (self.result, *(defendant.result for defendant in self.defendants))
+        return tuple(dict.fromkeys(filter(None, found)))
 
     def section(self, name: str) -> str:
         """The text of a section such as `facts`, `reasoning` or `verdict`; empty if absent."""

@@ -8,7 +8,18 @@ from casekin.backend.interfaces import CITED, TAGS, TEXT, WORDS, Condition, Fiel
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
 from casekin.core.query import Filters
-from casekin.core.records import FORMS, KINDS, OUTCOMES, PENALTIES, PROCEDURES, Case, Provision
+from casekin.core.records import (
+    CIRCUMSTANCES,
+    FORMS,
+    KINDS,
+    OUTCOMES,
+    PENALTIES,
+    PROCEDURES,
+    RESULTS,
+    ROLES,
+    Case,
+    Provision,
+)
 from casekin.graph import nodes
 from casekin.law import LegalSystem
 
@@ -25,6 +36,7 @@ SIGNAL_FIELDS: dict[str, tuple[str, FieldType]] = {
 }
 
 _LONGEST_NAME = 200
+_AUTHORITIES = ("guiding", "reference")
 _COURT_LEVELS = ("basic", "intermediate", "high", "supreme")
 
 Value = str | list[str] | None
@@ -71,6 +83,15 @@ class Reader:
     def outcome(self, given: str) -> str:
         return "outcome/" + self.choice("outcome", given, (*OUTCOMES, *PENALTIES, "suspended"))
 
+    def charge(self, given: str) -> str:
+        if charge := self.law.find_charge(self.name(given)):
+            return self.law.current_name(charge)
+        advice = Message("for_example", examples=self.law.LAW_EXAMPLES)
+        raise InputError(Message("unknown_value", given=given, field="charge", advice=advice))
+
+    def circumstance(self, given: str) -> str:
+        return self.choice("circumstance", given, (*CIRCUMSTANCES, *ROLES))
+
     def choice(self, field: str, given: str, values: Sequence[str] = ()) -> str:
         spelt = " ".join(given.lower().replace("_", " ").split())
         same = (value for value in values if value.replace("-", " ") == spelt.replace("-", " "))
@@ -110,11 +131,14 @@ def name_tag(name: str, law: LegalSystem) -> str | None:
 
 def _tags(case: Case, law: LegalSystem) -> list[str]:
     """All that a case is looked up by, and what a filter finds beyond a field's plain value."""
-    names = filter(None, [case.title, case.case_number, case.database_number, *case.parties])
+    names = filter(
+        None,
+        [case.title, case.case_number, case.guiding_number, case.database_number, *case.parties],
+    )
     causes = law.cause_ancestors(case.cause) if case.cause else []
     unversioned = [Provision(provision.act, provision.article) for provision in case.provisions]
-    outcomes = [case.outcome] if case.outcome else []
-    if sentence := case.sentence:
+    outcomes = [*filter(None, [case.outcome]), *case.results]
+    for sentence in filter(None, (one.sentence for one in case.defendants)):
         # `suspended` is probation (缓刑), which a death sentence with a reprieve (死缓) is not.
         is_probation = sentence.is_suspended and sentence.kind != "death"
         outcomes += [sentence.kind, "suspended"] if is_probation else [sentence.kind]
@@ -141,6 +165,10 @@ FIELDS = (
     _choice("kind", "criminal, civil or administrative.", KINDS),
     _choice("form", "judgment (判决) or ruling (裁定).", FORMS),
     Field("outcome", is_facet=True),
+    _choice(
+        "result", "What became of a defendant or the claim, at any instance.", RESULTS
+    )._replace(value=lambda case, _: [*case.results]),
+    _choice("authority", "guiding (指导性案例) or reference (入库案例).", _AUTHORITIES),
     Field(
         "court", [Filter("court", "Any part of the court's name.", Reader.name, "contains")], "name"
     ),
@@ -165,6 +193,38 @@ FIELDS = (
     _choice("procedure", "first-instance, second-instance or retrial.", PROCEDURES),
     Field("cause", is_facet=True),
     Field("charges", is_facet=True, value=lambda case, _: [*case.charges]),
+    Field(
+        "indicted",
+        [Filter("indicted", "Was brought for this charge.", Reader.charge, flag="indicted")],
+        value=lambda case, law: [*map(law.current_name, case.indicted)],
+    ),
+    Field(
+        "not_convicted_of",
+        [
+            Filter(
+                "not_convicted_of",
+                "Someone was charged with this, and not convicted of it.",
+                Reader.charge,
+                flag="not_convicted_of",
+            )
+        ],
+        value=lambda case, law: [
+            law.current_name(charge) for one in case.defendants for charge in one.not_convicted_of
+        ],
+    ),
+    Field(
+        "circumstances",
+        [
+            Filter(
+                "circumstances",
+                "Found of a defendant, such as 自首, 累犯 or accessory.",
+                Reader.circumstance,
+                flag="circumstance",
+            )
+        ],
+        is_facet=True,
+        value=lambda case, _: sorted({name for one in case.defendants for name in one.findings}),
+    ),
     Field(
         TAGS,
         [

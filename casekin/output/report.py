@@ -192,8 +192,10 @@ def _entry(hit: Hit, holding: str, is_old: bool, say: Wording) -> Iterator[tuple
     if case.issues:
         yield say("issues"), "\n".join(span.of(case.text) for span in case.issues)
     yield say("key_holding"), say("quote", holding) if holding else say("no_holding")
-    if outcome := say.outcome(case):
-        yield say("outcome"), outcome
+    if verdict := say.verdict(case, hit.passage.text):
+        yield say("outcome"), "\n".join(verdict)
+    if case.is_ocr:
+        yield say("form"), say("ocr")
     likeness = say.reasons(hit, _NO_LIKENESS) or say("no_likeness")
     yield say("likeness"), f"{say('weak_hint')}\n{likeness}" if hit.match == "weak" else likeness
     yield say("analysis"), say(say.law.system.treatment(case)) + "\n\n\n"

@@ -73,6 +73,29 @@ class Sentence(TypedDict):
     is_suspended: bool
 
 
+class Conviction(TypedDict):
+    charge: str
+    sentence: Sentence | None
+    fine: float | None
+
+
+class Defendant(TypedDict):
+    """`sentence` and `fine` are for all the charges. `is_recited` means as decided below."""
+
+    name: str
+    result: str | None
+    convictions: Sequence[Conviction]
+    acquitted_of: Sequence[str]
+    indicted: Sequence[str]
+    sentence: Sentence | None
+    probation_months: int | None
+    fine: float | None
+    role: str | None
+    amounts: Mapping[str, float]
+    circumstances: Sequence[str]
+    is_recited: bool
+
+
 class Case(TypedDict):
     id: str
     title: str
@@ -84,13 +107,20 @@ class Case(TypedDict):
     kind: str | None
     procedure: str | None
     authority: str | None
+    issuer: str | None
+    guiding_number: str | None
     database_number: str | None
     charges: Sequence[str]
+    indicted: Sequence[str]
     cause: str | None
     provisions: Sequence[Provision]
     form: str | None
     outcome: str | None
+    result: str | None
     sentence: Sentence | None
+    defendants: Sequence[Defendant]
+    verdict: Sequence[str]  # those four, in words
+    is_ocr: bool
     issues: Sequence[str]
 
 

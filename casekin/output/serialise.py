@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from casekin.core.messages import Language, translate
-from casekin.core.records import Case, Outcome, Provision, Span
+from casekin.core.records import Case, Defendant, Outcome, Provision, Sentence, Span
 from casekin.core.results import (
     Comparison,
     History,
@@ -21,6 +21,7 @@ from casekin.core.results import (
 from casekin.law.dated import DatedLaw
 from casekin.output import schemas
 from casekin.output.dossier import Dossier
+from casekin.output.wording import Wording
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,7 @@ class Serialiser:
         }
         return named
 
-    def case(self, case: Case) -> schemas.Case:
-        sentence = case.sentence
+    def case(self, case: Case, about: str = "") -> schemas.Case:
         return {
             "id": case.id,
             "title": case.title,
@@ -72,18 +72,20 @@ class Serialiser:
             "kind": case.kind,
             "procedure": case.procedure,
             "authority": case.authority,
+            "issuer": case.issuer,
+            "guiding_number": case.guiding_number,
             "database_number": case.database_number,
             "charges": case.charges,
+            "indicted": case.indicted,
             "cause": case.cause,
             "provisions": [*map(self.provision, case.provisions)],
             "form": case.form,
             "outcome": case.outcome,
-            "sentence": sentence
-            and {
-                "kind": sentence.kind,
-                "months": sentence.months,
-                "is_suspended": sentence.is_suspended,
-            },
+            "result": case.result,
+            "sentence": _sentence(case.sentence),
+            "defendants": [*map(_defendant, case.defendants)],
+            "verdict": Wording(self.language, self.law).verdict(case, about),
+            "is_ocr": case.is_ocr,
             "issues": [span.of(case.text) for span in case.issues],
         }
 
@@ -194,12 +196,12 @@ class Serialiser:
             for s in successors
         ]
 
-    def _standing(self, case: Case, history: History) -> schemas.Standing:
+    def _standing(self, case: Case, history: History, about: str = "") -> schemas.Standing:
         instances: list[schemas.Instance] = [
             {**self.case(other.case), "finality": other.finality} for other in history.instances
         ]
         return {
-            **self.case(case),
+            **self.case(case, about),
             "dispute": history.dispute,
             "finality": history.finality,
             "instances": instances,
@@ -208,7 +210,7 @@ class Serialiser:
 
     def _hit(self, hit: Hit) -> schemas.Hit:
         return {
-            **self._standing(hit.case, hit.history),
+            **self._standing(hit.case, hit.history, hit.passage.text),
             "rank": hit.rank,
             "match": hit.match,
             "score": hit.score,
@@ -242,6 +244,32 @@ def outcome_json(outcome: Outcome, language: Language = "en") -> dict[str, str |
 
 def _difference(stretches: Sequence[Stretch]) -> list[schemas.Stretch]:
     return [{"kind": kind, "text": text} for kind, text in stretches]
+
+
+def _sentence(sentence: Sentence | None) -> schemas.Sentence | None:
+    if sentence is None:
+        return None
+    return {"kind": sentence.kind, "months": sentence.months, "is_suspended": sentence.is_suspended}
+
+
+def _defendant(one: Defendant) -> schemas.Defendant:
+    return {
+        "name": one.name,
+        "result": one.result,
+        "convictions": [
+            {"charge": charge, "sentence": _sentence(sentence), "fine": fine}
+            for charge, sentence, fine in one.convictions
+        ],
+        "acquitted_of": one.acquitted_of,
+        "indicted": one.indicted,
+        "sentence": _sentence(one.sentence),
+        "probation_months": one.probation_months,
+        "fine": one.fine,
+        "role": one.role,
+        "amounts": {kind: value for kind, value, _ in one.amounts},
+        "circumstances": [name for name, _ in one.circumstances],
+        "is_recited": one.is_recited,
+    }
 
 
 def _span(span: Span) -> schemas.Span:

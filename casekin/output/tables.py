@@ -44,7 +44,7 @@ def _row(hit: Hit, say: Wording) -> list[str | float]:
         str(case.date or ""),
         say.joined([*case.charges, *filter(None, [case.cause])]),
         say.value(case.procedure),
-        say.outcome(case),
+        "\n".join(say.verdict(case, hit.passage.text)),
         "\n".join([say.finality(hit.history.finality), *say.overruled(hit.history)]),
         say.joined([say.provision(provision) for provision in case.provisions]),
         hit.passage.text,

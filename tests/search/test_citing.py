@@ -50,7 +50,7 @@ def test_instances_are_one_hit_and_a_reversed_judgment_is_flagged(library, dispu
     assert len(library.search(CAMELS, within=[first, appeal]).hits) == 2
     assert library.search(SECOND).hits[0].id == appeal
     shown = run("search", CAMELS, "-k", 2, "--library", folder)[1]
-    assert "REVERSED" in shown and "生效情况未核实" in shown
+    assert "SET ASIDE" in shown and "生效情况未核实" in shown
     [found] = lines(run("show", appeal, "--json", "--library", folder)[1])
     assert [(own["id"], own["finality"]) for own in found["instances"]] == [(first, "reversed")]
     library.remove(appeal)

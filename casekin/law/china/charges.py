@@ -2,22 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import cache, lru_cache
 
 from casekin.core.records import Mention, Provision, Span
 from casekin.law.tables import table_lines
 
-_CUE = re.compile(r"犯有?(?!罪)|构成了?|以|涉嫌|(?<=罪)[、和及与]")
+_CUE = re.compile(r"犯有?(?!罪)|构成了?|以|涉嫌|(?<=罪)[、和及与]|[与同]原判决?(?!犯)")
 _NAME_ENDS = re.compile(r"[一-鿿、（）]{2,45}罪")
-_NOT_THIS_CASE = re.compile(r"(?:[原前因曾]|原判|前罪|与[原前][^，。；]{0,30}|合并[原前]?)所?犯?$")
+_NOT_THIS_CASE = re.compile(
+    r"(?:[原前因曾]|原判|前罪|与[原前][^，。；]{0,30}|合并[原前]?|涉嫌)所?犯?$"
+)
 _DENIED = re.compile(
     r"(?:[不未非]|不能|不应|不宜|是否|不足以|无法)(?:认定|再)?(?:为|其)?(?:构成|以|犯)$"
 )
-_SET_ASIDE = re.compile(
-    r"撤销(?![^。；\n]*(?:量刑部分|的量刑|量刑和|刑罚部分)(?<!定罪量刑部分)(?<!定罪及量刑部分))"
-)
-_LONGEST_ITEM = 600  # of a verdict
+_LEAST_LIKENESS = 0.7
 
 
 @cache
@@ -67,6 +67,14 @@ def official_charge(name: str) -> str | None:
     return min(fitting, key=lambda official: not official.startswith(stem[:2]), default=None)
 
 
+@lru_cache(maxsize=1000)
+def nearest_charge(words: str) -> str | None:
+    """For what stands where a verdict must name a charge, however it is mistyped."""
+    stem = _stem(re.sub("（[^（）]{2,6}）", "", words))
+    close = get_close_matches(stem, _official(), 1, _LEAST_LIKENESS)
+    return official_charge(stem) or (_official()[close[0]] if close else None)
+
+
 def _is_branch(stem: str, official: str) -> bool:
     branches = official.removesuffix("罪").split("、")
     # 包庇 is whole in 窝藏、包庇罪, but 走私 needs the 毒品 at the end of its list.
@@ -109,20 +117,8 @@ def _any_official() -> re.Pattern[str]:
     return re.compile("|".join(reversed(_official())))
 
 
-def convictions(text: str, sections: Mapping[str, Span]) -> list[Mention]:
-    """The verdict's charges, and earlier ones where it upholds them without naming them."""
-    verdict = sections.get("verdict", Span(0, 0))
-    found = [m for m in _present(text, verdict) if not _is_set_aside(text, verdict.start, m)]
-    if found and not ("维持" in verdict.of(text) and "撤销" in verdict.of(text)):
-        return found
-    for name in ("reasoning", "parties", "facts"):
-        if name in sections and (earlier := _present(text, sections[name])):
-            return found + earlier if name == "reasoning" else found or earlier
-    return found
-
-
-def _present(text: str, span: Span) -> list[Mention]:
-    """Leave out past convictions and charges that the court rejects."""
+def found_proved(text: str, span: Span) -> list[Mention]:
+    """The charges that are named, less past convictions, suspicions and those that are rejected."""
     mentions = []
     rejected_end = -2
     for mention in named_charges(text, span):
@@ -139,15 +135,3 @@ def _present(text: str, span: Span) -> list[Mention]:
         else:
             mentions.append(mention)
     return mentions
-
-
-def _is_set_aside(text: str, floor: int, mention: Mention) -> bool:
-    """An appeal quotes what it quashes: the charge stands only if just the sentence falls."""
-    floor = max(floor, mention.span.start - _LONGEST_ITEM)
-    item = max(text.rfind("\n", floor, mention.span.start), floor)
-    quashed = text.rfind("撤销", item, mention.span.start)
-    return (
-        quashed >= 0
-        and not re.search("维持|改判|缓刑[^。]*。", text[quashed : mention.span.start])
-        and _SET_ASIDE.match(text, quashed, quashed + 2 * _LONGEST_ITEM) is not None
-    )

@@ -45,6 +45,18 @@ _PARTY_SPEAKS = re.compile(
     r"[^：]{0,60}?(?:[诉辩述审见]称|诉讼请求[：，为]|(?:上诉|再审|起诉)(?:请求|理由|提出)|指控[：，称]|事实[和与及]理由"
     r"|辩护(?:人提出|意见)|抗诉(?:认为|提出))"
 )
+_COURT_RULES = re.compile(
+    r"""经(?:庭?审|本院审?)?查(?![阅询看找验])|(?<![^，；])(?:本院|合议庭)(?:经审[理查])?认为
+    | (?<![^，；])(?![^，；]{0,20}(?:[请恳]求|应当?|[原一二]审|原判))[^，；]{0,24}(?:不予|予以
+      |可予?)(?:采[纳信]|支持)[。；]
+    | (?<=规定，)(?:[遂故]|作出)?(?:如下)?(?:判决|裁定)(?:如下)?[：，]
+      | (?<=规定)判决(?:如下)?[：，]""",
+    re.VERBOSE,
+)
+_RESTATES = re.compile("辩[护解称]|意见|理由|提出")
+_HEADS_A_RULING = re.compile(
+    r".{0,6}?(?:关于|对于?|针对).{4,400}(?:意见|理由|辩解|问题|观点)(?:，[^，]{0,6}如下)?[。：\n]"
+)
 
 
 def find_issues(text: str, sections: Mapping[str, Span], is_first_instance: bool) -> list[Span]:
@@ -62,15 +74,30 @@ def find_issues(text: str, sections: Mapping[str, Span], is_first_instance: bool
 def voices(text: str, facts: Span) -> tuple[list[Span], list[Span]]:
     """The claims and the findings. A sentence is in the voice that was last announced."""
     spoken: dict[re.Pattern[str], list[Span]] = {_PARTY_SPEAKS: [], _COURT_SPEAKS: []}
+    previous = None
+    for voice, span in _turns(text, facts):
+        start = spoken[voice].pop().start if voice is previous else span.start
+        spoken[voice].append(Span(start, span.end))
+        previous = voice
+    return spoken[_PARTY_SPEAKS], spoken[_COURT_SPEAKS]
+
+
+def _turns(text: str, facts: Span) -> Iterator[tuple[re.Pattern[str], Span]]:
     voice = None
     for sentence in _SENTENCE.finditer(text, *facts):
-        speakers = spoken if _MAY_ANNOUNCE.search(sentence[0]) else ()
-        cues = [(cue.end(), who) for who in speakers if (cue := who.match(sentence[0]))]
-        previous, voice = voice, min(cues, key=lambda cue: cue[0])[1] if cues else voice
+        (start, end), words = sentence.span(), sentence[0]
+        speakers = (_PARTY_SPEAKS, _COURT_SPEAKS) if _MAY_ANNOUNCE.search(words) else ()
+        cues = [(cue.end(), who) for who in speakers if (cue := who.match(words))]
+        voice = min(cues, key=lambda cue: cue[0])[1] if cues else voice
+        # A court may report a plea and rule on it in one breath, among the facts.
+        if voice is _PARTY_SPEAKS and (ruling := _COURT_RULES.search(words)):
+            if cut := ruling.start() if cues or _RESTATES.search(words, 0, ruling.start()) else 0:
+                yield voice, Span(start, start + cut)
+            voice, start = _COURT_SPEAKS, start + cut
         if voice:
-            start = spoken[voice].pop().start if voice is previous else sentence.start()
-            spoken[voice].append(Span(start, sentence.end()))
-    return spoken[_PARTY_SPEAKS], spoken[_COURT_SPEAKS]
+            yield voice, Span(start, end)
+        if voice is _PARTY_SPEAKS and _HEADS_A_RULING.match(words):
+            voice = _COURT_SPEAKS
 
 
 def _framed(text: str, span: Span) -> Iterator[Span]:

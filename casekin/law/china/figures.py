@@ -68,15 +68,15 @@ def bands(text: str) -> Iterator[str]:
 def find_quantities(text: str, span: Span) -> Iterator[Entity]:
     """The highest blood alcohol and weight, which decide the sentence for drink and for drugs."""
     for found, floors, names in (
-        (_alcohol(text, span), _ALCOHOL_FLOORS, _ALCOHOL_BANDS),
-        (_grams(text, span), _GRAM_FLOORS, _GRAM_BANDS),
+        (find_alcohol(text, span), _ALCOHOL_FLOORS, _ALCOHOL_BANDS),
+        (find_grams(text, span), _GRAM_FLOORS, _GRAM_BANDS),
     ):
         if read := [(_at_most(value, match), Span(*match.span())) for value, match in found]:
             value, place = max(read)
             yield amount(value, floors, names, place)
 
 
-def _alcohol(text: str, span: Span) -> Iterator[tuple[float, re.Match[str]]]:
+def find_alcohol(text: str, span: Span) -> Iterator[tuple[float, re.Match[str]]]:
     """In mg per 100 ml."""
     if not _DRINK.search(text, *span):
         return
@@ -86,7 +86,7 @@ def _alcohol(text: str, span: Span) -> Iterator[tuple[float, re.Match[str]]]:
         yield float(match[1]), match
 
 
-def _grams(text: str, span: Span) -> Iterator[tuple[float, re.Match[str]]]:
+def find_grams(text: str, span: Span) -> Iterator[tuple[float, re.Match[str]]]:
     for match in _WEIGHT.finditer(text, *span) if _DRUG.search(text, *span) else ():
         yield _number(match[1]) * (1000 if match[2] else 1), match
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from casekin.core.records import Case, Citation, Mention, Provision, Span
-from casekin.law.china import acts, causes, charges, courts, disputes, layout, outcomes
+from casekin.law.china import acts, causes, charges, courts, disputes, layout
 from casekin.law.china.citations import find_citations
 from casekin.law.china.digest import digest_parts
 from casekin.law.china.numerals import read_date
 from casekin.law.china.precedents import find_precedents
 from casekin.law.china.reviews import reviews
-from casekin.law.china.sentences import sentence
 from casekin.law.china.typography import normalise
+from casekin.law.china.verdict import is_criminal_verdict, read_verdict
 
 _NOT_A_NAME = re.compile(
     "一案|到庭|[诉辩]称|不服|纠纷|请求|[原被]告|[上申]诉|申请|第三人|本院|^[因的]"
@@ -30,16 +30,16 @@ def parse_judgment(case_id: str, text: str, stated: Mapping[str, str]) -> Case:
     code = number[6:]
     keywords = sections.get("keywords", Span(0, 0)).of(text)[:2]
     kind = courts.kind(code, form, keywords, "".join(re.findall("刑事|民事|行政", title)))
-    convicted = charges.convictions(text, sections) if kind in ("criminal", None) else []
-    kind = kind or ("criminal" if convicted else None)
-    charged = [charge.value for charge in convicted]
+    kind = kind or ("criminal" if is_criminal_verdict(text, sections) else None)
+    procedure = courts.procedure(
+        code, "".join(re.findall("[一二再]审|死刑复核|执行裁定", title + form))
+    )
+    verdict = read_verdict(text, sections, kind, procedure)
+    charged = [charge.value for charge in verdict.charges]
     if kind == "criminal" and not charged:
         charged = charges.titled_charges(stated.get("cause") or title)
     cause, cause_mentions = (
         (None, []) if kind == "criminal" else _cause(text, sections, title, stated)
-    )
-    procedure = courts.procedure(
-        code, "".join(re.findall("[一二再]审|死刑复核|执行裁定", title + form))
     )
     parties = list(_parties(text, sections))
     # The annex reprints articles, with their own cross-references.
@@ -60,8 +60,6 @@ def parse_judgment(case_id: str, text: str, stated: Mapping[str, str]) -> Case:
     if procedure and "case_number" in found:
         mentions.append(Mention("procedure", procedure, found["case_number"]))
     precedents = tuple(find_precedents(text, number, title))
-    verdict = sections.get("verdict", Span(0, 0)).of(text)
-    outcome = outcomes.outcome(verdict, kind, procedure)
     claims, findings = disputes.voices(text, sections.get("facts", Span(0, 0)))
     return Case(
         id=case_id,
@@ -83,11 +81,14 @@ def parse_judgment(case_id: str, text: str, stated: Mapping[str, str]) -> Case:
         sections=sections,
         citations=tuple(citations),
         precedents=precedents,
-        mentions=(*mentions, *parties, *convicted, *cause_mentions),
+        mentions=(*mentions, *parties, *verdict.charges, *cause_mentions),
         form=courts.form(form, title),
-        outcome=outcome,
-        sentence=sentence(verdict) if kind == "criminal" else None,
-        reviews=tuple(reviews(text, sections, precedents, outcome, procedure)),
+        outcome=verdict.outcome,
+        result=verdict.result,
+        sentence=verdict.sentence,
+        defendants=verdict.defendants,
+        indicted=verdict.indicted,
+        reviews=tuple(reviews(text, sections, precedents, verdict.outcome, procedure)),
         issues=tuple(disputes.find_issues(text, sections, procedure in (None, "first instance"))),
         claims=tuple(claims),
         findings=tuple(findings),

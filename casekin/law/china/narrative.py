@@ -61,7 +61,14 @@ def _told(case: Case) -> list[Span]:
     return [told]
 
 
-def _until_evidence(text: str, start: int, end: int) -> Span:
-    end = min(end, start + _LONGEST)
+def facts_found(text: str, facts: Span) -> Span:
+    """The court's findings, or else the indictment's account, without the evidence."""
+    starts = [found.end() for found in _FINDINGS.finditer(text, *facts)]
+    told = [_until_evidence(text, start, facts.end, facts.end) for start in [facts.start, *starts]]
+    return next((span for span in told[1:] if span.end - span.start > 2 * _SHORTEST), told[0])
+
+
+def _until_evidence(text: str, start: int, end: int, longest: int = _LONGEST) -> Span:
+    end = min(end, start + longest)
     evidence = _EVIDENCE.search(text, start + _SHORTEST, end)
     return Span(start, evidence.start() if evidence else end)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import zip_longest
 
 from casekin.core.records import REVIEWED, Precedent, Review, Span
 from casekin.law.china.outcomes import CLAUSE, IN_PART, REVIEWING
@@ -10,8 +9,14 @@ from casekin.law.china.outcomes import CLAUSE, IN_PART, REVIEWING
 _REACH = 400  # characters on either side of a case number that may speak of it
 _APPEALED = re.compile("不服|提[出起][上抗]诉|申请再审|申诉|宣判后|复核|报请")
 _ANOTHER_CASE = re.compile("曾因|因犯|前科|另案|刑满|关联")
+_CASE_NAMED = re.compile("一案|指控|不服|纠纷")
 _A_DECISION = re.compile(".{0,12}(?:判决|裁定|调解|决定)|[、及和]|认定|维持")
-_SENDS_BACK = re.compile("[^。]{0,120}发回")
+_LONGEST_STEP = 3000
+_SENDS_ON = re.compile(
+    "[^，。]{0,10}?(?:决定|通知)|[^。]{0,12}，(?:决定)?(?:提审|指令[^。]{0,40}再审|[对由][^。]{0,12}再审)"
+)
+_NEXT_STEP = re.compile("不服|宣判后|发生法律效力|提[出起][上抗申]诉|申请再审")
+_UPSETS = re.compile("撤销(?![^。；]{0,80}缓刑)|改判|变更")
 _SENT_BACK = re.compile("发回[^。]{0,30}(?:重审|重新审)")
 _FIRST_SET_ASIDE = re.compile("撤[销消](?:(?!维持)[^。；]){0,200}?一(?:、二)?审(?:民事|刑事)?判决")
 _OF_A_NEW_VERDICT = {"acquitted": "reversed", "convicted": "changed"}
@@ -39,10 +44,11 @@ def reviews(
     is_late = [below[key].span.start > history for key in effects] == [True]
     is_slip = is_late and ["初" in cited.name for cited in below.values()] == [True, True]
     speaks_of_all = not effects or is_slip or result == "affirmed"
-    for (key, cited), following in zip_longest(below.items(), [*below.values()][1:]):
+    fates = _replay(text, below, precedents, history)
+    for key, cited in below.items():
         own = set(effects.get(key, ()))
-        if not own and _was_sent_back(text, cited, following, history):
-            own = {"remanded"}
+        if not own and key in fates:
+            own = {fates[key]}
         elif not own:
             is_meant = "初" in cited.name and _FIRST_SET_ASIDE.search(text, *verdict)
             own = {unnamed if speaks_of_all or is_meant else REVIEWED}
@@ -58,6 +64,9 @@ def _named(
     """By key, the judgments below in the order of the text, and what the verdict says of them."""
     below: dict[str, Precedent] = {}
     effects: dict[str, list[str]] = {}
+    # Above the account of the proceedings, a defendant's details may name any judgment.
+    case_named = _CASE_NAMED.search(text, 0, history)
+    opening = text.rfind("\n", 0, case_named.start()) if case_named else 0
     for cited in (p for p in precedents if not p.name.startswith("指导")):
         (start, end), key = cited.span, cited.keys[0]
         lead = text[max(start - _REACH, 0) : start].rpartition("。")[2]
@@ -68,17 +77,45 @@ def _named(
             if not is_old_conviction and (effect := _effect(lead, rest, result)):
                 below.setdefault(key, cited)
                 effects.setdefault(key, []).append(effect)
-        elif start < history and _A_DECISION.match(text, end) and not _ANOTHER_CASE.search(lead):
+        elif (
+            opening <= start < history
+            and _A_DECISION.match(text, end)
+            and not _ANOTHER_CASE.search(lead)
+        ):
             below.setdefault(key, cited)
     return below, effects
 
 
-def _was_sent_back(text: str, cited: Precedent, following: Precedent | None, history: int) -> bool:
-    """The order that sent it back is the next to be named, or has no number."""
-    if following and _SENDS_BACK.match(text, following.span.end):
-        return True
-    end = min(following.span.start if following else history, history)
-    return "初" in cited.name and bool(_SENT_BACK.search(text, cited.span.end, end))
+def _replay(
+    text: str, below: Mapping[str, Precedent], precedents: Sequence[Precedent], history: int
+) -> dict[str, str]:
+    """By key, what had already become of a judgment before this court came to rule.
+
+    An order that only sends a case on, or back, decides nothing that a later verdict could upset.
+    """
+    steps = [cited for cited in below.values() if cited.span.start < history]
+    fates: dict[str, str] = {}
+    for place, cited in enumerate(steps):
+        end = steps[place + 1].span.start if place + 1 < len(steps) else history
+        told = Span(cited.span.end, min(end, cited.span.end + _LONGEST_STEP))
+        named = [p.keys[0] for p in precedents if told.start <= p.span.start < told.end]
+        standing = [step.keys[0] for step in steps[:place] if step.keys[0] not in fates]
+        own = text[told.start : told.end]
+        order = _NEXT_STEP.split(own)[0]
+        if _SENDS_ON.match(own):
+            fates[cited.keys[0]] = REVIEWED
+        elif "初" not in cited.name and _SENT_BACK.search(order):
+            fates |= dict.fromkeys(
+                [key for key in named if key in standing] or standing, "remanded"
+            )
+            fates[cited.keys[0]] = REVIEWED
+        elif _SENT_BACK.search(own):
+            # The order that sent it back has no number.
+            fates |= dict.fromkeys([*standing, cited.keys[0]], "remanded")
+        elif place and (upset := _UPSETS.search(order)):
+            is_whole = upset[0] == "撤销" and not IN_PART.search(order) and "维持" not in order
+            fates |= dict.fromkeys(standing[-1:], "reversed" if is_whole else "changed")
+    return fates
 
 
 def _history_end(text: str, sections: Mapping[str, Span]) -> int:

@@ -3,14 +3,14 @@
 import { ask, fetchCase } from "./api.js";
 import { button, h, highlighted } from "./dom.js";
 import { graphPicture } from "./graph.js";
-import { caseLink, instances, overruled, particulars, reasons, tags, tick, wordsOf } from "./hit.js";
+import { caseLink, instances, overruled, particulars, reasons, tags, tick, verdict, wordsOf } from "./hit.js";
 import { articleText, provisionLink } from "./law.js";
 import { go } from "./session.js";
 import { nameOf, provisionLabel, say } from "./words.js";
 
 const TITLED = ["holding", "parties", "facts", "reasoning", "verdict"];
 const back = () => button(".link", say("back"), () => history.back());
-const heading = (found) => [h("h1", {}, found.title), particulars(found), tags(found)];
+const heading = (found) => [h("h1", {}, found.title), particulars(found), tags(found), verdict(found)];
 
 export async function caseView({ id, search }) {
   const found = await fetchCase(id);

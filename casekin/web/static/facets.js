@@ -4,10 +4,11 @@ import { ask } from "./api.js";
 import { button, h } from "./dom.js";
 import { say } from "./words.js";
 
-const FIELDS = ["court_level", "region", "year", "charges", "cause", "procedure", "outcome"];
+const FIELDS = ["court_level", "region", "year", "charges", "cause", "procedure", "outcome", "result"];
 let counted = {}; // counting reads every case, so it is done once for each size of the library
 
-const valuesOf = (hit, field) => [field === "year" ? hit.date?.slice(0, 4) : hit[field]].flat().filter(Boolean);
+const derived = (hit) => ({ year: hit.date?.slice(0, 4), result: [hit.result, ...hit.defendants.map(({ result }) => result)] });
+const valuesOf = (hit, field) => [...new Set([{ ...hit, ...derived(hit) }[field]].flat())].filter(Boolean);
 const chosenOf = (filters, field) => (field === "year" ? filters.since?.slice(0, 4) : [filters[field]].flat()[0]);
 
 function filterFor(field, value) {

@@ -2,7 +2,7 @@
 
 import { button, h, highlighted } from "./dom.js";
 import { go, pick, picks } from "./session.js";
-import { say, sentenceLabel } from "./words.js";
+import { say } from "./words.js";
 
 export const caseLink = (found, search) => button(".link.title", found.title, () => go({ view: "case", id: found.id, search }));
 export const wordsOf = (hit) => hit?.reasons.find(({ kind }) => kind === "words")?.about ?? [];
@@ -14,14 +14,19 @@ const finalityTag = (finality) =>
 
 export function tags(found) {
   const names = [...found.charges, found.cause, found.procedure && say(found.procedure)];
-  names.push(found.outcome && !(found.outcome === "convicted" && found.sentence) && say(found.outcome));
-  names.push(found.sentence && sentenceLabel(found.sentence));
   return h("p.tags", {},
     found.match === "weak" && h("span.tag.warning", {}, say("weak_hint")),
     found.authority && h("span.tag.authority", {}, say(found.authority)),
+    found.is_ocr && h("span.tag.warning", {}, say("ocr")),
     names.filter(Boolean).map((name) => h("span.tag", {}, name)),
     finalityTag(found.finality),
   );
+}
+
+export function verdict({ verdict: lines }, most = Infinity) {
+  const list = (some) => h("ul.verdict", {}, some.map((line) => h("li", {}, line)));
+  const rest = lines.slice(most);
+  return [list(lines.slice(0, most)), rest.length > 0 && h("details", {}, h("summary", {}, say("other_defendants", rest.length)), list(rest))];
 }
 
 export function tick(found, search) {
@@ -49,6 +54,7 @@ export function hitCard(hit, search) {
     h("div.bar", {}, h("h3", {}, `${hit.rank}. `, caseLink(hit, search)), tick(hit, search)),
     particulars(hit),
     tags(hit),
+    verdict(hit, 3),
     overruled(hit, search),
     h("blockquote", {}, voice === "claims" && h("span.tag.faint", {}, say("claims")), highlighted(text, wordsOf(hit))),
     reasons(hit),

@@ -18,9 +18,3 @@ export const nameOf = ({ act, article, version }) => `${act}${version ? `@${vers
 
 export const lawLabel = (name) => labels.get(name) ?? name;
 export const provisionLabel = (provision) => lawLabel(nameOf(provision));
-
-export function sentenceLabel({ kind, months, is_suspended }) {
-  const years = Math.floor(months / 12);
-  const term = (years ? say("years", years) : "") + (months % 12 ? say("months", months % 12) : "");
-  return say(kind) + term + (is_suspended ? say(kind === "death" ? "reprieved" : "on_probation") : "");
-}

@@ -1,7 +1,7 @@
 import pytest
 
 from casekin.law import china
-from casekin.law.china import outcomes, sentences
+from casekin.law.china import outcomes
 from tests.samples import civil
 
 FIRST = "（2020）示0102民初7号"
@@ -20,7 +20,10 @@ def parse(text):
         ("一、原告将货物退还被告；\n二、驳回原告的全部诉讼请求。", "dismissed"),
         ("一、被告支付货款；\n二、驳回被告的反诉请求。", "upheld"),
         ("不准原告与被告离婚。", "dismissed"),
+        ("一、不准原告与被告离婚；\n二、驳回原告的其他诉讼请求。", "dismissed"),
         ("准许原告撤回起诉。", "withdrawn"),
+        ("准许申请执行人撤回执行申请。", "withdrawn"),
+        ("终结本院关于被告支付货款一案的执行。", None),
         ("本案转为普通程序。", None),
         ("驳回原告的诉讼请求。\n本案诉讼费50元，由原告承担。余款退还原告。", "dismissed"),
         ("准许原告撤回起诉。\n诉讼费50元，减半收取，由原告承担。", "withdrawn"),
@@ -119,53 +122,6 @@ def test_a_retrial_may_restore_the_first_judgment_and_other_cases_are_no_instanc
 
 
 @pytest.mark.parametrize(
-    ("verdict", "sentence"),
-    [
-        ("被告人甲犯盗窃罪，判处有期徒刑一年六个月，缓刑二年。", ("imprisonment", 18, True)),
-        (
-            "犯甲罪，判处有期徒刑三年；犯乙罪，判处有期徒刑二年，决定执行有期徒刑四年零三个月。",
-            ("imprisonment", 51, False),
-        ),
-        ("被告人甲犯危险驾驶罪，判处拘役2个月，并处罚金三千元。", ("detention", 2, False)),
-        ("被告人甲犯故意杀人罪，判处死刑，缓期二年执行。", ("death", None, True)),
-        (
-            "一、撤销原判对甲判处无期徒刑的部分。\n二、甲犯抢劫罪，判处有期徒刑十年。",
-            ("imprisonment", 120, False),
-        ),
-        ("被告人甲犯贪污罪，免予刑事处罚。", ("exempted", None, False)),
-        ("被告人甲无罪。", None),
-        ("一、撤销原判，即：\n被告人甲犯抢劫罪，判处有期徒刑十年；\n二、上诉人甲无罪。", None),
-        ("撤销原判，改判上诉人甲有期徒刑三年。", ("imprisonment", 36, False)),
-        (
-            "犯甲罪，判处拘役二个月；犯乙罪，判处拘役三个月，合并执行拘役四个月。",
-            ("detention", 4, False),
-        ),
-        (
-            "撤销本院5号判决中的缓刑。被告人甲犯盗窃罪，判处有期徒刑一年。",
-            ("imprisonment", 12, False),
-        ),
-        ("判处拘役一个月。撤销5号裁定的假释，决定执行有期徒刑二年。", ("imprisonment", 24, False)),
-        (
-            "判处被告人甲拘役五个月。判处被告人乙拘役一个月，决定执行拘役二个月。",
-            ("detention", 5, False),
-        ),
-        ("判处有期徒刑一年，撤销缓刑。", ("imprisonment", 12, False)),
-        ("与前罪判处的有期徒刑十年的余刑并罚，决定执行有期徒刑二年。", ("imprisonment", 24, False)),
-        (
-            "判处有期徒刑三年；判处拘役一个月，决定执行有期徒刑三年，缓刑四年。",
-            ("imprisonment", 36, True),
-        ),
-        (
-            "被告人甲判处有期徒刑三年。被告人乙判处有期徒刑三年，缓刑四年。",
-            ("imprisonment", 36, False),
-        ),
-    ],
-)
-def test_the_heaviest_sentence(verdict, sentence):
-    assert sentences.sentence(verdict) == sentence
-
-
-@pytest.mark.parametrize(
     ("reasoning", "issues"),
     [
         (
@@ -198,3 +154,21 @@ def test_claims_are_kept_apart_from_findings():
     [claims], [findings] = case.claims, case.findings
     assert "分文未还" in claims.of(case.text) and "辩称" in claims.of(case.text)
     assert findings.of(case.text).strip() == "经审理查明：被告已还款一万元。"
+
+
+def test_a_ruling_among_the_facts_is_the_courts():
+    facts = "借条属实。\n被告辩称已经还清，经查，被告未提交任何凭证。其陈述前后矛盾。"
+    case = parse(civil(facts=facts))
+    assert "已经还清" in case.claims[-1].of(case.text)
+    assert case.findings[-1].of(case.text).startswith("经查，被告未提交任何凭证。其陈述")
+
+
+def test_each_step_of_a_long_dispute_keeps_its_own_fate():
+    history = (
+        "（2018）示0102民初1号民事判决。本院作出（2018）示01民终2号民事判决，驳回上诉，维持原判。"
+        "省法院作出（2019）示民申3号民事裁定，提审本案，并作出（2019）示民再4号民事裁定，撤销原判，发回重审。"
+        "重审后作出（2020）示0102民初5号"
+    )
+    case = parse(civil("（2021）示01民终6号", appeal_of=history, verdict="驳回上诉，维持原判。"))
+    effects = [review.effect for review in case.reviews]
+    assert effects == ["remanded", "remanded", "reviewed", "reviewed", "affirmed"]

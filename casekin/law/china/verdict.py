@@ -1,0 +1,83 @@
+"""All that a judgment decides: its outcome, what became of the claim or of each defendant."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from casekin.core.records import RESULTS, Defendant, Mention, Sentence, Span
+from casekin.law.china import outcomes
+from casekin.law.china.charges import found_proved, named_charges
+from casekin.law.china.circumstances import with_findings
+from casekin.law.china.defendants import read_defendants
+from casekin.law.china.penalties import severity
+from casekin.law.china.rulings import rulings
+
+_NOWHERE = Span(0, 0)
+
+
+class Verdict(NamedTuple):
+    outcome: str | None
+    result: str | None
+    defendants: tuple[Defendant, ...] = ()
+    charges: tuple[Mention, ...] = ()
+    indicted: tuple[str, ...] = ()
+
+    @property
+    def sentence(self) -> Sentence | None:
+        given = (defendant.sentence for defendant in self.defendants)
+        return max(filter(None, given), key=severity, default=None)
+
+
+def is_criminal_verdict(text: str, sections: Mapping[str, Span]) -> bool:
+    """For a text whose heading does not tell."""
+    return bool(_charges_in_words(text, sections))
+
+
+def read_verdict(
+    text: str, sections: Mapping[str, Span], kind: str | None, procedure: str | None
+) -> Verdict:
+    outcome = outcomes.outcome(sections.get("verdict", _NOWHERE).of(text), kind, procedure)
+    if kind != "criminal":
+        is_first = outcome is None or (outcome in RESULTS and procedure not in outcomes.REVIEWING)
+        return Verdict(
+            outcome, outcome if is_first else outcomes.claim_result(text, sections, outcome)
+        )
+    defendants, indicted = read_defendants(text, sections, outcome)
+    defendants = with_findings(defendants, text, sections)
+    results = {defendant.result for defendant in defendants}
+    result = next((name for name in ("convicted", "acquitted") if name in results), None)
+    charges = _charges(text, sections, defendants, indicted)
+    return Verdict(outcome, result, tuple(defendants), tuple(charges), tuple(indicted))
+
+
+def _charges(
+    text: str,
+    sections: Mapping[str, Span],
+    defendants: Sequence[Defendant],
+    indicted: Sequence[str],
+) -> list[Mention]:
+    """Those that stand. An acquittal, too, is a case about the charge that failed."""
+    mentions = []
+    for one in defendants:
+        for charge in one.acquitted_of if one.result == "acquitted" else one.charges:
+            mentions.append(_mention(text, charge, one.span or _NOWHERE))
+    if mentions:
+        return [*dict.fromkeys(mentions)]
+    return [_mention(text, charge, _NOWHERE) for charge in indicted] or _charges_in_words(
+        text, sections
+    )
+
+
+def _mention(text: str, charge: str, span: Span) -> Mention:
+    """In the span if it is named there, and else where it is first named."""
+    named = (m for place in (span, Span(0, len(text))) for m in named_charges(text, place))
+    return next((m for m in named if m.value == charge), Mention("charge", charge, span))
+
+
+def _charges_in_words(text: str, sections: Mapping[str, Span]) -> list[Mention]:
+    """For a text in which nobody is sentenced or indicted in the usual form."""
+    said = rulings(text, sections.get("verdict", _NOWHERE))
+    standing = (span for effect, span in said if effect != "set aside")
+    if found := [charge for span in standing for charge in found_proved(text, span)]:
+        return found
+    spans = (sections.get(name, _NOWHERE) for name in ("reasoning", "parties", "facts"))
+    return next(filter(None, (found_proved(text, span) for span in spans)), [])
