@@ -1,5 +1,6 @@
 """All that a judgment decides: its outcome, what became of the claim or of each defendant."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from casekin.law.china.penalties import severity
 from casekin.law.china.rulings import rulings
 
 _NOWHERE = Span(0, 0)
+_SENTENCE_ALONE = re.compile("的(?:量刑|刑罚)部分")
 
 
 class Verdict(NamedTuple):
@@ -76,7 +78,8 @@ def _mention(text: str, charge: str, span: Span) -> Mention:
 def _charges_in_words(text: str, sections: Mapping[str, Span]) -> list[Mention]:
     """For a text in which nobody is sentenced or indicted in the usual form."""
     said = rulings(text, sections.get("verdict", _NOWHERE))
-    standing = (span for effect, span in said if effect != "set aside")
+    # A charge stands if only its sentence is set aside.
+    standing = (s for effect, s in said if effect != "set aside" or _SENTENCE_ALONE.search(text, *s))
     if found := [charge for span in standing for charge in found_proved(text, span)]:
         return found
     spans = (sections.get(name, _NOWHERE) for name in ("reasoning", "parties", "facts"))
