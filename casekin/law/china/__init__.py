@@ -11,6 +11,7 @@ from casekin.law.china.citations import (
     write_provision,
 )
 from casekin.law.china.courts import find_court_level, find_value
+from casekin.law.china.directory import court_names
 from casekin.law.china.editions import article_in_force, in_edition, is_of_day, status, version_of
 from casekin.law.china.elements import find_entities, hypernym, is_denied
 from casekin.law.china.everyday import (

@@ -44,14 +44,30 @@ def _spellings() -> dict[str, str]:
         short = re.sub("^.*：|（.*", "", name)
         if short != "其他":
             spellings.setdefault(short, name)
+        # 保险合同纠纷 is the tree's 保险纠纷, and not the 合同纠纷 with which it ends.
+        if name.endswith("纠纷") and "合同" not in name and len(name) > 3:
+            spellings.setdefault(name.removesuffix("纠纷") + "合同纠纷", name)
     return spellings
 
 
 @cache
-def _pattern() -> re.Pattern[str]:
+def _pattern(kind: str | None) -> re.Pattern[str]:
     """Courts drop 纠纷 (dispute) before 一案, as in 离婚一案."""
-    names = sorted(_spellings(), key=len, reverse=True)
-    return re.compile("|".join(re.sub("纠纷$", "(?:纠纷|(?=一案))", re.escape(n)) for n in names))
+    own = (name for name, cause in _spellings().items() if kind in (None, _kinds()[cause]))
+    names = sorted(own, key=len, reverse=True)
+    return re.compile("|".join(re.sub("纠纷$", "(?:纠纷|(?=一?案))", re.escape(n)) for n in names))
+
+
+@cache
+def _kinds() -> dict[str, str]:
+    """State compensation counts as administrative, and the tree lists it after the civil causes."""
+    names = [line.strip() for line in table_lines(__package__, "causes.txt")]
+    civil = set(names[: names.index("行政案由")])
+    return {name: "civil" if name in civil else "administrative" for name in names}
+
+
+def kind_of_cause(cause: str | None) -> str | None:
+    return _kinds().get(cause or "")
 
 
 def cause_ancestors(cause: str) -> tuple[str, ...]:
@@ -67,15 +83,15 @@ def official_cause(name: str) -> str | None:
     return _spellings().get(name) or _spellings().get(name + "纠纷")
 
 
-def named_cause(text: str, span: Span) -> Mention | None:
+def named_cause(text: str, span: Span, kind: str | None = None) -> Mention | None:
     """The most specific cause in a stretch of text, such as a title."""
-    match = max(_pattern().finditer(text, *span), key=lambda m: len(m[0]), default=None)
+    match = max(_pattern(kind).finditer(text, *span), key=lambda m: len(m[0]), default=None)
     if match and (cause := official_cause(match[0])):
         return Mention("cause", cause, Span(*match.span()))
     return None
 
 
-def pleaded_cause(text: str, span: Span) -> Mention | None:
+def pleaded_cause(text: str, span: Span, kind: str | None) -> Mention | None:
     """The cause in the sentence that names the case: 原告甲诉被告乙民间借贷纠纷一案."""
-    causes = (named_cause(text, Span(*m.span())) for m in _CASE_NAMED.finditer(text, *span))
+    causes = (named_cause(text, Span(*m.span()), kind) for m in _CASE_NAMED.finditer(text, *span))
     return next(filter(None, causes), None)

@@ -16,8 +16,10 @@ _BRACKETED = rf"[（〈﹤]{NUMBER}[）〉﹥]"
 _SUBDIVISION = (
     rf"(?:第?(?:{NUMBER}|{_BRACKETED})(?:[、，和及]?第?(?:{NUMBER}|{_BRACKETED})){{0,8}}?[款项])"
 )
+# A slip puts a 条 within a number: 第五百条零九条 for 509, 第六十条七条 for 67.
+_STRAY = "(?:(?<=[百千])条(?=零|.十)|(?<=十)条(?=[一二三四五六七八九]条))"
 _ARTICLES = re.compile(
-    rf"""(?P<ordinal>第)?(?P<numbers>{NUMBER}(?:、第?{NUMBER}){{0,12}})条
+    rf"""(?P<ordinal>第)?(?P<numbers>{NUMBER}(?:、第?{NUMBER}){{0,12}}(?:{_STRAY}{NUMBER})?)条
     (?:之(?P<insert>[一二三四五六七八九])(?![款项]))?
     (?P<parts>(?:[、，和及之的与]?{_SUBDIVISION}){{0,12}})""",
     re.VERBOSE,
@@ -161,7 +163,8 @@ def _read(
     match: re.Match[str], act: str, version: str | None, after: str | None = None
 ) -> Iterator[Citation]:
     """The citations of one match. `after` is the article before it, where they form a range."""
-    numbers = [n for n in map(read_number, re.findall(NUMBER, match["numbers"])) if n]
+    numerals = re.findall(NUMBER, match["numbers"].replace("条", ""))
+    numbers = [n for n in map(read_number, numerals) if n]
     if not numbers:
         return
     if after and after.isdigit() and numbers[0] - int(after) <= _LONGEST_RANGE:

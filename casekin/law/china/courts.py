@@ -1,28 +1,22 @@
 """What a court's name and a case number tell: level, region, kind of case and procedure."""
 
 import re
+from collections.abc import Mapping
 
-from casekin.core.records import FORMS, KINDS, OUTCOMES, PENALTIES
-
-_LEVELS = {"supreme": "最高", "high": "高级", "intermediate": "中级", "basic": "基层"}
-_RANKED_AS_INTERMEDIATE = re.compile("中级|海事法院|知识产权法院|金融法院")
-
-# Since 2016 a case number gives the province by its one-character name.
-_PROVINCES: dict[str, str] = dict(
-    zip(
-        "京津冀晋内辽吉黑沪苏浙皖闽赣鲁豫鄂湘粤桂琼渝川黔云藏陕甘青宁新",
-        re.findall(
-            "内蒙古|黑龙江|..",
-            "北京天津河北山西内蒙古辽宁吉林黑龙江上海江苏浙江安徽福建江西山东河南"
-            "湖北湖南广东广西海南重庆四川贵州云南西藏陕西甘肃青海宁夏新疆",
-        ),
-        strict=True,
-    )
+from casekin.core.records import FORMS, KINDS, OUTCOMES, PENALTIES, Span
+from casekin.law.china.directory import (
+    PROVINCE,
+    PROVINCES,
+    SUPREME_COURT,
+    city_court,
+    court_numbering,
+    courts_named,
+    find_court,
+    short_name,
 )
 
-_MUNICIPALITIES = ("北京", "天津", "上海", "重庆")  # each has several intermediate courts
-_AUTONOMOUS = {"内蒙古": "", "西藏": "", "广西": "壮族", "宁夏": "回族", "新疆": "维吾尔"}
-_BARE = {"中级法院", "高级法院", "法院"}
+_LEVELS = {"supreme": "最高", "high": "高级", "intermediate": "中级", "basic": "基层"}
+_RANKED_AS_INTERMEDIATE = re.compile("中级|中院|海事法院|知识产权法院|金融法院|战区|总直属|军区军事")
 _CITY = re.compile("(.{2,20}?(?:市|自治州|地区|盟)).{1,12}[区县旗市]人民法院")
 
 # Enforcement counts as civil, and state compensation as administrative.
@@ -38,6 +32,7 @@ _PROCEDURES = {
     "second instance": "终|二审",
     "first instance": "初|重字|一审",
 }
+_REVIEWED = re.compile("复核终结|报请本院核准|(?:依法|本院)[^。]{0,20}进行了复核")
 _FORMS = dict(zip(FORMS, ("判决", "裁定", "决定", "调解", "通知"), strict=True))
 PROCEDURE_NAMES = {
     "death-penalty review": "死刑复核",
@@ -64,31 +59,31 @@ _NAMES = {
 def court_level(court: str) -> str:
     if "最高" in court:
         return "supreme"
-    if "高级" in court:
+    if re.search("高级|高院|兵团分院|解放军军事法院", court):
         return "high"
     return "intermediate" if _RANKED_AS_INTERMEDIATE.search(court) else "basic"
 
 
 def court_above(name: str, region: str | None) -> str | None:
-    """The next higher court, where the name tells it."""
-    level = court_level(name)
-    if level == "high":
-        return "最高人民法院"
-    if level == "intermediate":
-        suffix = "市" if region in _MUNICIPALITIES else "省"
-        suffix = f"{_AUTONOMOUS[region]}自治区" if region in _AUTONOMOUS else suffix
-        return region and f"{region}{suffix}高级人民法院"
-    city = _CITY.fullmatch(name)
-    return f"{city[1]}中级人民法院" if city and region not in _MUNICIPALITIES else None
+    """The next higher court today. One that the directory lacks may tell it by its name."""
+    if court := find_court(name, region=region):
+        return court.above.name if court.above else None
+    if court_level(name) != "basic":
+        high = find_court(f"{region}高级人民法院")
+        return SUPREME_COURT.name if court_level(name) == "high" else high and high.name
+    if city := city_court(name):
+        return city.name
+    named = _CITY.fullmatch(name)
+    return f"{named[1]}中级人民法院" if named and not PROVINCE.fullmatch(named[1]) else None
 
 
 def is_same_court(one: str, other: str, region: str | None) -> bool:
-    """Either name may lack its province."""
-    province = f"^{region}(?:省|.{{0,3}}自治区|(?!市))|人民"
-    one, other = (re.sub(province, "", court) for court in (one, other))
-    # A name that is left without any place must not match every court of its level.
-    is_tail = one.endswith(other) or other.endswith(one)
-    return one == other or (is_tail and not _BARE & {one, other})
+    """Under any spelling or former name. Either name may lack its province."""
+    first, second = (find_court(name, region=region) for name in (one, other))
+    if first or second:
+        return first is second
+    province = f"^(?:{region}|.{{2,3}}(?=省))(?:省|.{{0,3}}自治区|(?!市))"
+    return re.sub(province, "", short_name(one)) == re.sub(province, "", short_name(other))
 
 
 def find_court_level(name: str) -> str | None:
@@ -98,15 +93,47 @@ def find_court_level(name: str) -> str | None:
 
 def find_value(field: str, name: str) -> str | None:
     if field == "region":
-        return _PROVINCES.get(name) or region(name, "")
+        named = PROVINCE.match(name)
+        return PROVINCES.get(name) or (named[1] if named else None)
     return _NAMES[field].get(name.removesuffix("书"))
 
 
 def region(court: str, case_number: str) -> str | None:
-    if named := next((name for name in _PROVINCES.values() if court.startswith(name)), None):
-        return named
-    coded = re.match(r"\W[0-9]{4}\W(.)[0-9]{2}", case_number)
-    return _PROVINCES.get(coded[1]) if coded else None
+    """The province in which the court sits. None where namesakes leave it open."""
+    if known := find_court(court, case_number):
+        return known.region
+    named = PROVINCE.match(court)
+    if named and not courts_named(court):
+        return named[1]
+    if coded := re.match(r"\W[0-9]{4}\W(.)[0-9]{2}", case_number):
+        return PROVINCES.get(coded[1])
+    regions = {own.region for own in courts_named(court) or filter(None, [city_court(court)])}
+    return regions.pop() if len(regions) == 1 else None
+
+
+def full_name(court: str, case_number: str) -> str:
+    """A name as it is printed; but the directory's for a short one, or for none and a number."""
+    if not court:
+        known = court_numbering(case_number)
+    else:
+        is_short = re.search("[中高]院|最高法$", court)
+        known = find_court(court, case_number) if is_short else None
+    return known.name if known else court
+
+
+def respelt_number(number: str) -> str:
+    """With the year in brackets and in digits: （2016）苏01刑终80号 for 2O16苏01刑终80号."""
+    slip = re.match(r"\W?([12][09Oo][0-9Ool]{2})\W?(?=[一-鿿])", number)
+    if not slip or re.match(r"\W[0-9]{4}\W", number):
+        return number
+    return f"（{slip[1].translate(str.maketrans('Ool', '001'))}）{number[slip.end() :]}"
+
+
+def recited_procedure(text: str, sections: Mapping[str, Span], court: str) -> str | None:
+    """The supreme court publishes its reviews of death sentences without their numbers."""
+    opening = sections.get("parties", Span(0, 0)).of(text)
+    is_review = court_level(court) in ("supreme", "high") and _REVIEWED.search(opening)
+    return "death-penalty review" if is_review else None
 
 
 def kind(*clues: str) -> str | None:

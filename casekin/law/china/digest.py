@@ -1,75 +1,188 @@
-"""Read a digest: a guiding case (指导性案例), or an entry in the courts' case database."""
+"""Read a digest: a guiding or typical case, an entry in the case database, or a gazette report."""
 
 import re
+from functools import lru_cache
+from itertools import pairwise
 
 from casekin.core.records import Span
+from casekin.law.china import layout
+from casekin.law.china.guiding import LABEL
+from casekin.law.china.instances import Instance, decision_end, find_instances, stage
 from casekin.law.china.layout import CASE_NUMBER, COURT, Parts, spans
 from casekin.law.china.numerals import DATE
 
-_SECTIONS = {
-    "关键词": "keywords",
-    "裁判要旨": "holding",
-    "裁判要点": "holding",
-    "执行要旨": "holding",
-    "相关法条": "index",
-    "关联索引": "index",
-    "基本案情": "facts",
-    "裁判结果": "verdict",
-    "执行结果": "verdict",
-    "裁判理由": "reasoning",
-    "执行理由": "reasoning",
+_HEADINGS = {
+    "keywords": "关键词",
+    "holding": "裁判要旨 裁判要点 裁判摘要 执行要旨 执行要点 执行实施要点 法律要旨 要旨",
+    "index": "相关法条 关联索引 相关法律规定 相关规定 相关立法",
+    "facts": "基本案情及裁判结果 基本案情 简要案情 案情简介",
+    "verdict": "裁判结果 执行结果 审理结果 案件结果 终审判决 终审结果",
+    "history": "诉讼过程和结果 诉讼过程 检察机关履职过程 检察机关履职情况 检察履职情况 检察机关监督情况",
+    "reasoning": "裁判理由 执行理由 指导意义 典型意义",
 }
+_SECTIONS = {word: name for name, words in _HEADINGS.items() for word in words.split()}
+_WORDS = "|".join(_SECTIONS)
+# These also start ordinary sentences, so they head a section only in brackets or alone.
+_EVERYDAY = "相关规定|相关法律规定|诉讼过程|终审判决|终审结果|案件结果|审理结果"
+_ORDINAL = "(?:[一二三四五六七]、|（[一二三四五六七]）)"
+MARKED_HEADING = rf"[【\[［〔](?:{_WORDS})[】\]］〕]|（[一二三四五六七]）(?:基本案情|简要案情)"
 SECTION_HEADING = (
-    rf"(?:[一二三四五六七]、)?[【\[［〔]?({'|'.join(_SECTIONS)})(?![的是与和，])[】\]］〕]?：?"
+    rf"{_ORDINAL}?(?:[【\[［〔]|(?!(?:{_EVERYDAY})[^\n：和]))({_WORDS})(?![的是与和，])[】\]］〕]?：?"
 )
 
-_SECTION_HEADING = re.compile(rf"^{SECTION_HEADING}\n?", re.MULTILINE)
-_LABELS = {
-    "title": re.compile(
-        r"(?:^|(?<=[0-9号：]))(?!入库|指导|号)[一-鿿“][^\n]{2,120}?案(?=$|——|（)", re.MULTILINE
-    ),
-    "guiding": re.compile(r"指导性?案例第?[0-9]+号"),
-}
+# The Procuratorate heads the steps of its work as each case needs.
+_SECTION_HEADING = re.compile(rf"^(?:{SECTION_HEADING}|【([一-鿿]{{4,16}})】$)\n?", re.MULTILINE)
+_LABEL = re.compile(rf"(?:^[# ]{{0,6}}|(?<=[（案]))(?:最高人民(?:法院|检察院))?({LABEL})", re.MULTILINE)
+_TITLE = re.compile(
+    rf"""^(?:[# ]{{0,6}}|标题：)(?:(?:最高人民(?:法院|检察院))?{LABEL}[：\n]?|[^\n。]{{4,40}}之.{{1,2}}：|.{{0,4}}[-0-9]{{15,18}})?+
+    (?!入库)(?P<title>[^\n。]{{2,150}}?案(?![例件外一]))(?:$|—|（|【|\[|(?P=title)|(?<=：..))""",
+    re.MULTILINE | re.VERBOSE,
+)
+_WRAPPED_TITLE = re.compile(r"^[^\n。：（）]{0,60}(?:诉|与|、)[^\n。：（）]{0,40}(?<![案号])\n\Z", re.M)
 _DATABASE_NUMBER = re.compile(r"(?<![0-9])20[0-9]{2}[-—–][0-9]{2}[-—–][0-9](?:[-—–][0-9]{3}){2}")
-# 二审：某法院（2023）示01刑终52号刑事裁定（2023年9月8日）, or 某法院于某日作出（2023）…号判决.
-_INSTANCE = re.compile(
+# 二审：某法院（2023）示01刑终52号刑事裁定（2023年9月8日）
+_INDEXED = re.compile(
     rf"""(?:^|(?<=[：。，；]))(?P<court>{COURT})
-    (?:[^。0-9]{{0,10}}(?P<early>{DATE})?[^。0-9]{{0,30}}?作出了?)?
     (?P<number>{CASE_NUMBER})(?P<form>[一-鿿]{{0,10}}(?:判决|裁定|决定|调解))?书?
-    (?:（(?P<late>{DATE})）)?""",
+    (?:（(?P<date>{DATE})）)?""",
     re.VERBOSE | re.MULTILINE,
 )
+_NUMBER_LINE = re.compile(rf"^{CASE_NUMBER}$", re.MULTILINE)
+_REASONS = re.compile(r"^[^\n。，]{0,40}(?:法院|裁判)[^\n。，]{0,8}认为", re.MULTILINE)
+_BODY = re.compile(
+    rf"^(?:{layout.PARTY_ROLE}(?:：|[^，。\n]{{2,12}}[，。])|(?:原?公诉|抗诉)机关|[^\n，。]{{2,30}}法院$)",
+    re.MULTILINE | re.VERBOSE,
+)
+_HEAD = 400  # characters, in which a report without headings gives its title
 
 
+@lru_cache(4)
 def digest_parts(text: str) -> Parts | None:
     """None if the text is no digest. A digest stands for the last instance that it reports."""
-    if not (sections := _sections(text)):
+    sections = _sections(text)
+    labels = _labels(text, sections.get("heading", Span(0, _HEAD)))
+    is_headed = "holding" in sections or {"keywords", "facts"} <= sections.keys()
+    if not is_headed and "guiding" not in labels and not _is_report(text, labels):
         return None
-    found = {}
-    for name in ("index", "verdict", "facts"):
-        if instances := list(_INSTANCE.finditer(text, *sections.get(name, Span(0, 0)))):
-            last = instances[-1]
-            date = "late" if last["late"] else "early"
-            found = spans(last, court="court", case_number="number", form="form", date=date)
+    if "facts" not in sections and layout.find_heading(text) and layout.find_signature(text):
+        return _with_judgment(text, sections, labels)
+    if "facts" not in sections:
+        sections |= _unheaded(text, sections, labels)
+    found, procedure = {}, None
+    for name in ("verdict", "history", "facts"):
+        if name in sections and (told := list(find_instances(text, sections[name]))):
+            floor = min(sections.get("history", sections[name]).start, sections[name].start)
+            found, procedure = told[-1].found, stage(text, told[-1].start, floor)
+            sections |= _around(text, name, sections, told)
             break
-    labels = {name: pattern.search(text, *sections["heading"]) for name, pattern in _LABELS.items()}
-    labels["database_number"] = _DATABASE_NUMBER.search(text)
-    found |= {name: Span(*match.span()) for name, match in labels.items() if match}
-    # The case database tells the outcome at the end of the facts.
-    start, end = sections["facts"]
-    if "verdict" not in sections and (first := _INSTANCE.search(text, (start + end) // 2, end)):
-        sections |= {"facts": Span(start, first.start()), "verdict": Span(first.start(), end)}
-    return Parts(dict(sorted(sections.items(), key=lambda item: item[1])), found)
+        if name in sections:
+            break
+    if indexed := list(_INDEXED.finditer(text, *sections.get("index", Span(0, 0)))):
+        found = spans(indexed[-1], court="court", case_number="number", form="form", date="date")
+    if number := _NUMBER_LINE.search(text, *sections["heading"]):
+        found = {"case_number": Span(*number.span())} | found
+    sections = {name: span for name, span in sections.items() if span.of(text).strip()}
+    return Parts(dict(sorted(sections.items(), key=lambda item: item[1])), found | labels, procedure)
+
+
+def digest_starts(text: str) -> list[int]:
+    """Guiding cases are issued in batches. Each starts at its number, or at the title above it."""
+    starts = [0]
+    for facts, following in pairwise(m for m in _headings(text) if m[1] == "基本案情"):
+        labels = [*_LABEL.finditer(text, facts.end(), following.start())]
+        lines = (text.rfind("\n", 0, label.start()) + 1 for label in labels)
+        if start := next((at for at in lines if "。" not in text[at : text.find("\n", at)]), 0):
+            above = text.rfind("\n", 0, start - 1) + 1
+            starts.append(above if text[start - 2] == "案" and text[start] == "（" else start)
+    return starts
+
+
+def _headings(text: str) -> list[re.Match[str]]:
+    has_any = "案情" in text or "裁判摘要" in text or "关键词" in text or "裁判要" in text
+    return list(_SECTION_HEADING.finditer(text)) if has_any else []
 
 
 def _sections(text: str) -> dict[str, Span]:
-    headings = list(_SECTION_HEADING.finditer(text)) if "基本案情" in text else []
-    names = [_SECTIONS[heading[1]] for heading in headings]
-    # Some judgments use these headings for their own parts, but never state a holding.
-    if "facts" not in names or not {"holding", "keywords"}.intersection(names):
+    headings = _headings(text)
+    if not any(heading[1] for heading in headings):
         return {}
+    headings = headings[next(n for n, heading in enumerate(headings) if heading[1]) :]
     sections = {"heading": Span(0, headings[0].start())}
     ends = [heading.start() for heading in headings[1:]] + [len(text)]
-    for name, heading, end in zip(names, headings, ends, strict=True):
-        sections.setdefault(name, Span(heading.end(), end))
+    last = "heading"
+    for heading, end in zip(headings, ends, strict=True):
+        name = _SECTIONS.get(heading[1], "history" if last in ("facts", "history") else last)
+        if name == last or (name in sections and not heading[0].startswith("【")):
+            sections[last] = Span(sections[last].start, end)
+        elif name not in sections:
+            sections[name], last = Span(heading.end(), end), name
     return sections
+
+
+def _labels(text: str, heading: Span) -> dict[str, Span]:
+    found = {}
+    if label := _LABEL.search(text, *heading):
+        found["guiding"] = Span(*label.span(1))
+    if title := _TITLE.search(text, *heading):
+        start, end = title.span("title")
+        is_whole = start != title.start() or "诉" in title["title"] or title["title"] in text[end:]
+        above = None if is_whole else _WRAPPED_TITLE.search(text, 0, start)
+        found["title"] = Span(above.start() if above else start, end)
+    if number := _DATABASE_NUMBER.search(text):
+        found["database_number"] = Span(*number.span())
+    return found
+
+
+def _is_report(text: str, labels: dict[str, Span]) -> bool:
+    """It has a title, and neither a judgment's heading nor its signatures."""
+    if "title" not in labels or "。" in text[: labels["title"].start]:
+        return False
+    heading = layout.find_heading(text)
+    is_signed = layout.find_signature(text) or layout.SIGNERS.search(text)
+    return not is_signed and not (heading and heading["number"])
+
+
+def _with_judgment(text: str, sections: dict[str, Span], labels: dict[str, Span]) -> Parts | None:
+    """The gazette prints the supreme court's own judgments whole, below their holding."""
+    own, found, _ = layout.judgment_parts(text)
+    start = found["court"].start
+    if "holding" in sections and sections["holding"].start < start:
+        holding = Span(sections["holding"].start, min(start, sections["holding"].end))
+        own = own | {"heading": sections["heading"], "holding": holding}
+    elif "guiding" not in labels:
+        return None
+    return Parts(dict(sorted(own.items(), key=lambda item: item[1])), found | labels)
+
+
+def _unheaded(text: str, sections: dict[str, Span], labels: dict[str, Span]) -> dict[str, Span]:
+    """A gazette report heads only its holding, which ends where the parties are listed."""
+    if "holding" in sections:
+        start, end = sections["holding"]
+        body = _BODY.search(text, start, min(end, start + 2000))
+        first = body.start() if body else text.find("\n", start, end) + 1 or end
+        return {"holding": Span(start, first), "facts": Span(first, end)}
+    first = max(span.end for name, span in labels.items() if span.start < _HEAD)
+    first += len(text[first:]) - len(re.sub(rf"\A\n(?:{CASE_NUMBER}\n)?", "", text[first:]))
+    end = sections["heading"].end if sections else len(text)
+    return {"heading": Span(0, first), "facts": Span(first, end)}
+
+
+def _around(
+    text: str, name: str, sections: dict[str, Span], told: list[Instance]
+) -> dict[str, Span]:
+    """The verdict is the last instance's alone. What led to it is the history."""
+    start, end = sections[name]
+    last = told[-1].start
+    cuts = {"verdict": Span(last, decision_end(text, Span(last, end)))}
+    if name == "verdict":
+        earlier = sections.get("history")
+        is_next = earlier and earlier.end <= start
+        return cuts | {"history": Span(earlier.start if earlier and is_next else start, last)}
+    if name == "history":
+        return cuts | {"history": Span(start, last)}
+    floor = told[-2].start if len(told) > 1 else start
+    reasons = None if "reasoning" in sections else _REASONS.search(text, floor, last)
+    reasoned = reasons.start() if reasons else last
+    first = min(told[0].start, reasoned)
+    cuts |= {"reasoning": Span(reasoned, last)} if reasons else {}
+    return cuts | {"facts": Span(start, first), "history": Span(first, reasoned)}

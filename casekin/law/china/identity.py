@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from casekin.law.china import layout
-from casekin.law.china.digest import digest_parts
+from casekin.law.china.digest import digest_parts, digest_starts
 
 _PUNCTUATION = "\n ，。、；：,:（）“”‘’\"'《》〈〉<>﹤﹥＜＞〔〕[]［］【】"
 _ZERO_OF_A_YEAR = re.compile("二[○◯零0OoΟО]")
@@ -20,7 +20,7 @@ def recognises(text: str) -> bool:
 
 def split_judgments(text: str) -> list[str]:
     """A new judgment starts at a heading below the signatures of the one before."""
-    starts = [0]
+    starts = digest_starts(text)
     while (signature := layout.find_signature(text, starts[-1])) and (
         heading := layout.HEADING.search(text, signature.end())
     ):
@@ -35,7 +35,7 @@ def split_judgments(text: str) -> list[str]:
 
 def essence(text: str) -> str:
     """The words from the court's name to the date under the last signatures."""
-    if digest := digest_parts(text):
+    if (digest := digest_parts(text)) and "closing" not in digest.sections:
         body = text[digest.sections["heading"].end :]
     else:
         heading = layout.find_heading(text)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from casekin.core.records import Case, Citation, Mention, Provision, Span
-from casekin.law.china import acts, causes, charges, courts, disputes, layout, outcomes
+from casekin.law.china import acts, causes, charges, courts, disputes, guiding, layout, outcomes
 from casekin.law.china.citations import find_citations
 from casekin.law.china.digest import digest_parts
 from casekin.law.china.numerals import read_date
@@ -13,6 +13,7 @@ from casekin.law.china.reviews import reviews
 from casekin.law.china.sentences import sentence
 from casekin.law.china.typography import normalise
 
+_OPENING = 1500  # characters of the facts, in which a case is named
 _NOT_A_NAME = re.compile(
     "一案|到庭|[诉辩]称|不服|纠纷|请求|[原被]告|[上申]诉|申请|第三人|本院|^[因的]"
 )
@@ -20,26 +21,30 @@ _NOT_A_NAME = re.compile(
 
 def parse_judgment(case_id: str, text: str, stated: Mapping[str, str]) -> Case:
     """What the text says comes first, except for the title and cause that a database gives."""
-    sections, found = digest_parts(text) or layout.judgment_parts(text)
+    sections, found, told_procedure = digest_parts(text) or layout.judgment_parts(text)
     stated = {name: normalise(value).replace("\n", "") for name, value in stated.items()}
     values = stated | {name: span.of(text).replace("\n", "") for name, span in found.items()}
-    number, court, form = (values.get(name, "") for name in ("case_number", "court", "form"))
+    number = courts.respelt_number(values.get("case_number", ""))
+    court, form = courts.full_name(values.get("court", ""), number), values.get("form", "")
     title = stated.get("title") or values.get("title", "")
     date = read_date(values.get("date", "")) or read_date(stated.get("date", ""))
+    guiding_number = guiding.guiding_number(values.get("guiding", ""))
 
     code = number[6:]
-    keywords = sections.get("keywords", Span(0, 0)).of(text)[:2]
-    kind = courts.kind(code, form, keywords, "".join(re.findall("刑事|民事|行政", title)))
+    kind = _kind(text, sections, code, form, title)
     convicted = charges.convictions(text, sections) if kind in ("criminal", None) else []
     kind = kind or ("criminal" if convicted else None)
     charged = [charge.value for charge in convicted]
     if kind == "criminal" and not charged:
         charged = charges.titled_charges(stated.get("cause") or title)
     cause, cause_mentions = (
-        (None, []) if kind == "criminal" else _cause(text, sections, title, stated)
+        (None, []) if kind == "criminal" else _cause(text, sections, title, stated, kind)
     )
-    procedure = courts.procedure(
-        code, "".join(re.findall("[一二再]审|死刑复核|执行裁定", title + form))
+    kind = kind or causes.kind_of_cause(cause)
+    procedure = (
+        courts.procedure(code, "".join(re.findall("[一二再]审|死刑复核|执行裁定", title + form)))
+        or told_procedure
+        or courts.recited_procedure(text, sections, court)
     )
     parties = list(_parties(text, sections))
     # The annex reprints articles, with their own cross-references.
@@ -55,11 +60,11 @@ def parse_judgment(case_id: str, text: str, stated: Mapping[str, str]) -> Case:
         found = found | ({"title": found["form"]} if "form" in found else {})
     if not read_date(values.get("date", "")):  # it is masked, or impossible
         found.pop("date", None)
-    values |= {"title": title, "date": str(date)}
+    values |= {"title": title, "date": str(date), "court": court, "case_number": number}
     mentions = [Mention(name, values[name], span) for name, span in found.items()]
     if procedure and "case_number" in found:
         mentions.append(Mention("procedure", procedure, found["case_number"]))
-    precedents = tuple(find_precedents(text, number, title))
+    precedents = tuple(find_precedents(text, [number, guiding_number or ""]))
     verdict = sections.get("verdict", Span(0, 0)).of(text)
     outcome = outcomes.outcome(verdict, kind, procedure)
     claims, findings = disputes.voices(text, sections.get("facts", Span(0, 0)))
@@ -76,6 +81,8 @@ def parse_judgment(case_id: str, text: str, stated: Mapping[str, str]) -> Case:
         procedure=procedure,
         cause=cause,
         authority=_authority(found),
+        issuer=guiding.issuer(guiding_number) if guiding_number else None,
+        guiding_number=guiding_number,
         database_number=re.sub("[—–]", "-", values.get("database_number", "")) or None,
         parties=tuple(dict.fromkeys(party.value for party in parties)),
         charges=tuple(dict.fromkeys(charged)),
@@ -107,14 +114,35 @@ def _parties(text: str, sections: Mapping[str, Span]) -> Iterator[Mention]:
             yield Mention("party", party["name"], Span(*party.span("name")))
 
 
+def _kind(text: str, sections: Mapping[str, Span], code: str, form: str, title: str) -> str | None:
+    """A number is misprinted more often than a form, and a prosecutor settles a conflict."""
+    by_number = courts.kind(code)
+    by_form = courts.kind("".join(re.findall("^(?:刑事|民事|行政)", form)))
+    if by_number and by_form and by_number != by_form:
+        is_prosecuted = re.search("公诉机关|被告人|罪犯", text[: _OPENING // 3])
+        is_form_wrong = (by_form == "criminal") != bool(is_prosecuted)
+        return by_number if is_form_wrong else by_form
+    keyword = re.match("刑事|民事|行政|执行|国家赔偿", sections.get("keywords", Span(0, 0)).of(text))
+    stated = courts.kind(code, form, keyword[0] if keyword else "")
+    if stated or "holding" not in sections:
+        return stated or courts.kind("".join(re.findall("刑事|民事|行政", title)))
+    laws = "".join(re.findall("刑法|(?:刑事|民事|行政)诉讼法", sections.get("index", Span(0, 0)).of(text))[:1])
+    is_charged = charges.titled_charges(title) and "诉" not in title.removesuffix("诉案")
+    return courts.kind(*re.findall("刑事|民事|行政", title), laws, "刑" if is_charged else "")
+
+
 def _cause(
-    text: str, sections: Mapping[str, Span], title: str, stated: Mapping[str, str]
+    text: str, sections: Mapping[str, Span], title: str, stated: Mapping[str, str], kind: str | None
 ) -> tuple[str | None, list[Mention]]:
-    opening = sections.get("facts", sections.get("parties", Span(0, 0))).start + 1500
-    pleaded = causes.pleaded_cause(text, Span(0, opening))
-    titled = causes.named_cause(title, Span(0, len(title)))
-    keyword = causes.named_cause(text, sections.get("keywords", Span(0, 0)))
-    named = pleaded or titled or keyword
+    opening = sections.get("facts", sections.get("parties", Span(0, 0))).start + _OPENING
+    pleaded = causes.pleaded_cause(text, Span(0, opening), kind)
+    titled = causes.named_cause(title, Span(0, len(title)), kind)
+    keyword = causes.named_cause(text, sections.get("keywords", Span(0, 0)), kind)
+    # A digest's facts may tell of other suits, and its editors chose its title.
+    is_title_better = titled and (
+        "holding" in sections or (pleaded and pleaded.value in causes.cause_ancestors(titled.value))
+    )
+    named = titled if is_title_better else pleaded or titled or keyword
     given = stated.get("cause")
     cause = (causes.official_cause(given) if given else None) or (named.value if named else given)
     return cause or None, [pleaded] if pleaded and pleaded.value == cause else []

@@ -29,8 +29,14 @@ HEADING = re.compile(
 )
 _SIGNATURE = re.compile(
     rf"[\n。）]{_JUDGE}[^。，]{{0,150}}?(?P<date>{DATE}|{_MASKED_DATE})(?![，至起])"
-    rf"|[\n。](?P<bare_date>{DATE}|{_MASKED_DATE})(?=[\n、]?(?:{SIGNER}|本件与原本|$))"
+    rf"|[\n。](?P<bare_date>{DATE}|{_MASKED_DATE})"
+    rf"(?=[\n、]?(?:{SIGNER}|本件与原本|$)|(?<![0-9]日)(?<![0-9])\n(?:附|注|抄送|.\n))"
 )
+# Signatures whose date is missing or misprinted. A copy may break a line after any character.
+SIGNERS = re.compile(
+    rf"(?<=[\n。])(?:{SIGNER}|审\n判[长员])(?:[^。，\n]{{0,8}}(?:\n|。?$)|.{{2,4}}{SIGNER})", re.MULTILINE
+)
+_ANNEX = re.compile(r"(?<=\n)(?:（?[本此]页无正文|[【［（]?附[^。\n]{0,20}(?:法律|法条|条文)[^。\n]{0,12}\n)")
 # How far down a text its heading may stand, below a title and a site's details.
 _HEADING_REACH = 3000
 _REMEMBERED = 4  # each step of reading one text asks for its heading and signatures
@@ -42,6 +48,13 @@ TITLE_LINE = re.compile(rf"^(?:标题：)?(.{{2,150}}(?:{FORM}|案)(?:（.{{1,8}
 _COURT_LINE = re.compile(rf"^(?:审理法院：|法院：|中华人民共和国)?({COURT})$", re.MULTILINE)
 _FORM_LINE = re.compile(rf"^[一-鿿]{{0,14}}{FORM}$", re.MULTILINE)
 _NUMBER_LINE = re.compile(rf"^.{{0,6}}?({CASE_NUMBER})", re.MULTILINE)
+# Alone on its line a number may lack its brackets, or have a letter for a digit of its year.
+_NUMBER_ALONE = re.compile(
+    r"^(?:案号：)?(\W?[12][09Oo][0-9Ool]{2}\W?[一-鿿][^\n，。年]{1,24}[0-9]号(?:之.)?)$", re.MULTILINE
+)
+_NAMES_THE_TEXT = re.compile(
+    rf"[^。\n]{{0,200}}?(?:(?:{FORM}|案)(?:（.{{1,8}}）)?\n|{FORM}{COURT}|\n{COURT}\n)"
+)
 _VERDICT_CUE = re.compile("如下(?:(?<=[决定]如下)|协议)")  # a fixed start is quicker to find
 
 _HEARING_CLOSED = re.compile(r"(?:审理|审查|复核|审核)(?:终结|完毕|结束)。?\n?")
@@ -55,12 +68,19 @@ _REASONING_OPEN = re.compile(
 _VERDICT_OPEN = re.compile(
     r"(?:判决|裁定|决定|协议)(?:如下[：；。，]?|：(?=\n))\n?|[条款项][之的]规定：\n"
 )
+# Less usual words, which count only after the court's reasons.
+_VERDICT_FOLLOWS = re.compile(
+    r"""(?:判处|(?<=规定，)(?:合议|(?:判决)?意见))如下[：；。，]?\n? | (?:判决|裁定)(?:以下)?：\n?
+    | 规定[，；：。]?\n?(?=一、|被告人[^，。]{2,8}犯|驳回|[^，。]{0,12}决定[将对驳])""",
+    re.VERBOSE,
+)
 _GROUNDS = re.compile("依照|依据|根据")
 
 
 class Parts(NamedTuple):
     sections: dict[str, Span]
     found: dict[str, Span]  # of fields such as the court and the date
+    procedure: str | None = None  # as a digest tells it
 
 
 def spans(match: re.Match[str], **groups: str) -> dict[str, Span]:
@@ -70,9 +90,15 @@ def spans(match: re.Match[str], **groups: str) -> dict[str, Span]:
 @lru_cache(_REMEMBERED)
 def find_heading(text: str) -> re.Match[str] | None:
     """The last one above the parties: a page may name other judgments above its own."""
-    party = PARTY.search(text, 0, _HEADING_REACH)
+    party = _first_party(text)
     headings = HEADING.finditer(text, 0, party.start() if party else _HEADING_REACH)
     return max(headings, key=lambda h: (bool(h["number"]), h.start() if party else 0), default=None)
+
+
+def _first_party(text: str) -> re.Match[str] | None:
+    """A title may open like a party's line: 被告人王某盗窃一审刑事判决书."""
+    parties = PARTY.finditer(text, 0, _HEADING_REACH)
+    return next((p for p in parties if not _NAMES_THE_TEXT.match(text, p.start())), None)
 
 
 @lru_cache(_REMEMBERED)
@@ -88,13 +114,14 @@ def judgment_parts(text: str) -> Parts:
     heading = find_heading(text)
     found = spans(heading, court="court", form="form", case_number="number") if heading else {}
     # Where the heading is broken up or out of order, take its lines wherever they stand.
-    party = PARTY.search(text, 0, _HEADING_REACH)
+    party = _first_party(text)
     reach = party.start() if party else 200
     if line := _COURT_LINE.search(text, 0, reach):
         found.setdefault("court", Span(*line.span(1)))
     if lines := list(_FORM_LINE.finditer(text, 0, reach)):
         found.setdefault("form", Span(*lines[-1].span()))
-    if found and (number := _NUMBER_LINE.search(text, 0, reach)):
+    number = _NUMBER_LINE.search(text, 0, reach) if found else None
+    if number := number or _NUMBER_ALONE.search(text, 0, reach):
         found.setdefault("case_number", Span(*number.span(1)))
     heading_end = max((span.end for span in found.values()), default=0)
     if found and (titles := list(TITLE_LINE.finditer(text, 0, min(found.values()).start))):
@@ -104,13 +131,19 @@ def judgment_parts(text: str) -> Parts:
     if (signature := find_signature(text)) and signature.start() > heading_end:
         closing = signature.start() + 1
         found["date"] = Span(*signature.span("date" if signature["date"] else "bare_date"))
+    elif (cue := _VERDICT_CUE.search(text, heading_end)) and (
+        signers := SIGNERS.search(text, cue.end())
+    ):
+        closing = signers.start()
     return Parts(_sections(text, heading_end, closing), found)
 
 
 def _sections(text: str, heading_end: int, closing: int) -> dict[str, Span]:
     """The sections of a judgment. A text that has none of their cues is all facts."""
-    opening = max(_VERDICT_OPEN.finditer(text, heading_end, closing), key=_rank, default=None)
+    opening = _verdict_opening(text, heading_end, closing)
     verdict = opening.end() if opening else closing
+    ends = (cue.search(text, verdict, closing) for cue in (SIGNERS, _ANNEX))
+    closing = min((end.start() for end in ends if end), default=closing)
     reasoning = _reasoning_start(text, heading_end, verdict, has_verdict=bool(opening))
     starts = {
         "heading": 0,
@@ -126,6 +159,15 @@ def _sections(text: str, heading_end: int, closing: int) -> dict[str, Span]:
 
 def _sentence_start(text: str, floor: int, position: int) -> int:
     return max(text.rfind("。", floor, position) + 1, text.rfind("\n", floor, position) + 1, floor)
+
+
+def _verdict_opening(text: str, start: int, end: int) -> re.Match[str] | None:
+    """The facts may quote an agreement or an earlier verdict that opens with the same words."""
+    reasons = max(text.rfind("\n本院认为", start, end), start)
+    for cue, floor in ((_VERDICT_OPEN, reasons), (_VERDICT_FOLLOWS, reasons), (_VERDICT_OPEN, start)):
+        if opening := max(cue.finditer(text, floor, end), key=_rank, default=None):
+            return opening
+    return None
 
 
 def _rank(opening: re.Match[str]) -> tuple[bool, int]:

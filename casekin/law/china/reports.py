@@ -3,13 +3,13 @@
 import re
 
 from casekin.core.records import Case
-from casekin.law.china.tiers import binds
+from casekin.law.china.tiers import binds, is_guiding
 
 _OFFENCE_FOUND = re.compile("本院认为[^\n]{0,600}?构成")
 
 
 def treatment(case: Case) -> str:
-    if case.authority != "guiding":
+    if not is_guiding(case):
         return "consult"
     return "follow" if binds(case) else "not_followed"
 

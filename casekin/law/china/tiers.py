@@ -8,14 +8,15 @@ from typing import NamedTuple
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
 from casekin.core.records import UNVERIFIED, Case
-from casekin.law.china import courts
-from casekin.law.china.precedents import precedent_keys
+from casekin.law.china import courts, guiding
+from casekin.law.china.directory import courts_named, find_court
 from casekin.law.china.typography import normalise
 
 GUIDING, SUPREME, HIGH, LOCAL, REST = TIERS = range(1, 6)
 _RECENT_YEARS = 3
 _HEAD = 200  # characters, in which a published case says who published it
 _NO_LONGER_FOLLOWED = {"指导案例9号", "指导案例20号"}  # by 法〔2020〕343号
+_WITHDRAWN = re.compile("[【（](?:不再参照|已?失效)[】）]")
 
 
 class ChineseForum(NamedTuple):
@@ -27,7 +28,7 @@ class ChineseForum(NamedTuple):
     def tier_of(self, case: Case, finality: str) -> int:
         """The opinion counts only judgments in force, so one that was upset is in no tier."""
         head = case.title + case.text[:_HEAD]
-        if case.authority == "guiding":
+        if is_guiding(case):
             return GUIDING if binds(case) else REST
         if finality != UNVERIFIED:
             return REST
@@ -45,13 +46,16 @@ class ChineseForum(NamedTuple):
         """Outside the years that the opinion prefers. A guiding case does not age."""
         day = case.date or datetime.date.min
         is_past = (day.year + _RECENT_YEARS, day.month, day.day) < today.timetuple()[:3]
-        return is_past and case.authority != "guiding"
+        return is_past and not is_guiding(case)
 
     def _is_court(self, case: Case, name: str | None) -> bool:
         """Two provinces may have a district of one name."""
         if not (name and case.court) or (
             case.region and self.region and case.region != self.region
         ):
+            return False
+        # A name that several courts have is the forum's only if the case is of its province.
+        if not case.region and len(courts_named(case.court)) > 1:
             return False
         return courts.is_same_court(case.court, name, self.region)
 
@@ -69,10 +73,16 @@ def find_forum(
     region = courts.region(name, "") or courts.region(higher or "", "")
     if not region and len(known := regions_of(name)) == 1:
         [region] = known
-    if not region and not re.match(".{2,3}省", name):
+    if not region and not find_court(name) and not re.match(".{2,3}省|.*军事法院", name):
         raise InputError(Message("unknown_province", name=name))
     return ChineseForum(name, region, higher or courts.court_above(name, region))
 
 
+def is_guiding(case: Case) -> bool:
+    """For courts. The Procuratorate's guiding cases are addressed to prosecutors."""
+    return case.authority == "guiding" and case.issuer != guiding.PROCURATORATE
+
+
 def binds(case: Case) -> bool:
-    return case.authority == "guiding" and not _NO_LONGER_FOLLOWED & {*precedent_keys(case)}
+    is_marked = _WITHDRAWN.search(case.section("heading"))
+    return is_guiding(case) and not is_marked and case.guiding_number not in _NO_LONGER_FOLLOWED

@@ -1,10 +1,11 @@
 """Undo the accidents of how a judgment was typed, printed or copied."""
 
-import html
 import re
-import unicodedata
+from itertools import pairwise
 
-from casekin.law.china.digest import SECTION_HEADING
+from casekin.law.china.characters import plain_characters, simplified, unicode_form
+from casekin.law.china.digest import MARKED_HEADING, SECTION_HEADING
+from casekin.law.china.guiding import LABEL, guiding_number
 from casekin.law.china.layout import (
     CASE_NUMBER,
     FORM,
@@ -15,11 +16,6 @@ from casekin.law.china.layout import (
 )
 from casekin.law.china.numerals import NUMBER
 
-_ENTITY = re.compile(r"&(?:amp;)*(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b-\u200f\u2060\ufeff\ud800-\udfff]")
-# Full-width letters and digits, and the radicals that PDFs put in the place of characters.
-# NFKC on the whole text would turn Chinese punctuation into ASCII as well.
-_COMPATIBLE = re.compile("[０-９Ａ-Ｚａ-ｚ％．／－＋＊\u2f00-\u2fd5]+")
 _ASCII_MARK = re.compile(r"[();,:](?!(?<=[0-9][,:])[0-9]|(?<=:)//)")
 _WIDE_MARKS = dict(zip("();,:", "（）；，：", strict=True))
 
@@ -34,13 +30,15 @@ _PAGE_FURNITURE = re.compile(
 # A printed page holds 26 characters a line or more; headings and signatures are shorter.
 _SHORTEST_WRAPPED_LINE = 20
 _NARROWEST_COLUMN = 14  # as on a phone
-_ENDS_PARAGRAPH = re.compile(rf"(?:[。：；！？][”）]?|{FORM}(?:（.{{1,4}}）)?)$")
+_ENDS_PARAGRAPH = re.compile(rf"(?:[。：；！？][”）]?|发布）|{FORM}(?:（.{{1,4}}）)?)$")
 _STARTS_PARAGRAPH = re.compile(
     rf"""{PARTY_ROLE}(?:：|[^，。]{{2,12}}，[男女]) | 本院认为 | {SIGNER}：?[^，。]{{2,4}}$
     | {SECTION_HEADING} | —— | [一二再]审： | [^，。]{{2,25}}法院$
-    | [刑民行][事政].{{0,6}}{FORM}$ | {CASE_NUMBER}$""",
+    | [刑民行][事政].{{0,6}}{FORM}$ | {CASE_NUMBER}$ | {LABEL}(?:：|$) | 【[一-鿿]{{4,16}}】$""",
     re.VERBOSE,
 )
+_BEFORE_A_HEADING = re.compile(rf"(?<!^.、)(?={MARKED_HEADING})")
+_TITLE_ENDS = re.compile(r"(?<![一立本该涉在到作破报归投答方档])案(?:【.{2,4}】)?$")
 
 _NOTE = re.compile(r"（[^（）0-9]{1,8}）")
 
@@ -73,21 +71,16 @@ def normalise(text: str) -> str:
     return _without_advertisement(_with_heading_set_off("\n".join(_paragraphs(_lines(text)))))
 
 
-def plain_characters(text: str) -> str:
-    text = _ENTITY.sub(lambda entity: html.unescape(re.sub("(?:amp;)+(?=.)", "", entity[0])), text)
-    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-    return _COMPATIBLE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
-
-
 def name_key(name: str) -> str:
-    """Letters and digits alone; and of a name that holds a case number, just that number."""
-    key = re.sub(r"[^\w-]+|_", "", unicodedata.normalize("NFKC", name)).casefold()
+    """Letters and digits alone; and of a name that holds a case's number, just that number."""
+    key = simplified(re.sub(r"[^\w-]+|_", "", unicode_form("NFKC", name))).casefold()
     number = _TYPED_NUMBER.search(key) if len(key) <= _LONGEST_WITH_NUMBER else None
-    return "".join(number.groups("")) if number else key.replace("-", "")
+    return "".join(number.groups("")) if number else guiding_number(key) or key.replace("-", "")
 
 
 def is_case_number(name: str) -> bool:
-    return _TYPED_NUMBER.fullmatch(name_key(name)) is not None
+    key = name_key(name)
+    return bool(_TYPED_NUMBER.fullmatch(key) or guiding_number(key))
 
 
 def _lines(text: str) -> list[str]:
@@ -99,6 +92,8 @@ def _lines(text: str) -> list[str]:
         flat = _SPACED_OUT.sub(lambda run: run[0].replace(" ", ""), "\n".join(lines))
         lines = re.split(r"\n| (?<![0-9A-Za-z] )", flat)
     lines = [_NEEDLESS_SPACE.sub("", line) if " " in line else line for line in lines]
+    if "案情" in text or "裁判摘要" in text:  # a digest may have its headings within a line
+        lines = [part for line in lines for part in _BEFORE_A_HEADING.split(line)]
     return [line for line in lines if line and not _PAGE_FURNITURE.fullmatch(line)]
 
 
@@ -107,10 +102,13 @@ def _paragraphs(lines: list[str]) -> list[str]:
     narrow = len(lines) > 10 and _NARROWEST_COLUMN <= widest < _SHORTEST_WRAPPED_LINE + 3
     full = widest - 3 if narrow else _SHORTEST_WRAPPED_LINE
     paragraphs: list[list[str]] = []
-    for line in lines:
-        if paragraphs and _continues(paragraphs[-1][-1], line, full):
-            before = paragraphs[-1][-1][-1]
-            between_words = (before + line[0]).isascii() and (before + line[0]).isalpha()
+    is_head = True
+    for before, line in pairwise(["", *lines]):
+        is_head = is_head and "。" not in before
+        is_title = is_head and _TITLE_ENDS.search(before)
+        if before and not is_title and _continues(before, line, full):
+            joint = before[-1] + line[0]
+            between_words = joint.isascii() and joint.isalpha()
             paragraphs[-1].append(" " + line if between_words else line)
         else:
             paragraphs.append([line])
