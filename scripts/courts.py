@@ -151,7 +151,9 @@ def with_special(courts: list[Entry], supreme: Entry) -> list[Entry]:
             if rest:
                 local = name.removeprefix(path[0].place) if depth and path[0] else name
                 names = [short_name(own) for own in (local, *rest[1:])]
-                names += re.findall("兵团.+", names[0]) + re.findall("(?:兵团|解放军)(...+)", names[0])
+                names += re.findall("兵团.+", names[0]) + re.findall(
+                    "(?:兵团|解放军)(...+)", names[0]
+                )
                 by_name[name] = Entry(name, rest[:1], names, above)
             path[depth:] = [by_name[name]]
     return list(by_name.values())

@@ -16,7 +16,9 @@ from casekin.law.china.directory import (
 )
 
 _LEVELS = {"supreme": "最高", "high": "高级", "intermediate": "中级", "basic": "基层"}
-_RANKED_AS_INTERMEDIATE = re.compile("中级|中院|海事法院|知识产权法院|金融法院|战区|总直属|军区军事")
+_RANKED_AS_INTERMEDIATE = re.compile(
+    "中级|中院|海事法院|知识产权法院|金融法院|战区|总直属|军区军事"
+)
 _CITY = re.compile("(.{2,20}?(?:市|自治州|地区|盟)).{1,12}[区县旗市]人民法院")
 
 # Enforcement counts as civil, and state compensation as administrative.

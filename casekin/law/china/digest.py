@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from casekin.core.records import Span
 from casekin.law.china import layout
@@ -17,7 +17,7 @@ _HEADINGS = {
     "index": "相关法条 关联索引 相关法律规定 相关规定 相关立法",
     "facts": "基本案情及裁判结果 基本案情 简要案情 案情简介",
     "verdict": "裁判结果 执行结果 审理结果 案件结果 终审判决 终审结果",
-    "history": "诉讼过程和结果 诉讼过程 检察机关履职过程 检察机关履职情况 检察履职情况 检察机关监督情况",
+    "history": "诉讼过程和结果 诉讼过程 检察机关履职过程 检察机关履职情况 检察履职情况",
     "reasoning": "裁判理由 执行理由 指导意义 典型意义",
 }
 _SECTIONS = {word: name for name, words in _HEADINGS.items() for word in words.split()}
@@ -27,18 +27,27 @@ _EVERYDAY = "相关规定|相关法律规定|诉讼过程|终审判决|终审结
 _ORDINAL = "(?:[一二三四五六七]、|（[一二三四五六七]）)"
 MARKED_HEADING = rf"[【\[［〔](?:{_WORDS})[】\]］〕]|（[一二三四五六七]）(?:基本案情|简要案情)"
 SECTION_HEADING = (
-    rf"{_ORDINAL}?(?:[【\[［〔]|(?!(?:{_EVERYDAY})[^\n：和]))({_WORDS})(?![的是与和，])[】\]］〕]?：?"
+    rf"{_ORDINAL}?(?:[【\[［〔]|(?!(?:{_EVERYDAY})[^\n：和]))"
+    rf"({_WORDS})(?![的是与和，])[】\]］〕]?：?"
 )
 
 # The Procuratorate heads the steps of its work as each case needs.
 _SECTION_HEADING = re.compile(rf"^(?:{SECTION_HEADING}|【([一-鿿]{{4,16}})】$)\n?", re.MULTILINE)
-_LABEL = re.compile(rf"(?:^[# ]{{0,6}}|(?<=[（案]))(?:最高人民(?:法院|检察院))?({LABEL})", re.MULTILINE)
+_LABEL = re.compile(
+    rf"(?:^[# ]{{0,6}}|(?<=[（案]))(?:最高人民(?:法院|检察院))?({LABEL})", re.MULTILINE
+)
 _TITLE = re.compile(
-    rf"""^(?:[# ]{{0,6}}|标题：)(?:(?:最高人民(?:法院|检察院))?{LABEL}[：\n]?|[^\n。]{{4,40}}之.{{1,2}}：|.{{0,4}}[-0-9]{{15,18}})?+
-    (?!入库)(?P<title>[^\n。]{{2,150}}?案(?![例件外一]))(?:$|—|（|【|\[|(?P=title)|(?<=：..))""",
+    rf"""^(?:[# ]{{0,6}}|标题：)
+    (?:(?:最高人民(?:法院|检察院))?{LABEL}[：\n]?
+      | [^\n。]{{4,40}}之.{{1,2}}：  # one of a series of typical cases
+      | .{{0,4}}[-0-9]{{15,18}}  # its number in the case database
+    )?+(?!入库)
+    (?P<title>[^\n。]{{2,150}}?案)(?:$|[—（【\[]|(?P=title))""",
     re.MULTILINE | re.VERBOSE,
 )
-_WRAPPED_TITLE = re.compile(r"^[^\n。：（）]{0,60}(?:诉|与|、)[^\n。：（）]{0,40}(?<![案号])\n\Z", re.M)
+_WRAPPED_TITLE = re.compile(
+    r"^[^\n。：（）]{0,60}(?:诉|与|、)[^\n。：（）]{0,40}(?<![案号])\n\Z", re.M
+)
 _DATABASE_NUMBER = re.compile(r"(?<![0-9])20[0-9]{2}[-—–][0-9]{2}[-—–][0-9](?:[-—–][0-9]{3}){2}")
 # 二审：某法院（2023）示01刑终52号刑事裁定（2023年9月8日）
 _INDEXED = re.compile(
@@ -47,7 +56,11 @@ _INDEXED = re.compile(
     (?:（(?P<date>{DATE})）)?""",
     re.VERBOSE | re.MULTILINE,
 )
-_NUMBER_LINE = re.compile(rf"^{CASE_NUMBER}$", re.MULTILINE)
+_STATED = {
+    "court": re.compile(rf"^{COURT}$", re.MULTILINE),
+    "case_number": re.compile(rf"^{CASE_NUMBER}$", re.MULTILINE),
+}
+_BELOW_THE_TITLE = re.compile(rf"\n(?:(?:{COURT}|{CASE_NUMBER}|.{{0,8}}{layout.FORM})\n){{0,3}}")
 _REASONS = re.compile(r"^[^\n。，]{0,40}(?:法院|裁判)[^\n。，]{0,8}认为", re.MULTILINE)
 _BODY = re.compile(
     rf"^(?:{layout.PARTY_ROLE}(?:：|[^，。\n]{{2,12}}[，。])|(?:原?公诉|抗诉)机关|[^\n，。]{{2,30}}法院$)",
@@ -69,20 +82,21 @@ def digest_parts(text: str) -> Parts | None:
     if "facts" not in sections:
         sections |= _unheaded(text, sections, labels)
     found, procedure = {}, None
-    for name in ("verdict", "history", "facts"):
-        if name in sections and (told := list(find_instances(text, sections[name]))):
-            floor = min(sections.get("history", sections[name]).start, sections[name].start)
-            found, procedure = told[-1].found, stage(text, told[-1].start, floor)
-            sections |= _around(text, name, sections, told)
-            break
-        if name in sections:
-            break
+    name = next(name for name in ("verdict", "history", "facts") if name in sections)
+    if told := _own_instances(text, name, sections, labels):
+        floor = min(sections.get("history", sections[name]).start, sections[name].start)
+        found, procedure = told[-1][0].found, stage(text, told[-1][0], floor)
+        sections |= _around(text, name, sections, [span for _, span in told])
     if indexed := list(_INDEXED.finditer(text, *sections.get("index", Span(0, 0)))):
         found = spans(indexed[-1], court="court", case_number="number", form="form", date="date")
-    if number := _NUMBER_LINE.search(text, *sections["heading"]):
-        found = {"case_number": Span(*number.span())} | found
+    # A database may state the court and the number above the account.
+    for field, line in _STATED.items():
+        if stated := line.search(text, *sections["heading"]):
+            found.setdefault(field, Span(*stated.span()))
     sections = {name: span for name, span in sections.items() if span.of(text).strip()}
-    return Parts(dict(sorted(sections.items(), key=lambda item: item[1])), found | labels, procedure)
+    return Parts(
+        dict(sorted(sections.items(), key=lambda item: item[1])), found | labels, procedure
+    )
 
 
 def digest_starts(text: str) -> list[int]:
@@ -111,7 +125,7 @@ def _sections(text: str) -> dict[str, Span]:
     ends = [heading.start() for heading in headings[1:]] + [len(text)]
     last = "heading"
     for heading, end in zip(headings, ends, strict=True):
-        name = _SECTIONS.get(heading[1], "history" if last in ("facts", "history") else last)
+        name = _SECTIONS.get(heading[1], last if last in ("verdict", "reasoning") else "history")
         if name == last or (name in sections and not heading[0].startswith("【")):
             sections[last] = Span(sections[last].start, end)
         elif name not in sections:
@@ -156,33 +170,55 @@ def _with_judgment(text: str, sections: dict[str, Span], labels: dict[str, Span]
 
 def _unheaded(text: str, sections: dict[str, Span], labels: dict[str, Span]) -> dict[str, Span]:
     """A gazette report heads only its holding, which ends where the parties are listed."""
-    if "holding" in sections:
-        start, end = sections["holding"]
-        body = _BODY.search(text, start, min(end, start + 2000))
+    name = "holding" if "holding" in sections else "keywords"
+    if name in sections:
+        start, end = sections[name]
+        body = _BODY.search(text, start, min(end, start + 2000)) if name == "holding" else None
         first = body.start() if body else text.find("\n", start, end) + 1 or end
-        return {"holding": Span(start, first), "facts": Span(first, end)}
-    first = max(span.end for name, span in labels.items() if span.start < _HEAD)
-    first += len(text[first:]) - len(re.sub(rf"\A\n(?:{CASE_NUMBER}\n)?", "", text[first:]))
-    end = sections["heading"].end if sections else len(text)
-    return {"heading": Span(0, first), "facts": Span(first, end)}
+        cuts = {name: Span(start, first)}
+    else:
+        first = max(span.end for name, span in labels.items() if name != "database_number")
+        first = stated.end() if (stated := _BELOW_THE_TITLE.match(text, first)) else first
+        end = sections["heading"].end if sections else len(text)
+        cuts = {"heading": Span(0, first)}
+    reasons = text.find("\n法院生效裁判认为", first, end) + 1 or end
+    cuts["facts"] = Span(first, reasons)
+    return cuts | ({"reasoning": Span(reasons, end)} if reasons < end else {})
 
 
-def _around(
-    text: str, name: str, sections: dict[str, Span], told: list[Instance]
-) -> dict[str, Span]:
+def _own_instances(
+    text: str, name: str, sections: dict[str, Span], labels: dict[str, Span]
+) -> list[tuple[Instance, Span]]:
+    """An account may go on to a suit of another kind, or to the sentence of another person."""
+    kind = sections.get("keywords", Span(0, 0)).of(text)[:2]
+    others = {"刑事", "民事", "行政"} - {kind} if kind in ("刑事", "民事", "行政") else set()
+    person = labels.get("title", Span(0, 0)).of(text)[:2]
+    is_accused = person and (f"被告人{person}" in text or f"嫌疑人{person}" in text)
+    instances = list(find_instances(text, sections[name]))
+    own = []
+    for instance, following in zip_longest(instances, instances[1:]):
+        span = Span(instance.start, following.start if following else sections[name].end)
+        span = Span(span.start, decision_end(text, span, is_headed=name == "verdict"))
+        told, form = span.of(text), instance.found.get("form", Span(0, 0)).of(text)
+        is_anothers = (
+            is_accused and "判处" in told and not re.search(f"{re.escape(person)}|维持", told)
+        )
+        if form[:2] not in others and (not is_anothers or "case_number" in instance.found):
+            own.append((instance, span))
+    return own
+
+
+def _around(text: str, name: str, sections: dict[str, Span], told: list[Span]) -> dict[str, Span]:
     """The verdict is the last instance's alone. What led to it is the history."""
-    start, end = sections[name]
-    last = told[-1].start
-    cuts = {"verdict": Span(last, decision_end(text, Span(last, end)))}
-    if name == "verdict":
-        earlier = sections.get("history")
-        is_next = earlier and earlier.end <= start
-        return cuts | {"history": Span(earlier.start if earlier and is_next else start, last)}
-    if name == "history":
-        return cuts | {"history": Span(start, last)}
+    start, verdict = sections[name].start, told[-1]
+    if name != "facts":
+        start = min(start, sections.get("history", verdict).start)
+        is_between = any(start < other.start < sections[name].start for other in sections.values())
+        start = sections[name].start if is_between else start
+        return {"history": Span(start, verdict.start), "verdict": verdict}
     floor = told[-2].start if len(told) > 1 else start
-    reasons = None if "reasoning" in sections else _REASONS.search(text, floor, last)
-    reasoned = reasons.start() if reasons else last
+    reasons = None if "reasoning" in sections else _REASONS.search(text, floor, verdict.start)
+    reasoned = reasons.start() if reasons else verdict.start
     first = min(told[0].start, reasoned)
-    cuts |= {"reasoning": Span(reasoned, last)} if reasons else {}
-    return cuts | {"facts": Span(start, first), "history": Span(first, reasoned)}
+    cuts = {"facts": Span(start, first), "history": Span(first, reasoned), "verdict": verdict}
+    return cuts | ({"reasoning": Span(reasoned, verdict.start)} if reasons else {})

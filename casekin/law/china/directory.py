@@ -30,7 +30,9 @@ _NEW_CODE = re.compile(r"\W[0-9]{4}\W([^\W0-9](?:[0-9]{2}){0,2})[民刑行执赔
 _OLD_CODE = re.compile(r"\W[0-9]{4}\W([一-鿿]{1,6}?)[民刑行执商知]")
 # Before 2016 a court's code joined a character for its city to one of its own: 杭余 for 余杭区.
 # These cities' characters are not the first of their names.
-_CITY_MARKS = dict(zip("宁波 广州 南京 无锡 南通 福州 南昌 东莞".split(), "甬穗宁锡通榕洪莞", strict=True))
+_CITY_MARKS = dict(
+    zip("宁波 广州 南京 无锡 南通 福州 南昌 东莞".split(), "甬穗宁锡通榕洪莞", strict=True)
+)
 _NAMED_FOR_A_CITY = re.compile("市|.{0,8}(?:开发区|园区|新区|[实试]验区|示范区|合作区)")
 
 
@@ -66,7 +68,10 @@ def courts_named(name: str) -> tuple[Court, ...]:
         courts = _by_short_name().get(name[start:], ())
         if found := tuple(court for court in courts if _lies_in(court, name[:start])):
             return found
-    return ()
+    if len(name) < 2 or f"{name}中级" in _by_short_name():
+        return ()
+    # 余杭法院 is short for 余杭区人民法院.
+    return tuple(court for unit in "区县市" for court in _by_short_name().get(name + unit, ()))
 
 
 def find_court(name: str, case_number: str = "", region: str | None = None) -> Court | None:

@@ -22,7 +22,11 @@ def guiding_number(name: str) -> str | None:
     group = "after" if typed["after"] else "before"
     if not (number := read_number(typed[group])):
         return None
-    return f"检例第{number}号" if "检" in name[: typed.end(group)] or "号检例" in name else f"指导案例{number}号"
+    return (
+        f"检例第{number}号"
+        if "检" in name[: typed.end(group)] or "号检例" in name
+        else f"指导案例{number}号"
+    )
 
 
 def issuer(number: str) -> str:

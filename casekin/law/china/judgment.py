@@ -40,10 +40,11 @@ def parse_judgment(case_id: str, text: str, stated: Mapping[str, str]) -> Case:
     cause, cause_mentions = (
         (None, []) if kind == "criminal" else _cause(text, sections, title, stated, kind)
     )
-    kind = kind or causes.kind_of_cause(cause)
+    kind = kind or causes.kind_of_cause(cause) or ("civil" if title.endswith("纠纷案") else None)
     procedure = (
-        courts.procedure(code, "".join(re.findall("[一二再]审|死刑复核|执行裁定", title + form)))
+        courts.procedure(code)
         or told_procedure
+        or courts.procedure("".join(re.findall("[一二再]审|死刑复核|执行裁定", title + form)))
         or courts.recited_procedure(text, sections, court)
     )
     parties = list(_parties(text, sections))
@@ -115,20 +116,23 @@ def _parties(text: str, sections: Mapping[str, Span]) -> Iterator[Mention]:
 
 
 def _kind(text: str, sections: Mapping[str, Span], code: str, form: str, title: str) -> str | None:
-    """A number is misprinted more often than a form, and a prosecutor settles a conflict."""
-    by_number = courts.kind(code)
-    by_form = courts.kind("".join(re.findall("^(?:刑事|民事|行政)", form)))
+    """Where the number and the form differ, a prosecutor or an accused tells which is the slip."""
+    by_number, by_form = courts.kind(code), courts.kind(*re.findall("^(?:刑事|民事|行政)", form))
     if by_number and by_form and by_number != by_form:
-        is_prosecuted = re.search("公诉机关|被告人|罪犯", text[: _OPENING // 3])
-        is_form_wrong = (by_form == "criminal") != bool(is_prosecuted)
-        return by_number if is_form_wrong else by_form
-    keyword = re.match("刑事|民事|行政|执行|国家赔偿", sections.get("keywords", Span(0, 0)).of(text))
-    stated = courts.kind(code, form, keyword[0] if keyword else "")
-    if stated or "holding" not in sections:
-        return stated or courts.kind("".join(re.findall("刑事|民事|行政", title)))
-    laws = "".join(re.findall("刑法|(?:刑事|民事|行政)诉讼法", sections.get("index", Span(0, 0)).of(text))[:1])
-    is_charged = charges.titled_charges(title) and "诉" not in title.removesuffix("诉案")
-    return courts.kind(*re.findall("刑事|民事|行政", title), laws, "刑" if is_charged else "")
+        is_prosecuted = bool(re.search("公诉机关|被告人|罪犯", text[: _OPENING // 3]))
+        return by_form if (by_form == "criminal") == is_prosecuted else by_number
+    keywords, index = (sections.get(name, Span(0, 0)).of(text) for name in ("keywords", "index"))
+    clues = [
+        code,
+        *("刑" for _ in re.findall("监外执行|收监|社区矫正", form + title)),
+        form,
+        *re.findall("^(?:刑事|民事|行政|执行|国家赔偿)", keywords),
+        *re.findall("刑事|民事|行政", title),
+        *re.findall("刑法|(?:刑事|民事|行政)诉讼法", index),
+    ]
+    # 甲诉乙 is a suit, unless 甲 is a procuratorate.
+    is_charged = title.endswith("案") and not re.search("(?<![院申起追上抗])诉|纠纷", title)
+    return courts.kind(*clues, "刑" if is_charged and charges.titled_charges(title) else "")
 
 
 def _cause(

@@ -34,9 +34,12 @@ _SIGNATURE = re.compile(
 )
 # Signatures whose date is missing or misprinted. A copy may break a line after any character.
 SIGNERS = re.compile(
-    rf"(?<=[\n。])(?:{SIGNER}|审\n判[长员])(?:[^。，\n]{{0,8}}(?:\n|。?$)|.{{2,4}}{SIGNER})", re.MULTILINE
+    rf"(?<=[\n。])(?:{SIGNER}|审\n判[长员])(?:[^。，\n]{{0,8}}(?:\n|。?$)|.{{2,4}}{SIGNER})",
+    re.MULTILINE,
 )
-_ANNEX = re.compile(r"(?<=\n)(?:（?[本此]页无正文|[【［（]?附[^。\n]{0,20}(?:法律|法条|条文)[^。\n]{0,12}\n)")
+_ANNEX = re.compile(
+    r"(?<=\n)(?:（?[本此]页无正文|[【［（]?附[^。\n]{0,20}(?:法律|法条|条文)[^。\n]{0,12}\n)"
+)
 # How far down a text its heading may stand, below a title and a site's details.
 _HEADING_REACH = 3000
 _REMEMBERED = 4  # each step of reading one text asks for its heading and signatures
@@ -50,7 +53,8 @@ _FORM_LINE = re.compile(rf"^[一-鿿]{{0,14}}{FORM}$", re.MULTILINE)
 _NUMBER_LINE = re.compile(rf"^.{{0,6}}?({CASE_NUMBER})", re.MULTILINE)
 # Alone on its line a number may lack its brackets, or have a letter for a digit of its year.
 _NUMBER_ALONE = re.compile(
-    r"^(?:案号：)?(\W?[12][09Oo][0-9Ool]{2}\W?[一-鿿][^\n，。年]{1,24}[0-9]号(?:之.)?)$", re.MULTILINE
+    r"^(?:案号：)?(\W?[12][09Oo][0-9Ool]{2}\W?[一-鿿][^\n，。年]{1,24}[0-9]号(?:之.)?)$",
+    re.MULTILINE,
 )
 _NAMES_THE_TEXT = re.compile(
     rf"[^。\n]{{0,200}}?(?:(?:{FORM}|案)(?:（.{{1,8}}）)?\n|{FORM}{COURT}|\n{COURT}\n)"
@@ -70,10 +74,12 @@ _VERDICT_OPEN = re.compile(
 )
 # Less usual words, which count only after the court's reasons.
 _VERDICT_FOLLOWS = re.compile(
-    r"""(?:判处|(?<=规定，)(?:合议|(?:判决)?意见))如下[：；。，]?\n? | (?:判决|裁定)(?:以下)?：\n?
-    | 规定[，；：。]?\n?(?=一、|被告人[^，。]{2,8}犯|驳回|[^，。]{0,12}决定[将对驳])""",
+    r"""(?:判处|(?<=规定，).{2,4})如下[：；。，]?\n? | (?:判决|裁定)(?:以下)?：\n?
+    | (?:规定[，；：。]?\n?|[条款项]，)
+      (?=一、|被告人[^，。]{2,8}犯|驳回|[^，。]{0,12}决定[将对驳])""",
     re.VERBOSE,
 )
+_SENTENCE = re.compile(r"(?<=[\n条款项])(?=(?:一、)?被告人[^，。]{2,8}犯[^，。]{2,30}罪，判处)")
 _GROUNDS = re.compile("依照|依据|根据")
 
 
@@ -164,10 +170,12 @@ def _sentence_start(text: str, floor: int, position: int) -> int:
 def _verdict_opening(text: str, start: int, end: int) -> re.Match[str] | None:
     """The facts may quote an agreement or an earlier verdict that opens with the same words."""
     reasons = max(text.rfind("\n本院认为", start, end), start)
-    for cue, floor in ((_VERDICT_OPEN, reasons), (_VERDICT_FOLLOWS, reasons), (_VERDICT_OPEN, start)):
-        if opening := max(cue.finditer(text, floor, end), key=_rank, default=None):
-            return opening
-    return None
+    opening = (
+        max(_VERDICT_OPEN.finditer(text, reasons, end), key=_rank, default=None)
+        or max(_VERDICT_FOLLOWS.finditer(text, reasons, end), key=_rank, default=None)
+        or (_SENTENCE.search(text, reasons, end) if reasons > start else None)
+    )
+    return opening or max(_VERDICT_OPEN.finditer(text, start, end), key=_rank, default=None)
 
 
 def _rank(opening: re.Match[str]) -> tuple[bool, int]:
