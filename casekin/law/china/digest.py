@@ -81,6 +81,8 @@ def digest_parts(text: str) -> Parts | None:
         return _with_judgment(text, sections, labels)
     if "facts" not in sections:
         sections |= _unheaded(text, sections, labels)
+    if number := _DATABASE_NUMBER.search(text):
+        labels["database_number"] = Span(*number.span())
     found, procedure = {}, None
     name = next(name for name in ("verdict", "history", "facts") if name in sections)
     if told := _own_instances(text, name, sections, labels):
@@ -142,8 +144,6 @@ def _labels(text: str, heading: Span) -> dict[str, Span]:
         is_whole = start != title.start() or "诉" in title["title"] or title["title"] in text[end:]
         above = None if is_whole else _WRAPPED_TITLE.search(text, 0, start)
         found["title"] = Span(above.start() if above else start, end)
-    if number := _DATABASE_NUMBER.search(text):
-        found["database_number"] = Span(*number.span())
     return found
 
 
@@ -177,7 +177,7 @@ def _unheaded(text: str, sections: dict[str, Span], labels: dict[str, Span]) -> 
         first = body.start() if body else text.find("\n", start, end) + 1 or end
         cuts = {name: Span(start, first)}
     else:
-        first = max(span.end for name, span in labels.items() if name != "database_number")
+        first = max(span.end for span in labels.values())
         first = stated.end() if (stated := _BELOW_THE_TITLE.match(text, first)) else first
         end = sections["heading"].end if sections else len(text)
         cuts = {"heading": Span(0, first)}

@@ -37,7 +37,7 @@ _STARTS_PARAGRAPH = re.compile(
     | [刑民行][事政].{{0,6}}{FORM}$ | {CASE_NUMBER}$ | {LABEL}(?:：|$) | 【[一-鿿]{{4,16}}】$""",
     re.VERBOSE,
 )
-_BEFORE_A_HEADING = re.compile(rf"(?<!^.、)(?={MARKED_HEADING})")
+_BEFORE_A_HEADING = re.compile(rf"(?<=.)(?<!^.、)(?={MARKED_HEADING})", re.MULTILINE)
 _TITLE_ENDS = re.compile(r"(?<![一立本该涉在到作破报归投答方档])案(?:【.{2,4}】)?$")
 
 _NOTE = re.compile(r"（[^（）0-9]{1,8}）")
@@ -68,7 +68,10 @@ def normalise(text: str) -> str:
     """One paragraph a line, with Chinese punctuation and ASCII letters and digits."""
     text = _ASCII_MARK.sub(lambda mark: _WIDE_MARKS[mark[0]], plain_characters(text))
     text = _COMMA_FOR_BREAK.sub("\n", text)
-    return _without_advertisement(_with_heading_set_off("\n".join(_paragraphs(_lines(text)))))
+    text = "\n".join(_paragraphs(_lines(text)))
+    if "案情" in text or "裁判摘要" in text:  # a digest may have its headings within a line
+        text = _BEFORE_A_HEADING.sub("\n", text)
+    return _without_advertisement(_with_heading_set_off(text))
 
 
 def name_key(name: str) -> str:
@@ -92,8 +95,6 @@ def _lines(text: str) -> list[str]:
         flat = _SPACED_OUT.sub(lambda run: run[0].replace(" ", ""), "\n".join(lines))
         lines = re.split(r"\n| (?<![0-9A-Za-z] )", flat)
     lines = [_NEEDLESS_SPACE.sub("", line) if " " in line else line for line in lines]
-    if "案情" in text or "裁判摘要" in text:  # a digest may have its headings within a line
-        lines = [part for line in lines for part in _BEFORE_A_HEADING.split(line)]
     return [line for line in lines if line and not _PAGE_FURNITURE.fullmatch(line)]
 
 
