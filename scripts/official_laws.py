@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from casekin.law.china.acts import act_name
+from casekin.law.china.characters import plain_characters
 from casekin.law.china.markdown import front_matter, plain_lines
 from casekin.law.china.numerals import DATE, NUMBER, read_date, read_number
 from casekin.law.china.statutes import parse_statute
-from casekin.law.china.typography import plain_characters
 
 _FOLDERS = ("法律", "行政法规", "司法解释", "宪法", "监察法规")
 _TITLE = "《((?:[^《》]|《[^《》]*》)*)》"

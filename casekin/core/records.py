@@ -287,6 +287,19 @@ class Defendant:
         return tuple(dict.fromkeys(charge for charge in brought if charge not in self.charges))
 
 
+class Holding(NamedTuple):
+    """What a court made of a point, and its own sentences that say so."""
+
+    stance: Literal["accepted", "rejected", "unclear"]
+    sentences: tuple[Span, ...]
+
+    @classmethod
+    def of(cls, is_accepted: bool | None, sentences: Iterable[Span]) -> Holding:
+        if is_accepted is None:
+            return cls("unclear", tuple(sentences))
+        return cls("accepted" if is_accepted else "rejected", tuple(sentences))
+
+
 class Review(NamedTuple):
     """An earlier instance of a judgment's dispute, and what this judgment did to it."""
 

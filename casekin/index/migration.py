@@ -72,7 +72,12 @@ def _relocated(found: Extraction, old: str, new: str, law: LegalSystem) -> Extra
         return found
     moved: dict[Entity, Entity] = {}
     for entity in found.entities:
-        uses = re.finditer(re.escape(law.normalise(entity.span.of(old))), new)
+        words = entity.span.of(old)
+        # Alone, a few words may be folded to simplified characters where their text is not, or
+        # the other way round. Folding moves nothing.
+        forms = [words, law.normalise(words), entity.span.of(new) if len(old) == len(new) else ""]
+        form = next((form for form in forms if form and form in new), words)
+        uses = re.finditer(re.escape(form), new)
         if use := min(uses, key=lambda use: abs(use.start() - entity.span.start), default=None):
             moved[entity] = entity._replace(span=Span(*use.span()))
     kept = (r for r in found.relations if r.head in moved and r.tail in moved)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
-from casekin.core.messages import Language
+from casekin.core.messages import Language, Message
 from casekin.core.records import (
     Amendment,
     Article,
@@ -13,6 +13,7 @@ from casekin.core.records import (
     Component,
     Counterpart,
     Entity,
+    Holding,
     Provision,
     Role,
     Span,
@@ -32,6 +33,8 @@ class FusionWeights(NamedTuple):
     cited: float = 0.0
     full_facts_graph: float = 0.0  # what `graph` gains for the whole facts of an offence
     verbatim: float = 0.0
+    passage: float = 0.0  # for a question
+    amounts: float = 0.0
     # The share of BM25's ceiling above which a query is taken to quote a case.
     civil_quotation: float = 1.0
     criminal_quotation: float = 1.0
@@ -79,6 +82,9 @@ class Judgments(Protocol):
 
     def parse_judgment(self, case_id: str, text: str, stated: Mapping[str, str]) -> Case:
         """A case from its normalised text, and from the fields that its file states."""
+
+    def doubts(self, case: Case) -> Iterable[Message]:
+        """What cannot be right in a case as it was read, by this system's own rules."""
 
     def narrative(self, case: Case) -> str:
         """A case's facts as a lawyer would tell them: without evidence, charges or names."""
@@ -247,6 +253,34 @@ class Courts(Protocol):
         """The level of court that a user means by this name."""
 
 
+class Research(Protocol):
+    """What a question asks, what a court holds, and what decides a sentence."""
+
+    def is_question(self, text: str) -> bool:
+        """Whether a query asks about the law, and does not only tell facts."""
+
+    def point_asked(self, text: str) -> str | None:
+        """The part of a question that can be answered yes or no."""
+
+    def holding(self, case: Case, point: str) -> Holding: ...
+
+    def is_procedural(self, case: Case) -> bool:
+        """Whether it rules on procedure, and leaves the merits undecided."""
+
+    def asks_procedure(self, text: str) -> bool: ...
+
+    def stated_amounts(self, text: str) -> Mapping[str, float]:
+        """By kind, those that a query's facts state."""
+
+    def stated_circumstances(self, text: str) -> Sequence[str]: ...
+
+    def deciding_amounts(self, charge: str) -> Sequence[str]:
+        """The kinds that bear on the sentence for a charge."""
+
+    def band_floors(self, charge: str, kind: str) -> Sequence[float]:
+        """The amounts from which the law gives another range of sentences."""
+
+
 class Forum(Protocol):
     """The court that hears the pending case, by which a report orders its cases."""
 
@@ -285,7 +319,16 @@ class Reports(Protocol):
 
 
 class LegalSystem(
-    Script, Judgments, Elements, Legislation, Succession, Subjects, Courts, Reports, Protocol
+    Script,
+    Judgments,
+    Elements,
+    Legislation,
+    Succession,
+    Subjects,
+    Courts,
+    Research,
+    Reports,
+    Protocol,
 ):
     JURISDICTION: str
     WEIGHTS: FusionWeights

@@ -39,7 +39,9 @@ class PairFrequencies:
     def of(cls, texts: Sequence[str]) -> Self:
         sample = texts[:_MOST_SAMPLED]
         own = [np.unique(_words_only(_codes(text))) for text in sample]
-        pairs, counts = np.unique(np.concatenate([np.zeros(0, np.uint32), *own]), return_counts=True)
+        pairs, counts = np.unique(
+            np.concatenate([np.zeros(0, np.uint32), *own]), return_counts=True
+        )
         kept = counts >= _LEAST_CASES
         return cls(pairs[kept], counts[kept].astype(np.uint16), len(sample))
 
@@ -55,7 +57,9 @@ class PairFrequencies:
 
     @classmethod
     def restore(cls, bundle: Bundle) -> Self:
-        return cls(bundle.arrays["pairs"], bundle.arrays["pair-counts"], bundle.values["pair_cases"])
+        return cls(
+            bundle.arrays["pairs"], bundle.arrays["pair-counts"], bundle.values["pair_cases"]
+        )
 
 
 class PassageScorer:

@@ -232,6 +232,16 @@ def check_killed(name, tmp_path, step, url):
             assert sorted(library.rank("借款", within=library.ids()).ids) == library.ids()
 
 
+@pytest.mark.parametrize(("words", "folded"), [("駕駛", "驾驶"), ("於", "于")])
+def test_an_llms_spans_follow_a_text_into_simplified_characters(words, folded):
+    old = "被告人於酒後駕駛機動車"
+    new, span = china.normalise(old), Span(old.index(words), old.index(words) + len(words))
+    moved = migration._relocated(
+        Extraction((Entity("object", words, span, "llm"),)), old, new, china
+    )
+    assert [entity.span.of(new) for entity in moved.entities] == [folded]
+
+
 def test_an_llms_spans_follow_a_text_that_is_now_normalised_otherwise():
     old, new = "甲  持棍殴打乙，又殴打丙", "甲持棍殴打乙，又殴打丙"
     beats, gone = (

@@ -65,8 +65,8 @@ def test_the_order_of_article_four():
     [
         (WEST_LAKE, "浙江省杭州市中级人民法院"),
         ("浙江省杭州市中级人民法院", "浙江省高级人民法院"),
-        ("浙江省义乌市人民法院", None),  # its name lacks the city above it
-        ("北京市朝阳区人民法院", None),
+        ("浙江省义乌市人民法院", "浙江省金华市中级人民法院"),
+        ("北京市朝阳区人民法院", "北京市第三中级人民法院"),
         ("北京市第三中级人民法院", "北京市高级人民法院"),
         ("广西南宁市中级法院", "广西壮族自治区高级人民法院"),
         ("最高人民法院", ""),
@@ -90,7 +90,8 @@ def test_a_court_as_lawyers_spell_it(forum, court, tier):
 
 
 def test_a_withdrawn_guiding_case_does_not_bind():
-    cases = [hit(f"指导案例{n}号", "最高人民法院", authority="guiding").case for n in (9, 19)]
+    numbers = ("指导案例9号", "指导案例19号")
+    cases = [hit("", "最高人民法院", authority="guiding", guiding_number=n).case for n in numbers]
     assert [*map(tiers.binds, cases)] == [False, True]
 
 

@@ -2,6 +2,8 @@
 
 from casekin.core.messages import Language, Message
 from casekin.law.china.acts import deciding_provisions, role
+from casekin.law.china.amounts import deciding_amounts
+from casekin.law.china.bands import band_floors, stated_amounts, stated_circumstances
 from casekin.law.china.causes import cause_ancestors, cause_tree
 from casekin.law.china.charges import charges_under, defining_provision
 from casekin.law.china.citations import (
@@ -11,6 +13,8 @@ from casekin.law.china.citations import (
     write_provision,
 )
 from casekin.law.china.courts import find_court_level, find_value
+from casekin.law.china.directory import court_names
+from casekin.law.china.doubts import doubts
 from casekin.law.china.editions import article_in_force, in_edition, is_of_day, status, version_of
 from casekin.law.china.elements import find_entities, hypernym, is_denied
 from casekin.law.china.everyday import (
@@ -22,12 +26,14 @@ from casekin.law.china.everyday import (
 )
 from casekin.law.china.figures import figures
 from casekin.law.china.grammar import components
+from casekin.law.china.holdings import holding
 from casekin.law.china.identity import essence, recognises, split_judgments
 from casekin.law.china.judgment import parse_judgment
 from casekin.law.china.kinds import is_criminal
 from casekin.law.china.narrative import key_passages, narrative, summing_up
 from casekin.law.china.particulars import particulars, parts
 from casekin.law.china.precedents import has_unique_keys, precedent_keys
+from casekin.law.china.questions import asks_procedure, is_procedural, is_question, point_asked
 from casekin.law.china.quotations import quotations
 from casekin.law.china.register import register_date
 from casekin.law.china.reports import finding_start, treatment
@@ -70,6 +76,8 @@ WEIGHTS = FusionWeights(
     graph=0.25,
     full_facts_graph=0.75,
     verbatim=20.0,
+    passage=4.0,
+    amounts=0.5,
     civil_quotation=0.4,
     criminal_quotation=0.48,
 )

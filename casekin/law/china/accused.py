@@ -29,7 +29,7 @@ _LONGEST_PERSON = 6
 _NAMES = rf"(?P<names>{_NAME}(?:、{_NAME}){{0,30}}){_ALIAS}"
 _SENTENCED = re.compile(
     rf"""{_ROLE}{_NAMES}(?=，?均?(?:犯(?!罪)|无罪|不负刑事|不构成|构成|以[^，。；]{{2,30}}罪|[的之]?行为|判处|免[予于除]
-      |有期徒刑|无期徒刑|死刑|拘役|管制))""",
+      |等|有期徒刑|无期徒刑|死刑|拘役|管制))""",
     re.VERBOSE,
 )
 _WITHOUT_ROLE = re.compile(

@@ -74,10 +74,9 @@ def with_findings(
     for people, span in _about(text, reasons, names):
         for name in people:
             told[name].append(span)
-        for cue in _CUE.finditer(text, *span):
-            if _is_found(text, place := Span(*cue.span())):
-                for name in people:
-                    found[name].setdefault([*_CUES][(cue.lastindex or 1) - 1], place)
+        for circumstance, place in find_circumstances(text, span):
+            for name in people:
+                found[name].setdefault(circumstance, place)
     facts = sections.get("facts") if len(names) == 1 else None
 
     def described(one: Defendant) -> Defendant:
@@ -93,6 +92,13 @@ def with_findings(
         )
 
     return [*map(described, defendants)]
+
+
+def find_circumstances(text: str, span: Span) -> Iterator[Circumstance]:
+    """Roles too, and none that is denied."""
+    for cue in _CUE.finditer(text, *span):
+        if _is_found(text, place := Span(*cue.span())):
+            yield Circumstance([*_CUES][(cue.lastindex or 1) - 1], place)
 
 
 def _is_found(text: str, cue: Span) -> bool:

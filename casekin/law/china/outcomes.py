@@ -44,7 +44,7 @@ _SET_ASIDE = re.compile(
 )
 _VARIED = re.compile(r"变更[^。；，]{0,80}?(?:判决|裁定|原判|项)|变更为|改判|加判|增判")
 _REST_UPHELD = re.compile("维持[^。；]{0,60}其[余他它]")
-_AFFIRMED = re.compile(r"维持|驳回[^。；]{0,40}?[上抗]诉|^核准|[、\n]核准")
+_AFFIRMED = re.compile(r"维持|驳回[^。；]{0,40}?[上抗]诉|^(?:依法)?核准|[、\n]核准")
 _CLAIM_REJECTED = re.compile(
     r"""驳回(?![^。；]{0,8}反诉|[^。；]{0,60}(?:(?:[上抗]诉|再审|反诉)(?:请求|申请|$)|管辖))
       [^。；]{0,200}?(?:诉讼请求|诉请|诉求|请求|起诉|申请)
@@ -65,7 +65,9 @@ _ORDER = re.compile(
 _REFUSES = re.compile("驳回|不准|不予|^.{0,4}准[许予][^。；]{0,80}撤")
 _ON_COUNTERCLAIM = re.compile("^[^驳]{0,4}(?:原告（反诉被告）|反诉被告)")
 _GAVE_JUDGMENT = re.compile(
-    r"""(?:判决|裁定)(?:如下)?：\n? | (?:判决|裁定)如下[，；]? | 作出如下判决：?\n?
+    r"""(?:判决|裁定)书?(?:如下)?：\n? | (?<=[事政]判决)，(?:判令)?(?=驳回|撤销|确认|被告
+    |[^，。]{2,30}(?:赔偿|支付))
+    | (?:判决|裁定)如下[，；]? | 作出如下判决：?\n?
     | (?:之?规定，?|遂|据此，)(?:[缺席依法]{2})?(?:判决|裁定)(?:为：|，)?(?!书|认定|如下|适用
       |生效|[^。]{0,12}(?:正确|错误|不当|不清|清楚))""",
     re.VERBOSE,
@@ -95,7 +97,7 @@ def claim_result(text: str, sections: Mapping[str, Span], reviewed: str | None) 
     """What is left of a claim after an appeal or a retrial, whose outcome is `reviewed`."""
     verdict = sections.get("verdict", Span(0, 0))
     earlier = Span(sections.get("parties", Span(0, 0)).start, verdict.start)
-    recited = [*_recited(text, earlier)]
+    recited = [*_recited(text, sections.get("history", earlier), "history" in sections)]
     result = None
     for own in recited:
         is_appeal = re.search(
@@ -134,12 +136,12 @@ def _operative(verdict: str) -> str:
     return _ASIDES.sub("", operative(verdict, Span(0, len(verdict))).of(verdict))
 
 
-def _recited(text: str, span: Span) -> Iterator[str]:
+def _recited(text: str, span: Span, is_all_of_this_case: bool) -> Iterator[str]:
     """The verdicts of earlier instances, as the facts give them."""
     for cue in _GAVE_JUDGMENT.finditer(text, span.start, span.end - 1):
         lead = text[max(cue.start() - 200, 0) : cue.start()].rpartition("。")[2]
         words = _RECITED.match(text, cue.end(), span.end)
-        if words and not re.search("请求|另案|诉称|要求|判令", lead) and _is_of_this_case(lead):
+        if words and (is_all_of_this_case or _is_of_this_case(lead)):
             own = words[0]
             end = next(
                 (s.start() for s in re.finditer("。", own) if _RECITAL_ENDS.match(own, s.end())),
@@ -150,6 +152,8 @@ def _recited(text: str, span: Span) -> Iterator[str]:
 
 def _is_of_this_case(lead: str) -> bool:
     """Findings tell of other suits too, and by their numbers."""
+    if re.search("请求|另案|诉称|要求|判令", lead):
+        return False
     return bool(re.search("规定|[一二原]审|综上|据此|[遂故]|条", lead)) or not re.search(
         "号|年", lead
     )
@@ -179,7 +183,9 @@ def _of_claim(verdict: str) -> str | None:
 def _of_review(whole: str) -> str | None:
     verdict = _RECITAL.sub("", whole)
     # An approval describes the judgment below, which may itself have set something aside.
-    is_approval = re.match("核准", verdict) and not re.search("[\n。]撤销|不予?核准", verdict)
+    is_approval = re.match("(?:依法)?核准", verdict) and not re.search(
+        "[\n。]撤销|不予?核准", verdict
+    )
     set_aside = [c for c in CLAUSE.findall(verdict) if _SET_ASIDE.search(c) and c[:2] != "核准"]
     if not is_approval and (set_aside or _VARIED.search(verdict)):
         if _REMANDED.search(verdict):

@@ -67,7 +67,7 @@ def _named(
     # Above the account of the proceedings, a defendant's details may name any judgment.
     case_named = _CASE_NAMED.search(text, 0, history)
     opening = text.rfind("\n", 0, case_named.start()) if case_named else 0
-    for cited in (p for p in precedents if not p.name.startswith("指导")):
+    for cited in (p for p in precedents if not p.name.startswith(("指导", "检例"))):
         (start, end), key = cited.span, cited.keys[0]
         lead = text[max(start - _REACH, 0) : start].rpartition("。")[2]
         if verdict.start <= start < verdict.end:

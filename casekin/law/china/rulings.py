@@ -30,7 +30,8 @@ REVOCATION = re.compile(
 _VERB = re.compile(
     r"""(?<![号书及与和])(?:(?P<aside>撤[销消]|不予?核准|变更(?=[^。；]{0,80}(?:判决|裁定|原判|项)))
       | (?<!即)(?P<upheld>维持|核准))
-    | (?P<anew>(?<=[；。])(?=上诉人|原审被告|被告人))
+    | (?P<anew>(?<=[；。])(?=上诉人|原审被告|被告人)
+      | (?<=[，；])(?=宣告[^，。]{1,20}无罪|以[^，。]{2,40}罪，?改判))
     | (?P<new>改判|变更为|加判|增判|(?<=[项决”])，?为(?=[：“]))""",
     re.VERBOSE,
 )
@@ -64,7 +65,8 @@ def rulings(text: str, verdict: Span) -> list[Ruling]:
             effect = "new"
             found.append(Ruling(effect, Span(unit.start, unit.start)))
         for place, effect_there in _verbs(text, unit):
-            if effect_there is None and _QUOTES.search(text, found[-1].span.start, place):
+            is_quoted = effect_there is None and _QUOTES.search(text, found[-1].span.start, place)
+            if is_quoted or (effect_there or "new") == effect == "new":
                 continue
             found[-1] = Ruling(effect, Span(found[-1].span.start, place))
             found.append(Ruling(effect := effect_there or "new", Span(place, place)))

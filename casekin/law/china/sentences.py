@@ -35,7 +35,7 @@ _TOKEN = re.compile(
     | (?P<total>(?:决定|合并|并罚后?[，、]?|实际|应当?
       |共)(?:对[^，。；]{{1,12}}?)?(?:合并)?(?:执行|判处)|决定(?=有期|无期|死刑|拘役)
         | (?<=[，；])执行|并罚)
-    | (?P<penalty>{PENALTY}|(?:(?<=执行)|(?<=判处))有?{LENGTH}
+    | (?P<penalty>{PENALTY}|(?:(?<=执行)|(?<=判处)|(?<=[年月]、))有?{LENGTH}
         | (?<=判处)(?:有期徒刑|拘役)(?!.{{0,4}}徒刑) | (?:有期徒刑|拘役)(?=[Xx×*某]))
     | (?P<probation>缓[刑期](?:执行|(?:考验)?期限?)?为?(?:{LENGTH})?|宣告缓(?![刑期]))
     | (?P<fine>{FINE})
@@ -174,7 +174,13 @@ class _Reader:
             since = max([self._named.end, span.start - 60, *(one.span.end for one in self._open)])
             if garbled := _GARBLED.search(self._text, since, span.start):
                 self._charges += filter(None, [nearest_charge(garbled[1])])
-        self._pass(read_penalty(words), span)
+        sentence = read_penalty(words)
+        if self._text.startswith(("至", "到", "不等"), span.end):  # a digest's range, for several
+            sentence = sentence._replace(months=None)
+        if self._text[span.start - 1] in "、和" and len(self._open) > 1:
+            self._respective(sentence)
+        else:
+            self._pass(sentence, span)
 
     def probation(self, words: str, span: Span) -> None:
         for one, place in self._last:
@@ -253,6 +259,13 @@ class _Reader:
                 one.probation_months = None
             self._last = [(one, None) for one in self._open]
         self._is_total = False
+
+    def _respective(self, sentence: Sentence) -> None:
+        """甲、乙…分别判处三年、二年: the next penalty is of those who are named later."""
+        self._last = self._last[1:]
+        for one, place in self._last:
+            given = one.total if place is None else one.convictions[place]
+            self._set(one, place, Conviction(given.charge if given else "", sentence))
 
     def _set(self, one: Disposition, place: int | None, conviction: Conviction) -> None:
         if place is None:

@@ -9,10 +9,10 @@ from typing import Literal
 
 from casekin.core.records import Article
 from casekin.law.china.acts import act_name
+from casekin.law.china.characters import plain_characters
 from casekin.law.china.editions import LONGEST_WAIT
 from casekin.law.china.markdown import front_matter, plain_lines
 from casekin.law.china.numerals import DATE, NUMBER, read_date, read_number
-from casekin.law.china.typography import plain_characters
 
 _ARTICLE = re.compile(
     rf"[# ]*第\s?({NUMBER})\s?条(?:之([一二三四五六七八九]))?+"

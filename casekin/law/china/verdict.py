@@ -13,6 +13,10 @@ from casekin.law.china.penalties import severity
 from casekin.law.china.rulings import rulings
 
 _NOWHERE = Span(0, 0)
+# A digest tells who gave the verdict, and when, before it gives it.
+_TOLD = re.compile(
+    r"(?:(?!撤销|维持|判处|核准)[^。]){0,160}?(?:作出|以)[^。，]{0,70}?(?:判决|裁定)书?[：，。]\n?(?=.)"
+)
 _SENTENCE_ALONE = re.compile("的(?:量刑|刑罚)部分")
 
 
@@ -37,6 +41,9 @@ def is_criminal_verdict(text: str, sections: Mapping[str, Span]) -> bool:
 def read_verdict(
     text: str, sections: Mapping[str, Span], kind: str | None, procedure: str | None
 ) -> Verdict:
+    verdict = sections.get("verdict", _NOWHERE)
+    if told := _TOLD.match(text, *verdict):
+        sections = {**sections, "verdict": Span(told.end(), verdict.end)}
     outcome = outcomes.outcome(sections.get("verdict", _NOWHERE).of(text), kind, procedure)
     if kind != "criminal":
         is_first = outcome is None or (outcome in RESULTS and procedure not in outcomes.REVIEWING)
@@ -79,8 +86,10 @@ def _charges_in_words(text: str, sections: Mapping[str, Span]) -> list[Mention]:
     """For a text in which nobody is sentenced or indicted in the usual form."""
     said = rulings(text, sections.get("verdict", _NOWHERE))
     # A charge stands if only its sentence is set aside.
-    standing = (s for effect, s in said if effect != "set aside" or _SENTENCE_ALONE.search(text, *s))
+    standing = (
+        s for effect, s in said if effect != "set aside" or _SENTENCE_ALONE.search(text, *s)
+    )
     if found := [charge for span in standing for charge in found_proved(text, span)]:
         return found
-    spans = (sections.get(name, _NOWHERE) for name in ("reasoning", "parties", "facts"))
+    spans = (sections.get(name, _NOWHERE) for name in ("history", "reasoning", "parties", "facts"))
     return next(filter(None, (found_proved(text, span) for span in spans)), [])

@@ -27,6 +27,18 @@ from casekin.law.india.narrative import key_passages, narrative, summing_up
 from casekin.law.india.particulars import figures, particulars, parts
 from casekin.law.india.precedents import has_unique_keys, precedent_keys
 from casekin.law.india.reports import find_forum, finding_start, treatment
+from casekin.law.india.research import (
+    asks_procedure,
+    band_floors,
+    deciding_amounts,
+    doubts,
+    holding,
+    is_procedural,
+    is_question,
+    point_asked,
+    stated_amounts,
+    stated_circumstances,
+)
 from casekin.law.india.statutes import division_kind, parse_statute
 from casekin.law.india.succession import (
     amendments,

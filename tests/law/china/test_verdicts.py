@@ -120,6 +120,14 @@ def test_each_defendant_has_his_own_charges_sentence_and_fine():
     )
 
 
+def test_penalties_that_are_given_in_one_breath():
+    verdict = "被告人赵甲、钱乙、孙丙犯盗窃罪，分别判处有期徒刑三年、二年、一年。"
+    case = criminal(verdict, names="赵甲 钱乙 孙丙")
+    assert [one.sentence for one in case.defendants] == [years(3), years(2), years(1)]
+    ranged = criminal("以盗窃罪判处被告人赵甲等八人有期徒刑十个月至四年不等。")
+    assert ranged.sentence == ("imprisonment", None, False)
+
+
 def test_defendants_with_one_masked_name_are_two_people():
     verdict = "一、被告人王某犯盗窃罪，判处有期徒刑二年。\n二、被告人王某犯盗窃罪，判处有期徒刑一年。\n三、被告人王某荣无罪。"
     assert [one.sentence for one in criminal(verdict, names="王某 王某").defendants] == [
@@ -157,6 +165,7 @@ STANDS = ("钱乙", "convicted", ("盗窃罪",), years(2))
 @pytest.mark.parametrize(
     ("verdict", "outcome", "first"),
     [
+        (f"撤销{FIRST}刑事判决第一项，宣告赵甲无罪。", "changed", ("acquitted", (), None)),
         ("驳回上诉，维持原判。", "affirmed", ("convicted", ("盗窃罪",), years(5))),
         (
             f"一、维持{FIRST}刑事判决第二项；\n二、撤销{FIRST}刑事判决第一项，即：一、被告人赵甲犯盗窃罪，判处有期徒刑五年。\n三、上诉人赵甲犯侵占罪，判处有期徒刑一年。",
