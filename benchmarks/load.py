@@ -15,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from pathlib import Path
 from subprocess import DEVNULL, run
+from typing import Any
 from urllib.request import Request, urlopen
 
 import numpy as np
@@ -26,13 +27,14 @@ from tests.web.serving import served
 CLIENTS = 16
 
 
-def ask(url: str, body: object = None) -> dict:
+def ask(server: Any, route: str, body: object = None) -> dict:
     data = json.dumps(body).encode() if body else None
-    with urlopen(Request(url, data, {"content-type": "application/json"}), timeout=60) as reply:
+    headers = {"content-type": "application/json", **server.headers}
+    with urlopen(Request(f"{server.url}api/{route}", data, headers), timeout=60) as reply:
         return json.load(reply)
 
 
-def measure(name: str, url: str, queries: list[str], meanwhile: Callable[[], object]) -> None:
+def measure(name: str, server: Any, queries: list[str], meanwhile: Callable[[], object]) -> None:
     over, times, errors = threading.Event(), [], []
 
     def client(number: int) -> None:
@@ -40,7 +42,7 @@ def measure(name: str, url: str, queries: list[str], meanwhile: Callable[[], obj
         while not over.is_set():
             start = time.perf_counter()
             try:
-                assert len(ask(f"{url}api/search", {"text": next(texts)})["hits"]) == 10
+                assert len(ask(server, "search", {"text": next(texts)})["hits"]) == 10
                 times.append(time.perf_counter() - start)
             except Exception as error:
                 errors.append(error)
@@ -57,7 +59,7 @@ def measure(name: str, url: str, queries: list[str], meanwhile: Callable[[], obj
     print(
         f"{name}: {len(times):,} searches in {seconds:.0f} s, {len(times) / seconds:.1f} a second; "
         f"median {median:.0f} ms, 95th percentile {slow:.0f} ms; "
-        f"{len(errors)} errors {errors[:3]}; {ask(f'{url}api/health')['cases']:,} cases afterwards",
+        f"{len(errors)} errors {errors[:3]}; {ask(server, 'health')['cases']:,} cases afterwards",
         flush=True,
     )
 
@@ -72,11 +74,11 @@ if __name__ == "__main__":
         ingest = [sys.executable, "-m", "casekin", "ingest", str(data / "user-files"), "--retrain"]
         ingest += ["--library", str(folder)]
         with served(folder) as server:
-            ask(f"{server.url}api/search", {"text": queries[0]})
-            measure("Alone", server.url, queries, lambda: time.sleep(15))
+            ask(server, "search", {"text": queries[0]})
+            measure("Alone", server, queries, lambda: time.sleep(15))
             measure(
                 "During an ingest",
-                server.url,
+                server,
                 queries,
                 lambda: run(ingest, stdout=DEVNULL, stderr=DEVNULL),
             )

@@ -3,48 +3,53 @@
 The names here are the public API. The submodules are private.
 """
 
-from casekin.core.errors import CasekinError, InputError, LibraryError
-from casekin.core.query import Filters, Query
-from casekin.core.records import (
-    Amendment,
-    Article,
-    Case,
-    Outcome,
-    Provision,
-    Ranking,
-    Sentence,
-    Span,
-    Status,
-)
-from casekin.core.results import (
-    Comparison,
-    History,
-    Hit,
-    InferredProvision,
-    Instance,
-    Likeness,
-    Links,
-    Overlap,
-    Passage,
-    Reason,
-    References,
-    SearchResult,
-    Stretch,
-    Successor,
-    TrainingReport,
-    Treated,
-)
-from casekin.core.settings import (
-    Cluster,
-    DenseTraining,
-    Encoding,
-    FusionTraining,
-    HypernymTraining,
-    KBertTraining,
-    RerankerTraining,
-)
-from casekin.ingest.columns import Columns
-from casekin.library import Library
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from casekin.core.errors import CasekinError, InputError, LibraryError
+    from casekin.core.query import Filters, Query
+    from casekin.core.records import (
+        Amendment,
+        Article,
+        Case,
+        Outcome,
+        Provision,
+        Ranking,
+        Sentence,
+        Span,
+        Status,
+    )
+    from casekin.core.results import (
+        Comparison,
+        History,
+        Hit,
+        InferredProvision,
+        Instance,
+        Likeness,
+        Links,
+        Overlap,
+        Passage,
+        Reason,
+        References,
+        SearchResult,
+        Stretch,
+        Successor,
+        TrainingReport,
+        Treated,
+    )
+    from casekin.core.settings import (
+        Cluster,
+        DenseTraining,
+        Encoding,
+        FusionTraining,
+        HypernymTraining,
+        KBertTraining,
+        RerankerTraining,
+    )
+    from casekin.index.erasure import Removal
+    from casekin.ingest.columns import Columns
+    from casekin.library import Library
 
 __all__ = [
     "Amendment",
@@ -77,6 +82,7 @@ __all__ = [
     "Ranking",
     "Reason",
     "References",
+    "Removal",
     "RerankerTraining",
     "SearchResult",
     "Sentence",
@@ -87,3 +93,21 @@ __all__ = [
     "TrainingReport",
     "Treated",
 ]
+
+_MODULES = (
+    *(f"core.{name}" for name in ("errors", "query", "records", "results", "settings")),
+    "ingest.columns",
+    "library",
+)
+
+
+def __getattr__(name: str) -> object:
+    """Imported on first use, so that the program can take Ctrl-C before numpy is loaded."""
+    for module in _MODULES if name in __all__ else ():
+        if found := getattr(import_module(f"casekin.{module}"), name, None):
+            return globals().setdefault(name, found)
+    raise AttributeError(f"module 'casekin' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from casekin.commands import evaluation, graph, ingesting, layouts, searching, training
+from casekin.commands import evaluation, graph, ingesting, layouts, searching, tending, training
 from casekin.commands.options import (
     DEFAULT_LIBRARY,
     AsOfOption,
@@ -17,8 +17,9 @@ from casekin.commands.options import (
     JsonOption,
     LibraryOption,
 )
-from casekin.commands.streams import inert, print_json, shown_progress, tell
+from casekin.commands.streams import inert, print_json, shown_progress, tell, told_warnings
 from casekin.core.errors import CasekinError, UnknownCaseError
+from casekin.core.home import token_file
 from casekin.datasets import demo as demo_data
 from casekin.ingest.parser import COLLECT_EVERY
 from casekin.library import Library, dated_law
@@ -42,7 +43,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a GBK console lacks some characters
     try:
-        app()
+        with told_warnings():
+            app()
     except CasekinError as error:
         tell(f"error: {error}")
         sys.exit(1)
@@ -110,7 +112,9 @@ def facets(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = False
 
 @app.command()
 def show(
-    case_id: Annotated[str, typer.Argument(metavar="ID")],
+    case_id: Annotated[
+        str, typer.Argument(metavar="ID", help="An id, a case number or a provision.")
+    ],
     original: Annotated[
         bool, typer.Option("--original", help="Give the text as its file had it.")
     ] = False,
@@ -148,18 +152,9 @@ def show(
         return None
 
 
-@app.command()
-def remove(
-    ids: Annotated[list[str], typer.Argument(metavar="ID...")],
-    library: LibraryOption = DEFAULT_LIBRARY,
-    as_json: JsonOption = False,
-) -> None:
-    """Take cases out of the library."""
-    with Library.open(library) as opened:
-        opened.remove(*ids)
-    for case_id in dict.fromkeys(ids) if as_json else []:
-        print_json({"id": case_id, "status": "removed"})
-    tell(f"{len(set(ids)):,} removed; ingesting their files again would bring them back")
+app.command()(tending.remove)
+app.command()(tending.backup)
+app.command()(tending.allow)
 
 
 @app.command()
@@ -182,10 +177,12 @@ def serve(
     """Serve a page for searching the library, and a JSON API."""
     from casekin.web.server import serve as run  # FastAPI is slow to import
 
-    def announce(url: str) -> None:
+    def announce(url: str, with_token: str | None, opener: Path) -> None:
         tell(f"casekin is at {url} until you press Ctrl+C")
+        if with_token:
+            tell(f"Open it with your token: {with_token} (API clients find it in {token_file()})")
         if browser and sys.stderr.isatty():
-            typer.launch(url)
+            typer.launch(str(opener))
 
     run(library, host, port, os.environ.get("CASEKIN_TOKEN") or None, device, announce)
 

@@ -4,17 +4,18 @@ import copy
 import datetime
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar, get_args
 
+from casekin.backend.backup import copy_folder, write_zip
 from casekin.backend.folder import FORMAT, Folder
 from casekin.core.errors import InputError, UnknownProvisionError
 from casekin.core.manifest import MODELS
 from casekin.core.messages import Message
-from casekin.core.paths import path_of
+from casekin.core.paths import path_of, writing
 from casekin.core.query import SIGNALS, Filters, Query
 from casekin.core.records import (
     Article,
@@ -36,11 +37,15 @@ from casekin.core.results import (
     Successor,
     TrainingReport,
 )
+from casekin.core.scratch import scratch_folder
 from casekin.core.settings import Cluster, Device, Droppable, Encoding, Hardware, PathLike, Training
 from casekin.graph import edges, nodes
 from casekin.index import snapshot
-from casekin.index.builder import Builder, recover_jurisdiction
+from casekin.index.builder import Builder
+from casekin.index.changing import changing
+from casekin.index.erasure import Erasure, Removal
 from casekin.index.fields import FACETS, SCHEMA
+from casekin.index.lookup import find_case
 from casekin.index.migration import migrate
 from casekin.index.model_store import ModelStore
 from casekin.index.sample import shuffled_ids
@@ -94,14 +99,31 @@ class Library:
         return library
 
     def copy(self, folder: PathLike) -> "Library":
-        """Copy the library to a new folder, while nothing is changing it, and open the copy.
+        """Copy the library to a new folder as it is now, and open the copy.
 
         The copy is embedded, wherever this library's cases are.
         """
-        self._folder.copy(path := Path(os.path.abspath(path_of(folder))))
-        copied = Library(path, False, self._models.hardware)
-        copied._move(None, silent)
+        path = Path(os.path.abspath(path_of(folder)))
+        # A cluster has no snapshots, so its writers are kept out meanwhile.
+        with (
+            self._writing(silent)
+            if self._read(lambda s: s.store.manifest.cluster)
+            else nullcontext()
+        ):
+            copy_folder(self._folder, path)
+            copied = Library(path, False, self._models.hardware)
+            copied._move(None, silent)
         return copied
+
+    def backup(self, file: PathLike) -> None:
+        """Write such a copy to a new zip file. Unpacked into a folder, it is a library."""
+        if os.path.lexists(path := path_of(file)):
+            raise InputError(Message("file_exists", file=path))
+        with writing(path), scratch_folder(path.parent) as scratch:
+            with self.copy(scratch / "library") as copied:
+                copied._folder.compact()  # this one's erasure may be unfinished
+            write_zip(scratch / "library", scratch / "zip")
+            (scratch / "zip").replace(path)
 
     def push(self, cluster: str | Cluster, *, progress: Progress = silent) -> None:
         """Move the cases to a cluster, and keep them there; or say where their cluster now is."""
@@ -176,14 +198,20 @@ class Library:
                 (on_outcome or kept.append)(outcome)
         return kept
 
-    def remove(self, *ids: str) -> None:
-        """Remove all of these cases, or, if an id is unknown, none."""
-        named = dict.fromkeys(listed(ids))
-        with self._writing(silent) as builder:
-            builder.store.present(named)  # a cluster is asked just once
-            for case_id in named:
+    def remove(self, *ids: str) -> Removal:
+        """Erase all of these cases, each named as for `get`; or, if one is not found, none.
+
+        With no case, it finishes an erasure that a reader or a kill has held up.
+        """
+        names, erasure = listed(ids), Erasure(self._folder)
+        with changing(self._folder, self._models, silent, erasure) as builder:
+            known, now = builder.store.present(names), Snapshot(builder.store, self._models)
+            found = tuple(dict.fromkeys(n if n in known else find_case(n, now).id for n in names))
+            for case_id in found:
                 builder.store.cases.remove(case_id)
-            builder.update()
+            if found:
+                builder.update()
+        return replace(erasure.result, ids=found)
 
     def train(
         self,
@@ -237,11 +265,14 @@ class Library:
             return had_tree
 
     def get(self, case_id: str) -> Case:
-        return self._read(lambda s: s.store.cases.get(case_id))
+        """By its id, or by a case number that it alone has, however the brackets are typed."""
+        return self._read(partial(find_case, case_id))
 
     def original(self, case_id: str) -> str:
         """A case's text as it was read from its file, before it was normalised."""
-        return self._read(lambda s: next(s.store.cases.originals(case_id)).document.text)
+        return self._read(
+            lambda s: next(s.store.cases.originals(_case(case_id, s).id)).document.text
+        )
 
     def ids(self) -> list[str]:
         return self._read(lambda s: list(s.store.cases.ids()))
@@ -432,11 +463,8 @@ class Library:
             )
         )
 
-    @contextmanager
-    def _writing(self, progress: Progress) -> Iterator[Builder]:
-        with self._folder.writing() as store:
-            recover_jurisdiction(store)
-            yield Builder(store, self._models, progress)
+    def _writing(self, progress: Progress) -> AbstractContextManager[Builder]:
+        return changing(self._folder, self._models, progress)
 
     def _move(self, cluster: Cluster | None, progress: Progress) -> None:
         with self._folder.moving(cluster, progress) as store:
@@ -446,6 +474,16 @@ class Library:
 
 def law_of(library: Library) -> LegalSystem:
     return legal_system(library.jurisdiction)
+
+
+def size_of(library: Library) -> tuple[int, int]:
+    """Its cases and its articles."""
+    return library._read(lambda s: (s.store.cases.count(), s.store.statutes.count()[1]))
+
+
+def version_of(library: Library) -> object:
+    """Differs after any change to the cases or the statutes."""
+    return library._read(lambda s: (s.store.folder, s.store.manifest, s.store.cases.count()))
 
 
 def dated_law(library: Library, as_of: datetime.date | None = None) -> DatedLaw:
@@ -486,4 +524,4 @@ def _query(
 
 
 def _case(case: str | Case, snapshot: Snapshot) -> Case:
-    return case if isinstance(case, Case) else snapshot.store.cases.get(case)
+    return case if isinstance(case, Case) else find_case(case, snapshot)

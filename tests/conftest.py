@@ -23,6 +23,15 @@ def pytest_addoption(parser):
     )
 
 
+@pytest.fixture(scope="session", autouse=True)
+def home(tmp_path_factory):
+    """So that no test reads or writes the user's own token and addresses."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CASEKIN_HOME", str(folder := tmp_path_factory.mktemp("user") / "home"))
+        patch.delenv("CASEKIN_TOKEN", raising=False)
+        yield folder
+
+
 @pytest.fixture(scope="session")
 def server_url():
     if url := os.environ.get("CASEKIN_TEST_SERVER"):

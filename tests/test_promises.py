@@ -303,7 +303,7 @@ def ask(small_folder):
 
     def call(path, body=None, headers=()):
         data = body and json.dumps(body).encode()
-        headers = {"Content-Type": "application/json", **dict(headers)}
+        headers = {"Content-Type": "application/json", **server.headers, **dict(headers)}
         try:
             reply = opener.open(urllib.request.Request(server.url + path, data, headers))
         except urllib.error.HTTPError as refusal:

@@ -7,6 +7,7 @@ cases are here or in a cluster, so that a move is one transaction too.
 """
 
 import json
+import logging
 import queue
 import secrets
 import shutil
@@ -14,10 +15,11 @@ import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from typing import get_args
 
-from casekin.backend import format_2
+from casekin.backend import damage, format_2
 from casekin.backend.elastic.cases import ClusterCases, cluster_record
 from casekin.backend.elastic.index import ClusterIndex
 from casekin.backend.elastic.server import Servers
@@ -27,27 +29,30 @@ from casekin.backend.embedded.index import EmbeddedIndex
 from casekin.backend.embedded.terms import Terms
 from casekin.backend.interfaces import Schema
 from casekin.backend.store import Store, read_manifest, write_manifest
-from casekin.core.errors import InputError, LibraryError
+from casekin.core.errors import CasekinError, InputError, LibraryError
 from casekin.core.manifest import INDEX, Manifest, Part
 from casekin.core.messages import Message
 from casekin.core.records import Progress
 from casekin.core.settings import Cluster, Device
-from casekin.numerics.bundle import Bundle, Latest
+from casekin.numerics.bundle import Bundle, DamagedError, Latest
 
 FORMAT = 3
 CHECKPOINTS = "checkpoints"
 
 _OLDEST_FORMAT = 2  # the first that was released
-_FORMAT_FILE = "manifest.json"
-_DATABASE = "cases.sqlite"
+FORMAT_FILE = "manifest.json"
+DATABASE = "cases.sqlite"
 _SCHEMA = files(__package__).joinpath("schema.sql").read_text("utf-8")
 _UNWRITABLE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 _WAIT_SECONDS = 1  # for another writer
 _READER_WAIT_SECONDS = 60  # for SQLite to recover or tidy its log
+_ERASER_WAIT_SECONDS = 10  # for readers of an earlier state
 
 
 def is_library(folder: Path) -> bool:
-    return (folder / _FORMAT_FILE).is_file() and (folder / _DATABASE).is_file()
+    """Even one that has lost its format's file."""
+    marks = chain(folder.glob(FORMAT_FILE), *(_folders(folder, part) for part in get_args(Part)))
+    return (folder / DATABASE).is_file() and any(marks)
 
 
 class Folder:
@@ -56,38 +61,40 @@ class Folder:
         self._servers = Servers()
         self._idle: queue.SimpleQueue[sqlite3.Connection] = queue.SimpleQueue()
         self._arrays: Latest[Arrays] = Latest()
-        with _explained(folder):
+        with explained(folder):
             self.format = _read_format(folder)
 
     @staticmethod
     def create(folder: Path) -> None:
-        """Make an empty library, unless there is one. The manifest comes last."""
-        with _explained(folder):
-            if (folder / _FORMAT_FILE).exists():
+        """Make an empty library, unless there is one. It is its owner's alone."""
+        with explained(folder):
+            if (folder / FORMAT_FILE).exists() or _format_of_tables(folder):
                 return
-            folder.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(0o700, parents=True, exist_ok=True)
             if any(
-                not entry.name.startswith((_DATABASE, _FORMAT_FILE, "."))
+                not entry.name.startswith((DATABASE, FORMAT_FILE, "."))
                 for entry in folder.iterdir()
             ):
                 raise LibraryError(Message("folder_in_use", folder=folder))
-            with closing(sqlite3.connect(folder / _DATABASE)) as connection:
-                connection.executescript(
-                    f"PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} COMMIT;"
-                )
+            with suppress(PermissionError):  # the folder is another's, or its disk has no modes
+                folder.chmod(0o700)
+            with closing(sqlite3.connect(folder / DATABASE)) as connection:
+                connection.execute(f"PRAGMA page_size = {damage.PAGE_SIZE}")
+                connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} COMMIT;")
             _write_format(folder)
 
     @contextmanager
     def reading(self) -> Iterator[Store]:
         """The store as it is now, whatever is written meanwhile. Any thread may call this."""
-        with _explained(self.folder):
+        with explained(self.folder):
             try:
                 connection, reusable = self._idle.get_nowait(), True
             except queue.Empty:
                 connection, reusable = self._connect_reader()
             try:
                 connection.execute("BEGIN")
-                yield self._store(connection)
+                with _suspecting_damage(connection):
+                    yield self._store(connection)
             finally:
                 connection.rollback()
                 (self._idle.put if reusable else sqlite3.Connection.close)(connection)
@@ -105,7 +112,9 @@ class Folder:
                 format_2.convert(connection, _SCHEMA)
                 with self._changing(connection) as store:
                     work(store)
-        with _explained(self.folder):
+                connection.commit()
+                _shrink_pages(connection)
+        with explained(self.folder):
             _write_format(self.folder)
         self.format = FORMAT
 
@@ -115,7 +124,7 @@ class Folder:
 
         A cluster that they leave is not changed. They still have to be indexed.
         """
-        with _explained(self.folder), closing(self._connect(_WAIT_SECONDS)) as connection:
+        with explained(self.folder), closing(self._connect(_WAIT_SECONDS)) as connection:
             # On record before an index is made, so that a rerun knows that index as its own.
             connection.execute("BEGIN IMMEDIATE")
             manifest = read_manifest(connection)
@@ -154,11 +163,35 @@ class Folder:
         settings = dict(zip(("url", "index", "shards", "ca"), cases.settings, strict=True))
         return {"backend": "elastic", **settings, **about}
 
-    def copy(self, folder: Path) -> None:
+    def compact(self) -> None:
+        """Leave no deleted row in any file, or raise an error that says why not.
+
+        `secure_delete` is not enough: it misses the copies left where rows moved between pages.
+        """
         try:
-            shutil.copytree(self.folder, folder, ignore=shutil.ignore_patterns(CHECKPOINTS))
-        except OSError as error:
-            raise LibraryError(f"the library cannot be copied to {folder} ({error})") from error
+            with closing(self._connect(_ERASER_WAIT_SECONDS)) as connection:
+                _empty_log(connection)  # first, or a reader would keep a second copy of all in it
+                connection.execute("VACUUM")
+                _empty_log(connection)
+                connection.execute("BEGIN IMMEDIATE")
+                self._sweep(store := self._store(connection), with_server=False)
+                # Windows keeps the arrays that a reader has mapped. They hold no word.
+                for folder in self._unnamed(store):
+                    if any(file.suffix != ".npy" for file in folder.iterdir()):
+                        raise LibraryError(Message("still_there", name=folder.name))
+        except sqlite3.Error as error:
+            raise LibraryError(str(error)) from error
+
+    def expunge(self) -> tuple[Message, ...]:
+        """Ask a cluster to drop deleted cases from its disks. Returns what to tell the user."""
+        with self.reading() as store:
+            if not isinstance(store.cases, ClusterCases):
+                return ()
+            try:
+                store.cases.indices.expunge()
+            except LibraryError as error:
+                return (Message("cluster_not_expunged", cause=error),)
+        return (Message("cluster_expunging"),)
 
     def close(self) -> None:
         self._servers.close()
@@ -168,13 +201,15 @@ class Folder:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with _explained(self.folder), closing(self._connect(_WAIT_SECONDS)) as connection:
+        with explained(self.folder), closing(self._connect(_WAIT_SECONDS)) as connection:
             connection.execute("PRAGMA foreign_keys = ON")
-            connection.execute("PRAGMA secure_delete = FAST")
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("PRAGMA journal_mode = WAL")  # `_shrink_pages` may have been killed
             connection.execute("PRAGMA cache_size = -131072")
             connection.execute("BEGIN IMMEDIATE")
             try:
-                yield connection
+                with _suspecting_damage(connection):
+                    yield connection
                 connection.commit()
             except BaseException:
                 connection.rollback()
@@ -215,10 +250,10 @@ class Folder:
         return self._arrays.get(folder, lambda _: Arrays(Bundle.load(folder), self._device))
 
     def _connect(self, wait: float) -> sqlite3.Connection:
-        if not (self.folder / _DATABASE).is_file():
-            raise LibraryError(Message("file_missing", file=self.folder / _DATABASE))
+        if not (self.folder / DATABASE).is_file():
+            raise LibraryError(Message("file_missing", file=self.folder / DATABASE))
         return sqlite3.connect(
-            self.folder / _DATABASE, wait, isolation_level=None, check_same_thread=False
+            self.folder / DATABASE, wait, isolation_level=None, check_same_thread=False
         )
 
     def _connect_reader(self) -> tuple[sqlite3.Connection, bool]:
@@ -232,22 +267,55 @@ class Folder:
             connection.execute("SELECT count(*) FROM sqlite_schema")
         except sqlite3.OperationalError as error:
             connection.close()
-            log = self.folder / f"{_DATABASE}-wal"
+            log = self.folder / f"{DATABASE}-wal"
             pending = log.exists() and log.stat().st_size
             if pending or not error.sqlite_errorname.startswith(_UNWRITABLE):
                 raise
-            address = f"{(self.folder / _DATABASE).as_uri()}?immutable=1"
+            address = f"{(self.folder / DATABASE).as_uri()}?immutable=1"
             return sqlite3.connect(address, isolation_level=None, uri=True), False
         return connection, True
 
     def _sweep(self, store: Store, *, with_server: bool = True) -> None:
         """Delete what the manifest does not name. A reader might delete work in progress."""
-        for part in get_args(Part):
-            for folder in self.folder.glob(f"{part}-{'[0-9a-f]' * 12}"):
-                if folder.name != store.manifest.folders.get(part):
-                    shutil.rmtree(folder, ignore_errors=True)  # Windows keeps what is mapped
+        for folder in self._unnamed(store):
+            shutil.rmtree(folder, ignore_errors=True)  # Windows keeps what is mapped
         if with_server and isinstance(store.cases, ClusterCases):
             store.cases.prune()
+
+    def _unnamed(self, store: Store) -> list[Path]:
+        found = (folder for part in get_args(Part) for folder in _folders(self.folder, part))
+        return [folder for folder in found if folder.name not in store.manifest.folders.values()]
+
+
+def _folders(folder: Path, part: Part) -> Iterator[Path]:
+    return folder.glob(f"{part}-{'[0-9a-f]' * 12}")
+
+
+def _empty_log(connection: sqlite3.Connection) -> None:
+    if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        raise LibraryError(Message("still_read"))
+
+
+def _shrink_pages(connection: sqlite3.Connection) -> None:
+    """Format 2 had larger pages. Their size can change only while no other has the store open."""
+    with suppress(sqlite3.OperationalError):
+        connection.execute("PRAGMA journal_mode = DELETE")
+        connection.execute(f"PRAGMA page_size = {damage.PAGE_SIZE}")
+    with suppress(sqlite3.OperationalError):
+        connection.execute("VACUUM")
+    connection.execute("PRAGMA journal_mode = WAL")
+
+
+@contextmanager
+def _suspecting_damage(connection: sqlite3.Connection) -> Iterator[None]:
+    """An error that nothing raises on purpose may come from a store that is damaged."""
+    try:
+        yield
+    except (CasekinError, DamagedError, OSError, UnicodeEncodeError, sqlite3.Error):
+        raise
+    except Exception:
+        damage.check(connection)
+        raise
 
 
 def _save(store: Store) -> None:
@@ -268,26 +336,42 @@ def _move_cases(old: Store, new: Store, progress: Progress) -> None:
 
 
 def _read_format(folder: Path) -> int:
-    if not (folder / _FORMAT_FILE).is_file():
-        raise LibraryError(Message("no_library", folder=folder))
+    if not (folder / FORMAT_FILE).is_file():
+        if not (found := _format_of_tables(folder)):
+            raise LibraryError(Message("no_library", folder=folder))
+        with suppress(OSError):  # on a read-only disk, the tables are asked each time
+            _write_format(folder, found)
+            note = Message("manifest_restored", file=folder / FORMAT_FILE)
+            logging.getLogger("casekin").warning("%s", note)
+        return found
     try:
-        number = int(json.loads((folder / _FORMAT_FILE).read_bytes())["format"])
+        number = int(json.loads((folder / FORMAT_FILE).read_bytes())["format"])
     except (ValueError, KeyError, TypeError) as error:
-        raise LibraryError(Message("bad_manifest", file=folder / _FORMAT_FILE)) from error
+        raise LibraryError(Message("bad_manifest", file=folder / FORMAT_FILE)) from error
     if not _OLDEST_FORMAT <= number <= FORMAT:
         key = "newer_format" if number > FORMAT else "unreleased_format"
         raise LibraryError(Message(key, folder=folder, number=number, latest=FORMAT))
     return number
 
 
-def _write_format(folder: Path) -> None:
-    draft = folder / f"{_FORMAT_FILE}.{secrets.token_hex(4)}"
-    draft.write_text(json.dumps({"format": FORMAT}, indent=2) + "\n", "utf-8")
-    draft.replace(folder / _FORMAT_FILE)
+def _format_of_tables(folder: Path) -> int | None:
+    if not (folder / DATABASE).is_file():
+        return None
+    with closing(sqlite3.connect(folder / DATABASE)) as connection:
+        if format_2.is_in(connection):
+            return _OLDEST_FORMAT
+        found = connection.execute("SELECT 1 FROM sqlite_schema WHERE name = 'manifest'").fetchone()
+    return FORMAT if found else None
+
+
+def _write_format(folder: Path, number: int = FORMAT) -> None:
+    draft = folder / f"{FORMAT_FILE}.{secrets.token_hex(4)}"
+    draft.write_text(json.dumps({"format": number}, indent=2) + "\n", "utf-8")
+    draft.replace(folder / FORMAT_FILE)
 
 
 @contextmanager
-def _explained(folder: Path) -> Iterator[None]:
+def explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
@@ -296,7 +380,8 @@ def _explained(folder: Path) -> Iterator[None]:
             key = "library_busy"
         else:
             key = "library_unwritable" if code.startswith(_UNWRITABLE) else "library_damaged"
-        raise LibraryError(Message(key, folder=folder, cause=error)) from error
+        fault = str(error).partition(" with text ")[0]  # or it would quote the judgment
+        raise LibraryError(Message(key, folder=folder, cause=fault)) from error
     except UnicodeEncodeError as error:
         raise InputError(Message("not_unicode", text=error.object[:60])) from error
     except OSError as error:

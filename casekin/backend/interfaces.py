@@ -1,7 +1,7 @@
 """What a backend provides. It stores cases and scores fields; it does not rank."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Literal, NamedTuple, Protocol
 
 from casekin.core.errors import InputError, LibraryError, UnknownCaseError
@@ -81,6 +81,9 @@ class CaseReader(Protocol):
 
 class CaseWriter(Protocol):
     """A case that is new or changed is `unindexed` until the index takes it."""
+
+    # Called with each case that is removed or replaced, before it goes.
+    on_departure: Callable[[Case, Analysed], None] | None
 
     def put(self, stored: Stored) -> None:
         """Add a case, in the place of any with its id."""
@@ -165,6 +168,12 @@ class IndexWriter(Protocol):
 
     def write(self, batches: Iterable[Sequence[Row]], *, afresh: bool) -> None:
         """Add these, or start `afresh` with them. Searches see the change once it is committed."""
+
+    def prune(self, words: Set[str], nodes: Set[str], field: str) -> tuple[set[str], set[str]]:
+        """Drop the terms that no case has. Returns which of these words and nodes are such.
+
+        A case has a node in the sparse `field`, or as a tag.
+        """
 
 
 class CaseIndex(Index, IndexWriter, Protocol): ...

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from casekin.backend.codec import decode_extraction, encode_extraction
+from casekin.backend.damage import whole
 from casekin.core.records import Article, Extraction, Provision
 
 # A later edition has some of the same numbers. Another book of a code has none, whatever its date.
@@ -49,7 +50,7 @@ class Statutes:
         """What an LLM has found in an article."""
         query = "SELECT llm FROM article_extractions WHERE provision = ?"
         row = self._sql(query, (str(provision),)).fetchone()
-        return decode_extraction(row and row[0])
+        return decode_extraction(row and whole(row)[0])
 
     def put_extraction(self, provision: Provision, extraction: Extraction) -> None:
         values = (provision.act, str(provision), encode_extraction(extraction))
@@ -74,7 +75,7 @@ def _row(article: Article) -> tuple[str | None, ...]:
 
 
 def _article(row: tuple[Any, ...]) -> Article:
-    act, number, edition, in_force, headings, text, status = row
+    act, number, edition, in_force, headings, text, status = whole(row)
     return Article(
         act, number, text, tuple(headings.splitlines()), _day(edition), _day(in_force), status
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from casekin.backend.damage import whole
 from casekin.backend.interfaces import TAGS, CaseIndex, Cases, Condition, Entry, Key
 from casekin.backend.statutes import Statutes
 from casekin.core.manifest import Manifest, Part
@@ -57,7 +58,7 @@ def publish(folder: Path, manifest: Manifest, part: Part, content: Saveable) -> 
 
 
 def read_manifest(connection: sqlite3.Connection) -> Manifest:
-    return Manifest.decode(connection.execute("SELECT value FROM manifest").fetchone()[0])
+    return Manifest.decode(*whole(connection.execute("SELECT value FROM manifest").fetchone()))
 
 
 def write_manifest(connection: sqlite3.Connection, manifest: Manifest) -> None:

@@ -10,7 +10,7 @@ from casekin.commands import layouts
 from casekin.commands.options import DEFAULT_LIBRARY, JsonOption, LibraryOption
 from casekin.commands.streams import inert, print_json, shown_progress, tell
 from casekin.core.errors import InputError
-from casekin.core.paths import check_replaceable, writing
+from casekin.core.paths import check_replaceable, replacing
 from casekin.graph import drawing, edges, exploring, nodes
 from casekin.graph.edges import Graph
 from casekin.graph.exploring import Edge
@@ -89,8 +89,8 @@ def draw(
         for edge in graph.out_edges(provisions, True)
         if edge[2]["relation"] == edges.PART_OF
     ]
-    with writing(out):
-        drawing.draw(graph, shown, chosen, out)
+    with replacing(out) as draft:
+        drawing.draw(graph, shown, chosen, draft)
     tell(f"The graph is in {out}")
 
 
@@ -105,8 +105,8 @@ def export(
     if file.suffix.lower() != ".graphml":
         raise typer.BadParameter(f"{file} must end in .graphml")
     graph, _ = _load(library)
-    with writing(file):
-        exploring.export(graph, file)
+    with replacing(file) as draft:
+        exploring.export(graph, draft)
     tell(f"The graph is in {file}")
 
 

@@ -1,5 +1,6 @@
 """The options with which a search also writes a report or a table."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,8 +10,8 @@ import typer
 from casekin.commands.groups import Group, flag
 from casekin.commands.streams import tell
 from casekin.core.errors import InputError
-from casekin.core.messages import Language
-from casekin.core.paths import writing
+from casekin.core.messages import Language, Message
+from casekin.core.paths import replacing
 from casekin.core.query import Query
 from casekin.core.results import SearchResult
 from casekin.library import Library
@@ -26,15 +27,22 @@ class Outputs:
     contents: Report
 
     def save(self, library: Library, query: Query, result: SearchResult) -> None:
+        """Both files or neither, since one that exists would block the next try."""
+        contents: dict[Path, bytes] = {}
         if self.report:
             from casekin.output.report import write_report  # python-docx is slow to import
 
             picked = [(query, [hit.id for hit in result.hits])]
-            _write(self.report, write_report(library, replace(self.contents, searches=picked)))
+            contents[self.report] = write_report(library, replace(self.contents, searches=picked))
         if self.export:
             form: Form = "csv" if self.export.suffix.lower() == ".csv" else "xlsx"
             say = Wording.of(library, self.contents.language, query.as_of)
-            _write(self.export, write_table(result.hits, form, say))
+            contents[self.export] = write_table(result.hits, form, say)
+        with ExitStack() as drafts:
+            for path, content in contents.items():
+                drafts.enter_context(replacing(path)).write_bytes(content)
+        for path in contents:
+            tell(f"wrote {path}")
 
 
 def _outputs(report: Path | None = None, export: Path | None = None, **given: Any) -> Outputs:
@@ -49,7 +57,7 @@ def _outputs(report: Path | None = None, export: Path | None = None, **given: An
         if path and path.suffix.lower() not in endings:
             raise typer.BadParameter(f"{path} must end in {' or '.join(endings)}")
         if path and path.exists():  # it may hold a lawyer's analysis by now
-            raise InputError(f"{path} exists; give another name, or delete it")
+            raise InputError(Message("file_exists", file=path))
     return Outputs(report, export, contents)
 
 
@@ -71,9 +79,3 @@ OUTPUTS = Group(
         ]
     },
 )
-
-
-def _write(path: Path, content: bytes) -> None:
-    with writing(path):
-        path.write_bytes(content)
-    tell(f"wrote {path}")

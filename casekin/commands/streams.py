@@ -1,6 +1,7 @@
 """Results go to stdout; progress and messages to stderr."""
 
 import json
+import logging
 import re
 import sys
 import time
@@ -9,7 +10,8 @@ from contextlib import contextmanager
 
 from casekin.core.records import Progress
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# C0 and C1 controls, the separators of lines, and all that sets the direction of writing.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 _LOG_EVERY_SECONDS = 10
 
 
@@ -21,12 +23,28 @@ def inert(text: str) -> str:
 def print_json(record: object) -> None:
     # Escapes read the same in any encoding, so they serve a GBK console and a pipe alike.
     utf8 = (sys.stdout.encoding or "").lower().replace("-", "") == "utf8"
-    print(json.dumps(record, ensure_ascii=not utf8))
+    line = json.dumps(record, ensure_ascii=not utf8)
+    print(_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", line))
 
 
 def tell(message: str) -> None:
     """One line."""
     print(inert(message).replace("\n", " "), file=sys.stderr)
+
+
+@contextmanager
+def told_warnings() -> Iterator[None]:
+    logger, handler = logging.getLogger("casekin"), _Inert()
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+
+
+class _Inert(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(inert(self.format(record)), file=sys.stderr)
 
 
 @contextmanager

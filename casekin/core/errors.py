@@ -13,6 +13,10 @@ class UnknownCaseError(InputError):
     """An id that no case of the library has."""
 
 
+class AmbiguousCaseError(InputError):
+    """A case number that several cases have."""
+
+
 class UnknownProvisionError(InputError):
     """A name that is no provision's."""
 

@@ -1,6 +1,8 @@
 """The paths that a user gives, and writing to them."""
 
 import os
+import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +26,21 @@ def writing(path: Path) -> Iterator[Path]:
         yield path
     except OSError as error:
         raise InputError(f"{path} cannot be written ({error.strerror}); choose another") from error
+
+
+@contextmanager
+def replacing(file: Path) -> Iterator[Path]:
+    """A draft to write, with the same ending. The file is then whole, or as it was."""
+    file = Path(os.path.realpath(file))
+    draft = file.with_name(f".draft-{secrets.token_hex(4)}{file.suffix}")
+    with writing(file):
+        try:
+            yield draft
+            if file.exists():
+                shutil.copymode(file, draft)
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def check_replaceable(file: Path, mark: bytes) -> None:

@@ -115,7 +115,8 @@ class KBert(torch.nn.Module):
             [logits] = self([text.text])
         chances = logits.sigmoid() if self.task.loss == "bce" else logits.softmax(0)
         scores = zip(self.task.labels, chances.clamp(max=SUREST).tolist(), strict=True)
-        return likeliest(dict(scores), most)
+        # A label is blank once its last case has been removed.
+        return likeliest({label: chance for label, chance in scores if label}, most)
 
     def knows_any(self, labels: Collection[str]) -> bool:
         return any(label in self.task.labels for label in labels)

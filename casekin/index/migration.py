@@ -13,6 +13,7 @@ from casekin.core.records import Entity, Extraction, Relation, Span
 from casekin.core.settings import STATIC, Encoding
 from casekin.index.analysis import analyse
 from casekin.index.builder import Builder, recover_jurisdiction
+from casekin.index.fields import NODES
 from casekin.index.model_store import ModelStore
 from casekin.law import LegalSystem
 from casekin.numerics.bundle import Bundle, DamagedError
@@ -64,6 +65,7 @@ def migrate(store: Store, model_store: ModelStore) -> None:
 
     builder.index_articles()
     replace(builder, reword=reword if store.manifest.llm else None).update(retrain=True)
+    store.index.prune(set(), set(), NODES)  # format 2 kept the words of removed cases
 
 
 def _relocated(found: Extraction, old: str, new: str, law: LegalSystem) -> Extraction:

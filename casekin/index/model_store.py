@@ -3,8 +3,9 @@
 Only the default ones can be made again from the cases, and only they need no torch at query time.
 """
 
+import json
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
@@ -40,7 +41,7 @@ from casekin.law import legal_system
 from casekin.numerics.bundle import Bundle, DamagedError, Latest
 from casekin.rerank.reranker import CAPSULE, PAIRS, USUAL_WEIGHT, PairModel, Reranker
 from casekin.retriever.dense import Encoder
-from casekin.retriever.vector_cache import CachedEncoder
+from casekin.retriever.vector_cache import CachedEncoder, prune, vector_key
 
 if TYPE_CHECKING:
     from casekin.retriever.transformer import TransformerEncoder
@@ -185,6 +186,22 @@ class ModelStore:
 
     def cached(self, encoder: "TransformerEncoder") -> Encoder:
         return CachedEncoder(encoder, encoder.identity, self.folder / _VECTOR_CACHE)
+
+    def vector_keys(self, manifest: Manifest, text: str) -> list[str]:
+        """Under which a text's vector is cached, if the library has a transformer."""
+        identity = self._identity(manifest)
+        return [vector_key(identity, text).hex()] if identity else []
+
+    def prune_vectors(self, manifest: Manifest, keys: Collection[str] = ()) -> None:
+        """Delete these cached vectors, and those of any other encoder than the library's."""
+        prune(self.folder / _VECTOR_CACHE, self._identity(manifest), [*map(bytes.fromhex, keys)])
+
+    def _identity(self, manifest: Manifest) -> str | None:
+        """Of the encoder, without the seconds that loading it takes."""
+        with suppress(FileNotFoundError, KeyError, ValueError):
+            settings = self.folder / manifest.folders[ENCODER] / "casekin.json"
+            return str(json.loads(settings.read_bytes())["identity"])
+        return None
 
     def _load(
         self, manifest: Manifest, part: Part, restore: Callable[[Path], Model]

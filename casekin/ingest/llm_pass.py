@@ -1,5 +1,6 @@
 """Have an LLM read a library's cases, the articles that they apply, and its queries."""
 
+import shlex
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -7,20 +8,29 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
 
 from casekin.backend.store import Store
-from casekin.core.errors import InputError
+from casekin.core.errors import InputError, LibraryError
+from casekin.core.home import allow, is_allowed
 from casekin.core.manifest import LlmRecord
+from casekin.core.messages import Message
 from casekin.core.records import Extraction, Progress, Provision, Span
 from casekin.law import LegalSystem
 from casekin.llm import LLM, prompting
-
-# A file of its own, since it must outlive an ingest that is rolled back.
-_CACHE = "llm-cache.sqlite"
+from casekin.llm.cache import LLM_CACHE
+from casekin.llm.server import base_url
 
 
 def connect(url: str | None, model: str | None, folder: Path) -> AbstractContextManager[LLM | None]:
     if url is None and model is not None:
         raise InputError(f"the model {model!r} has no server; give its URL with --llm")
-    return nullcontext() if url is None else LLM(url, model, cache=folder / _CACHE)
+    if url is None:
+        return nullcontext()
+    allow_llm(url)
+    return LLM(url, model, cache=folder / LLM_CACHE)
+
+
+def allow_llm(url: str) -> None:
+    """For an address that the user has given."""
+    allow("llm", base_url(url))
 
 
 def read_library(llm: LLM, store: Store, law: LegalSystem, progress: Progress) -> None:
@@ -45,6 +55,7 @@ def read_library(llm: LLM, store: Store, law: LegalSystem, progress: Progress) -
     for done, found in enumerate(prompting.extract(llm, whole, law)):
         store.statutes.put_extraction(provisions[done], found)
         progress("The LLM is reading articles", done + 1, len(provisions))
+    prompting.prune_extractions(llm)
 
 
 class QueryReader:
@@ -58,6 +69,9 @@ class QueryReader:
     def read(self, server: LlmRecord | None, text: str, law: LegalSystem) -> Extraction:
         if server is None:
             raise InputError("the library was built without an LLM; ingest with --llm first")
+        if not is_allowed("llm", url := base_url(server.url)):
+            options = shlex.join(["--llm", url])
+            raise LibraryError(Message("address_not_allowed", url=url, options=options))
         address = server.url, server.model
         with self._lock:
             if address not in self._clients:

@@ -54,6 +54,10 @@ class Task(Generic[Form]):
             "max_tokens": self.max_tokens,
         }
 
+    def key(self, model: str, text: str) -> str:
+        """Of the reply in the cache."""
+        return hashlib.sha256(json.dumps(self.request(model, text)).encode()).hexdigest()
+
     @cached_property
     def _schema(self) -> dict[str, Any]:
         return {"name": "reply", "strict": True, "schema": self.form.model_json_schema()}
@@ -100,6 +104,11 @@ class LLM:
         if self._cache:
             self._cache.close()
 
+    def prune_cache(self, task: Task[Form]) -> None:
+        """Keep only those replies to this task that have been asked for here."""
+        if self._cache:
+            self._cache.prune(f'{{"{next(iter(task.form.model_fields))}":')
+
     def count(self, key: str) -> None:
         with self._lock:
             self.counts[key] += 1
@@ -131,15 +140,14 @@ class LLM:
                     future.cancel()
 
     def _reply(self, task: Task[Form], text: str) -> _Reply:
-        request = task.request(self.model, text)
-        key = hashlib.sha256(json.dumps(request).encode()).hexdigest()
+        key = task.key(self.model, text)
         if self._cache and (stored := self._cache.get(key)):
             outcome, content = stored
             form = _parse(task.form, content)
             if form or outcome != "valid":
                 return _Reply("from the cache", outcome, form)
         try:
-            content, cut_off = self._server.complete(request)
+            content, cut_off = self._server.complete(task.request(self.model, text))
         except Failed as failure:
             return _Reply("failed", str(failure))
         if form := _parse(task.form, content):

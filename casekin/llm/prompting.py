@@ -153,6 +153,17 @@ def extract(
             )
 
 
+def request_keys(model: str, text: str, spans: Sequence[Span], law: LegalSystem) -> list[str]:
+    """Under which `extract` has cached the replies about a text."""
+    return [
+        _EXTRACT.key(model, part.of(text)) for span in spans for part in _parts(text, span, law)
+    ]
+
+
+def prune_extractions(llm: LLM) -> None:
+    llm.prune_cache(_EXTRACT)
+
+
 def describe(llm: LLM, drafts: Sequence[tuple[str, Sequence[str]]]) -> list[str | None]:
     """A fluent rewording of each draft, or None where the LLM gave none that keeps its names."""
     questions = (

@@ -32,7 +32,7 @@ class Failed(Exception):
 
 class Server:
     def __init__(self, url: str, *, patient: bool) -> None:
-        self.url = _base_url(url)
+        self.url = base_url(url)
         self._patient = patient
         self._key = os.environ.get("CASEKIN_LLM_KEY", "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
@@ -138,7 +138,7 @@ class Server:
         return " ".join("".join(c if c.isprintable() else " " for c in words).split())
 
 
-def _base_url(url: str) -> str:
+def base_url(url: str) -> str:
     """The errors do not repeat the URL, which may hold a secret."""
     url = url.strip()
     if any(mark in url for mark in "@?#"):

@@ -1,6 +1,7 @@
 """Load a pretrained model by name or folder. No code that comes with it is run."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,6 +13,9 @@ from casekin.core.errors import InputError
 
 # These read a `[CLS]`, and take absolute positions and any attention mask.
 _BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "distilbert", "electra", "ernie", "mpnet")
+# Unless this is NO while a model loads, transformers fetches its GPU kernels from the hub.
+_HUB_KERNELS = "USE_HUB_KERNELS"
+_LOADING = threading.RLock()  # the environment is the whole process's
 
 
 @contextmanager
@@ -21,7 +25,8 @@ def loading(name: str) -> Iterator[str]:
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
-        yield os.path.expanduser(name)
+        with _without_hub_kernels():
+            yield os.path.expanduser(name)
     except (OSError, ValueError, ImportError, SafetensorError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise InputError(
@@ -30,11 +35,24 @@ def loading(name: str) -> Iterator[str]:
         ) from error
 
 
+@contextmanager
+def _without_hub_kernels() -> Iterator[None]:
+    with _LOADING:
+        before = os.environ.get(_HUB_KERNELS)
+        os.environ[_HUB_KERNELS] = "NO"
+        try:
+            yield
+        finally:
+            del os.environ[_HUB_KERNELS]
+            if before is not None:
+                os.environ[_HUB_KERNELS] = before
+
+
 def first_layers(name: str, layers: int | None) -> dict[str, Any]:
     """The change to a model's configuration that keeps only its first layers."""
     if layers is None:
         return {}
-    config = transformers.AutoConfig.from_pretrained(name)
+    config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
     changes: dict[str, Any] = {"num_hidden_layers": min(layers, config.num_hidden_layers)}
     if kinds := getattr(config, "layer_types", None):
         changes["layer_types"] = kinds[:layers]
@@ -67,9 +85,9 @@ def load_transformer(name: str, layers: int | None = None) -> tuple[Any, Any]:
     """A model of BERT's family without any head, in float32, and its tokenizer."""
     with loading(name) as source:
         model = transformers.AutoModel.from_pretrained(
-            source, dtype="float32", **first_layers(source, layers)
+            source, dtype="float32", trust_remote_code=False, **first_layers(source, layers)
         )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
     if model.config.model_type not in _BERT_FAMILY:
         raise InputError(
             f"{name} is of none of the types {', '.join(_BERT_FAMILY)}; choose another"

@@ -1,7 +1,7 @@
 """Counts of named things (words, graph nodes) as sparse matrices."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import chain, repeat
 
 import numpy as np
@@ -54,6 +54,13 @@ class Vocabulary:
         kept = [name for name, count in counts.items() if count >= least or most is None]
         names = sorted(kept, key=lambda name: (-counts[name], name))[:most]
         return cls(names, np.array([counts[name] for name in names], np.int32), len(bags))
+
+    def without(self, names: Set[str]) -> tuple["Vocabulary", NDArray[np.intp]]:
+        """With the columns that are kept."""
+        kept = np.flatnonzero([name not in names for name in self.names])
+        return Vocabulary(
+            [self.names[i] for i in kept.tolist()], self.frequencies[kept], self.cases
+        ), kept
 
     def idf_of(self, name: str) -> float:
         column = self.columns.get(name)

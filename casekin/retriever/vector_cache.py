@@ -2,8 +2,8 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +13,8 @@ from casekin.core.errors import LibraryError
 from casekin.core.records import Analysed, Floats
 from casekin.retriever.dense import Encoder
 
-_TABLE = "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL)"
+_TABLES = """CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS encoders (key BLOB PRIMARY KEY, identity TEXT NOT NULL)"""
 
 
 @dataclass(frozen=True)
@@ -27,19 +28,43 @@ class CachedEncoder:
     def encode(self, texts: Sequence[Analysed], *, queries: bool = False) -> Floats:
         if queries:
             return self.encoder.encode(texts, queries=True)
-        keys = [hashlib.sha256((self.identity + text.text).encode()).digest() for text in texts]
-        try:
-            with closing(sqlite3.connect(self.file, timeout=30)) as cache, cache:
-                cache.execute(_TABLE)
-                marks = ",".join("?" * len(keys))
-                known = dict(cache.execute(f"SELECT * FROM vectors WHERE key IN ({marks})", keys))
-                if missing := {k: t for k, t in zip(keys, texts, strict=True) if k not in known}:
-                    vectors = self.encoder.encode(list(missing.values())).astype("<f4")
-                    fresh = dict(zip(missing, map(np.ndarray.tobytes, vectors), strict=True))
-                    cache.executemany("REPLACE INTO vectors VALUES (?, ?)", fresh.items())
-                    known |= fresh
-        except sqlite3.Error as error:
-            raise LibraryError(
-                f"{self.file} cannot be used ({error}); check the disk, or delete that file"
-            ) from error
+        keys = [vector_key(self.identity, text.text) for text in texts]
+        with _opened(self.file) as cache:
+            marks = ",".join("?" * len(keys))
+            known = dict(cache.execute(f"SELECT * FROM vectors WHERE key IN ({marks})", keys))
+            if missing := {k: t for k, t in zip(keys, texts, strict=True) if k not in known}:
+                vectors = self.encoder.encode(list(missing.values())).astype("<f4")
+                fresh = dict(zip(missing, map(np.ndarray.tobytes, vectors), strict=True))
+                cache.executemany("REPLACE INTO vectors VALUES (?, ?)", fresh.items())
+                known |= fresh
+            owners = ((key, self.identity) for key in keys)
+            cache.executemany("INSERT OR IGNORE INTO encoders VALUES (?, ?)", owners)
         return np.stack([np.frombuffer(known[key], "<f4") for key in keys])
+
+
+def vector_key(identity: str, text: str) -> bytes:
+    return hashlib.sha256((identity + text).encode()).digest()
+
+
+def prune(file: Path, identity: str | None, keys: Collection[bytes]) -> None:
+    """Delete these vectors, and all but this encoder's."""
+    if identity is None:
+        file.unlink(missing_ok=True)
+    elif file.exists():
+        with _opened(file) as cache:
+            cache.executemany("DELETE FROM encoders WHERE key = ?", zip(keys))
+            cache.execute("DELETE FROM encoders WHERE identity != ?", (identity,))
+            cache.execute("DELETE FROM vectors WHERE key NOT IN (SELECT key FROM encoders)")
+            cache.executescript("VACUUM")
+
+
+@contextmanager
+def _opened(file: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(file, timeout=30)) as cache, cache:
+            cache.executescript(_TABLES)
+            yield cache
+    except sqlite3.Error as error:
+        raise LibraryError(
+            f"{file} cannot be used ({error}); check the disk, or delete that file"
+        ) from error

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from casekin.core.errors import InputError
-from casekin.core.paths import check_replaceable, path_of, writing
+from casekin.core.paths import check_replaceable, path_of, replacing, writing
 from casekin.core.records import Analysed, Floats
 from casekin.core.settings import DenseTraining, Encoding
 from casekin.graph import edges, nodes
@@ -55,7 +55,7 @@ def train_dense(
     texts = [facts_first(case)[:_LONGEST_READ] for case in cases]
     pairs = _mine(data, training, queries, graph)
     if training.triples:
-        with writing(path_of(training.triples)) as file, file.open("w", encoding="utf-8") as out:
+        with replacing(path_of(training.triples)) as file, file.open("w", encoding="utf-8") as out:
             out.writelines(_triples(pairs, queries, texts, data, training))
     run = data.run(training, [replace(encoder, max_windows=None).identity, queries, texts])
     losses = fine_tune(encoder, queries, texts, pairs, training, run)

@@ -1,9 +1,12 @@
 """From a training's settings to the work that does it."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
+from casekin.backend.interfaces import Cases
 from casekin.core.errors import InputError
 from casekin.core.manifest import ENCODER
 from casekin.core.records import Progress
@@ -15,6 +18,8 @@ from casekin.core.settings import (
     RerankerTraining,
     Training,
 )
+from casekin.index.builder import Builder
+from casekin.index.sample import Sample
 from casekin.neural.devices import find_device
 from casekin.retriever.transformer import TransformerEncoder
 from casekin.search.searcher import Searcher
@@ -35,7 +40,53 @@ def prepare(
     store, law, model_store = searcher.store, searcher.law, searcher.snapshot.model_store
     find_device(model_store.hardware.device)
     searcher.snapshot.require_cases()
-    data = partial(TrainingSet.of, store, model_store, law, progress, training.validate, hold_out)
+    needed: set[str] = set()
+    if isinstance(training, DenseTraining):
+        judged = {case for _, grades in training.judged for case in grades}
+        needed = store.present(judged).difference(hold_out)
+    data = cache(
+        partial(
+            TrainingSet.of, store, model_store, law, progress, training.validate, hold_out, needed
+        )
+    )
+    train = _prepare(training, searcher, hold_out, data)
+
+    def work() -> Trained:
+        trained = train()
+        _prune_checkpoints(trained.checkpoint, training.MODEL)
+
+        def adopt(builder: Builder) -> None:
+            trained.adopt(builder)
+            _note_departed(data().sample, builder.store.cases)
+
+        return replace(trained, adopt=adopt)
+
+    return work
+
+
+def _prune_checkpoints(latest: Path, model: str) -> None:
+    for checkpoint in latest.parent.glob(f"{model}-*"):
+        if checkpoint != latest:
+            with suppress(OSError):
+                checkpoint.unlink()
+
+
+def _note_departed(sample: Sample, cases: Cases) -> None:
+    """A case that was removed or replaced during the training has to leave the new model too."""
+    present = [entry.id for entry in cases.entries({"id": [case.id for case in sample.cases]})]
+    hashes = {case.id: hash(case.text) for case in cases.read(present)}
+    for case, text in zip(sample.cases, sample.texts, strict=True):
+        if cases.on_departure and hashes.get(case.id) != hash(case.text):
+            cases.on_departure(case, text)
+
+
+def _prepare(
+    training: Training,
+    searcher: Searcher,
+    hold_out: Collection[str],
+    data: Callable[[], TrainingSet],
+) -> Callable[[], Trained]:
+    store, law, model_store = searcher.store, searcher.law, searcher.snapshot.model_store
     match training:
         case DenseTraining():
             check_outputs(training)
@@ -47,9 +98,7 @@ def prepare(
             )
             if not training.base and (record := store.manifest.encoder):
                 encoder = replace(encoder, tuned_from=record.tuned_from)
-            judged = {case for _, grades in training.judged for case in grades}
-            needed = store.present(judged).difference(hold_out)
-            return partial(train_dense, data(needed), training, encoder, current)
+            return partial(train_dense, data(), training, encoder, current)
         case KBertTraining():
             return partial(train_kbert, data(), training, searcher.snapshot.kbert)
         case HypernymTraining():

@@ -1,13 +1,12 @@
 """A training set as a library of its own, in which the held-out cases are truly unseen."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 from casekin.backend.folder import Folder
 from casekin.backend.interfaces import Stored
 from casekin.core.records import Document
+from casekin.core.scratch import scratch_folder
 from casekin.index.analysis import hash_of
 from casekin.index.builder import Builder
 from casekin.index.fields import SCHEMA
@@ -20,9 +19,9 @@ from casekin.training.training_set import TrainingSet
 @contextmanager
 def validation_index(data: TrainingSet, transformer: Encoder | None) -> Iterator[Searcher]:
     """With the library's transformer, if it has one. The default models are trained afresh."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        Folder.create(Path(scratch))
-        with closing(Folder(Path(scratch), SCHEMA, "cpu")) as folder, folder.writing() as store:
+    with scratch_folder() as scratch:
+        Folder.create(scratch)
+        with closing(Folder(scratch, SCHEMA, "cpu")) as folder, folder.writing() as store:
             store.manifest.jurisdiction = data.law.JURISDICTION
             for case, text in zip(data.sample.cases, data.sample.texts, strict=True):
                 store.cases.put(Stored(case, hash_of(case.text), Document("", ""), text))

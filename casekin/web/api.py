@@ -3,17 +3,17 @@
 import datetime
 import re
 import shutil
-import tempfile
 from enum import Enum
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Depends, File, Query, Request, Response, UploadFile
 
 from casekin.core.errors import InputError
 from casekin.core.messages import Language, Message, translate
 from casekin.core.records import Provision
-from casekin.datasets import demo
 from casekin.graph import nodes
 from casekin.ingest.reading import read_one_text
 from casekin.library import Library, dated_law, law_of
@@ -24,6 +24,7 @@ from casekin.output.serialise import Serialiser, outcome_json
 from casekin.output.tables import write_table
 from casekin.output.wording import Wording
 from casekin.web import bodies
+from casekin.web.guard import language_in
 from casekin.web.state import AppState
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
@@ -35,17 +36,17 @@ _TYPES = {
 _LONGEST_NAME = 60  # characters, which any file system takes
 
 
-def language_of(request: Request) -> Language:
-    """Only the page sends this header."""
-    return "zh" if request.headers.get("page-language") == "zh" else "en"
+# These are `async` so that they wait for no thread.
+async def _language(request: Request) -> Language:
+    return language_in(request.headers)
 
 
-def _state(request: Request) -> AppState:
+async def _state(request: Request) -> AppState:
     state: AppState = request.app.state.casekin
     return state
 
 
-TheLanguage = Annotated[Language, Depends(language_of)]
+TheLanguage = Annotated[Language, Depends(_language)]
 TheState = Annotated[AppState, Depends(_state)]
 
 
@@ -59,26 +60,10 @@ _PAGE_ONLY: list[str | Enum] = ["page only"]  # the tag of a route that is no pr
 
 
 @router.get("/health")
-def health(state: TheState) -> schemas.Health:
+async def health(state: TheState) -> schemas.Health:
     """What the library holds, and a `demo_query` if that is fiction."""
-    if (library := state.find()) is None:
-        return {
-            "status": "ok",
-            "cases": 0,
-            "articles": 0,
-            "jurisdiction": None,
-            "register": None,
-            "demo_query": None,
-        }
-    info, is_demo = library.read(lambda own: (own.info(), demo.is_demo(own)))
-    return {
-        "status": "ok",
-        "cases": info["cases"],
-        "articles": info["articles"],
-        "jurisdiction": info["jurisdiction"],
-        "register": info["register"],
-        "demo_query": demo.QUERY if is_demo and info["cases"] else None,
-    }
+    # In a thread of its own, since other requests may have taken all the usual ones.
+    return await to_thread.run_sync(state.health, limiter=CapacityLimiter(1))
 
 
 @router.post("/search")
@@ -151,7 +136,7 @@ def cases(
 def case(
     id: str, library: TheLibrary, language: TheLanguage, as_of: datetime.date | None = None
 ) -> schemas.Dossier:
-    """As `casekin show --json`."""
+    """As `casekin show --json`, by the id or the case number."""
     return Serialiser(dated_law(library, as_of), language).dossier(gather(library, id, as_of))
 
 
@@ -176,9 +161,9 @@ def export(body: bodies.ExportBody, library: TheLibrary) -> Response:
 
 
 @router.post("/text", tags=_PAGE_ONLY)
-def text(file: UploadFile) -> dict[str, str]:
+def text(file: UploadFile, state: TheState) -> dict[str, str]:
     """The `text` of one file, which is not kept."""
-    with tempfile.TemporaryDirectory() as folder:
+    with TemporaryDirectory(dir=state.scratch) as folder:
         path = _save(file, Path(folder))
         try:
             found = read_one_text(path)
@@ -222,7 +207,7 @@ def progress(state: TheState, language: TheLanguage) -> dict[str, Any]:
 def open_demo(state: TheState) -> schemas.Health:
     """Answer from the demo until the library has cases."""
     state.open_demo()
-    return health(state)
+    return state.health()
 
 
 def _save(file: UploadFile, folder: Path) -> Path:

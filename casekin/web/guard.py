@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from casekin.core import limits
+from casekin.core import limits, messages
 
 _JSON_BYTES = 4 * limits.MB
 _UPLOAD_BYTES = {"/api/ingest": limits.FILE_BYTES, "/api/text": limits.TEXT_FILE_BYTES}
@@ -37,9 +37,20 @@ def refusal(status: int, message: str) -> Response:
     return Response(json.dumps({"error": message}), status, headers, "application/json")
 
 
+def log_crash(error: Exception) -> None:
+    """Without the error's own message, which may quote the facts."""
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger("casekin").error("%s in\n%s", type(error).__name__, frames)
+
+
+def language_in(headers: Headers) -> messages.Language:
+    """Only the page sends this header."""
+    return "zh" if headers.get("page-language") == "zh" else "en"
+
+
 class Guard:
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
-        self._app, self._token = app, token
+    def __init__(self, app: ASGIApp, token: str, any_host: bool) -> None:
+        self._app, self._token, self._any_host = app, token, any_host
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -68,9 +79,7 @@ class Guard:
         try:
             await (refused or self._app)(scope, counted, marked)
         except Exception as error:
-            # The error's own message may quote the facts.
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            logging.getLogger("casekin").error("%s in\n%s", type(error).__name__, frames)
+            log_crash(error)
             await refusal(500, "an internal error; see the server's messages")(
                 scope, receive, marked
             )
@@ -79,13 +88,14 @@ class Guard:
     def _check(self, headers: Headers, path: str) -> Response | None:
         host = headers.get("host", "")
         name = host if host.endswith("]") else host.rsplit(":", 1)[0]
-        # Any site can point its own name at this machine. With a token, that gains it nothing.
-        if not self._token and not is_loopback(name):
+        # Any site can point its own name at this machine.
+        if not self._any_host and not is_loopback(name):
             return refusal(403, "this server answers only at localhost")
         if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
             return refusal(403, "a page of another site may not use this server")
-        if self._token and path.startswith("/api/"):
+        if path.startswith("/api/"):
             given = headers.get("authorization", "").encode("latin-1")
             if not hmac.compare_digest(given, f"Bearer {self._token}".encode()):
-                return refusal(401, "send the token, as `Authorization: Bearer TOKEN`")
+                message = messages.Message("wrong_token" if given else "no_token")
+                return refusal(401, messages.translate(message, language_in(headers)))
         return None

@@ -1,11 +1,17 @@
 """Put the API and the page together, and listen."""
 
+import html
 import mimetypes
+import os
+import shutil
+import signal
 import socket
-from collections.abc import Callable
-from contextlib import closing, suppress
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
+from urllib.parse import quote
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
@@ -15,27 +21,32 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from casekin.core.errors import (
+    AmbiguousCaseError,
     CasekinError,
     InputError,
     NoRerankerError,
     UnknownCaseError,
     UnknownProvisionError,
 )
+from casekin.core.home import own_token
 from casekin.core.messages import Language, translate
 from casekin.core.settings import Device
 from casekin.output.wording import words
-from casekin.web.api import language_of, router
-from casekin.web.guard import Guard, is_loopback, refusal
+from casekin.web.api import router
+from casekin.web.guard import Guard, is_loopback, language_in, refusal
 from casekin.web.state import AppState, NotNowError
 
 _SHORTEST_TOKEN = 16
+# A busy thread yields this often. At Python's 5 ms, a quick request waits long behind a few.
+_SWITCH_SECONDS = 0.001
+_STOPS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
 
 class Refusal(BaseModel):
     error: str
 
 
-def create_app(state: AppState, token: str | None = None) -> FastAPI:
+def create_app(state: AppState, token: str, *, any_host: bool = False) -> FastAPI:
     app = FastAPI(
         title="casekin",
         version=version("casekin"),
@@ -47,7 +58,7 @@ def create_app(state: AppState, token: str | None = None) -> FastAPI:
     app.include_router(router, responses={"4XX": {"model": Refusal}, 503: {"model": Refusal}})
     for kind in (CasekinError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
-    app.add_middleware(Guard, token=token)
+    app.add_middleware(Guard, token=token, any_host=any_host)
 
     @app.get("/words/{language}", include_in_schema=False)
     def page_words(language: Language) -> dict[str, str]:
@@ -64,10 +75,10 @@ def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
         return refusal(422, "; ".join(faults))
-    message = translate(error, language_of(request))
+    message = translate(error, language_in(request.headers))
     if isinstance(error, UnknownCaseError | UnknownProvisionError):
         return refusal(404, message)
-    if isinstance(error, NotNowError | NoRerankerError):
+    if isinstance(error, NotNowError | NoRerankerError | AmbiguousCaseError):
         return refusal(409, message)
     return refusal(400 if isinstance(error, InputError) else 503, message)
 
@@ -78,8 +89,11 @@ def serve(
     port: int,
     token: str | None,
     device: Device,
-    announce: Callable[[str], None],
+    announce: Callable[[str, str | None, Path], None],
 ) -> None:
+    """`announce` is given the page's address; the same with the token, unless the user chose that;
+    and a private file that opens the page, since any account can read a browser's command line.
+    """
     if not (token or is_loopback(host)):
         raise InputError(f"others could reach the library at {host!r}; set CASEKIN_TOKEN first")
     if token and not (len(token) >= _SHORTEST_TOKEN and token.isascii() and token.isprintable()):
@@ -89,8 +103,50 @@ def serve(
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise InputError(f"cannot listen at {host}:{port} ({error}); try another --port") from error
-    with listener, closing(AppState(folder, device)) as state, suppress(KeyboardInterrupt):
-        state.find()  # a damaged library is reported here, and an old one upgraded
-        config = uvicorn.Config(create_app(state, token), log_level="warning", access_log=False)
-        announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
-        uvicorn.Server(config).run([listener])
+    url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+    with listener, closing(AppState(folder, device)) as state:
+        # An old library is upgraded here, and a damaged one reported.
+        if (library := state.find()) is not None:
+            library.info()
+        secret = token or own_token()
+        with_token = f"{url}#token={quote(secret, safe='')}"  # a browser sends no fragment
+        opener = state.scratch / "casekin.html"
+        redirect = f'<meta http-equiv="refresh" content="0; url={html.escape(with_token)}">'
+        opener.write_text(redirect, "utf-8")
+        app = create_app(state, secret, any_host=bool(token))
+        server = _Server(uvicorn.Config(app, log_level="warning", access_log=False, lifespan="off"))
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        with _stopping_on_signals(server, state):
+            announce(url, None if token else with_token, opener)
+            server.run([listener])
+
+
+class _Server(uvicorn.Server):
+    """uvicorn's own handlers end the process with the signal, before the uploads are cleared."""
+
+    capture_signals = nullcontext  # type: ignore[assignment]
+
+
+@contextmanager
+def _stopping_on_signals(server: uvicorn.Server, state: AppState) -> Iterator[None]:
+    """Requests are finished first, unless a second signal comes."""
+
+    def leave(status: int) -> None:
+        """At once: Python aborts if it is finalised while a thread is inside torch."""
+        shutil.rmtree(state.scratch.parent, ignore_errors=True)
+        os._exit(status)
+
+    def stop(number: int, _: object) -> None:
+        if server.should_exit:
+            leave(128 + number)
+        server.should_exit = True
+
+    heeded = (number for number in _STOPS if signal.getsignal(number) is not signal.SIG_IGN)
+    before = {number: signal.signal(number, stop) for number in heeded}
+    try:
+        yield
+        if not state.stop_adding():
+            leave(0)
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

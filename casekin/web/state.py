@@ -1,10 +1,10 @@
 """The library that a server answers from, which may not exist yet, and the adding of files."""
 
-import logging
 import tempfile
 import threading
 from collections import Counter
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,24 @@ from casekin.backend.folder import is_library
 from casekin.core.errors import CasekinError
 from casekin.core.messages import Message
 from casekin.core.records import Outcome, silent
+from casekin.core.scratch import scratch_folder
 from casekin.core.settings import Device
 from casekin.datasets import demo
-from casekin.library import Library
+from casekin.library import Library, law_of, size_of, version_of
+from casekin.output.schemas import Health
+from casekin.web.guard import log_crash
 
 _MOST_REFUSALS = 100
+_MOST_DEMO_CASES = 200  # a larger library is not read to see whether it is fiction
+_STOPPING_SECONDS = 5
+_EMPTY: Health = {
+    "status": "ok",
+    "cases": 0,
+    "articles": 0,
+    "jurisdiction": None,
+    "register": None,
+    "demo_query": None,
+}
 
 
 class NotNowError(CasekinError):
@@ -29,24 +42,43 @@ class AppState:
 
     def __init__(self, folder: Path, device: Device = "auto") -> None:
         self._folder, self._device = folder.expanduser(), device
-        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        self._opening, self._adding = threading.RLock(), threading.Lock()
+        self._stack = ExitStack()
+        self.scratch = self._stack.enter_context(scratch_folder())
+        self._opening, self._adding, self._building_demo = (threading.Lock() for _ in range(3))
         self._own: Library | None = None
         self._demo: Library | None = None
-        self._is_filled = False
+        self._is_filled = self._is_stopping = False
+        self._health: tuple[object, Health] | None = None
         self.job: dict[str, Any] = {"running": False}
 
+    def stop_adding(self) -> bool:
+        """Files that are being added are left out. Returns whether that work has ended in time."""
+        self._is_stopping = True
+        return self._adding.acquire(timeout=_STOPPING_SECONDS)
+
     def close(self) -> None:
-        for library in (self._own, self._demo):
-            if library is not None:
-                library.close()
-        self._scratch.cleanup()
+        with self._stack:
+            for library in (self._own, self._demo):
+                if library is not None:
+                    library.close()
 
     def find(self) -> Library | None:
         if not self._is_filled and is_library(self._folder):
-            info = self._open().info()
-            self._is_filled = bool(info["cases"] or info["articles"])
+            self._is_filled = any(size_of(self._open()))
         return self._own if self._is_filled else self._demo
+
+    def health(self) -> Health:
+        """It loads no model, waits for no writer, and counts only after a change."""
+        if (library := self.find()) is None:
+            return _EMPTY
+
+        def work(own: Library) -> Health:
+            version, known = version_of(own), self._health
+            if not known or known[0] != version:
+                self._health = known = version, _health_of(own)
+            return known[1]
+
+        return library.read(work)
 
     def library(self) -> Library:
         if (library := self.find()) is None:
@@ -54,19 +86,20 @@ class AppState:
         return library
 
     def open_demo(self) -> None:
-        with self._opening:
+        with self._building_demo:
             if self.find() is None:
-                library = Library.open(Path(self._scratch.name, "demo"), create=True)
+                library = Library.open(self.scratch / "demo", create=True)
                 demo.load_demo(library, silent)
                 self._demo = library
 
     def add(self, receive: Callable[[Path, Path], None]) -> None:
         """`receive` fills a folder of judgments and one of statutes. A thread then reads them."""
-        if not self._adding.acquire(blocking=False):
+        # A job says that it has ended just before it lets go.
+        if not self._adding.acquire(timeout=0 if self.job["running"] else 0.1):
             raise NotNowError(Message("being_added"))
         try:
             # A file's path is part of its cases' identity, so no two uploads may share one.
-            upload = tempfile.TemporaryDirectory(prefix="upload-", dir=self._scratch.name)
+            upload = tempfile.TemporaryDirectory(prefix="upload-", dir=self.scratch)
             receive(Path(upload.name, "judgments"), Path(upload.name, "statutes"))
         except BaseException:
             self._adding.release()
@@ -87,6 +120,8 @@ class AppState:
         judgments, statutes = ([*Path(upload.name).glob(name)] for name in ("judg*", "stat*"))
 
         def watch(step: str, done: int, total: int | None) -> None:
+            if self._is_stopping:
+                raise NotNowError(Message("stopping"))
             self.job = {"running": True, "step": step, "done": done, "total": total}
 
         def count(outcome: Outcome) -> None:
@@ -100,9 +135,23 @@ class AppState:
             error = None
         except CasekinError as failure:
             error = failure.args[0]
-        except Exception:
-            logging.getLogger("casekin").exception("adding files failed")
+        except Exception as crash:
+            log_crash(crash)
         finally:
             upload.cleanup()
-            self._adding.release()
             self.job = {"running": False, "counts": counts, "refused": refusals, "error": error}
+            self._adding.release()
+
+
+def _health_of(library: Library) -> Health:
+    (cases, articles), law = size_of(library), law_of(library)
+    return {
+        "status": "ok",
+        "cases": cases,
+        "articles": articles,
+        "jurisdiction": law.JURISDICTION,
+        "register": day.isoformat() if (day := law.register_date()) else None,
+        "demo_query": demo.QUERY
+        if 0 < cases <= _MOST_DEMO_CASES and demo.is_demo(library)
+        else None,
+    }

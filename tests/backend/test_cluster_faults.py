@@ -217,3 +217,20 @@ def test_other_nodes_are_tried_at_once_and_then_the_waits_double(
     assert not any(at_once)
     assert later == pytest.approx([0.25 * 2**n for n in range(len(later))], abs=0.13)
     assert sum(later) == pytest.approx(seconds, abs=0.8)
+
+
+def test_nothing_goes_to_a_cluster_that_this_user_has_not_named(
+    proxied, between, copy, run, monkeypatch
+):
+    monkeypatch.setenv("CASEKIN_HOME", "another user")
+    for command in (["search", "盗窃"], ["info"], ["remove", "absent"], ["backup", "a.zip"]):
+        status, _, err = run(*command, "--library", copy)
+        assert status == 1 and f"`casekin allow --server {between.url}`" in err
+    assert not between.calls
+    assert run("allow", "--server", between.url)[0] == run("info", "--library", copy)[0] == 0
+
+
+def test_a_removal_asks_the_cluster_to_expunge(proxied, between):
+    [note] = proxied.remove(proxied.ids()[0]).notes
+    assert "asked to expunge" in note
+    assert any("only_expunge_deletes=true" in call.path for call in between.calls)

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks import damage
 from casekin import Filters, Library, LibraryError
+from casekin.datasets.demo import JUDGMENTS
 from tests.samples import DRUNK_DRIVING, casekin, judgment, write
 
 # A real ingest that stops at one step, and waits there until it is killed or told to go on.
@@ -106,7 +108,7 @@ def test_every_search_sees_one_whole_state(library, folder, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
-@pytest.mark.parametrize("kilobytes", [8, 64, 300])
+@pytest.mark.parametrize("kilobytes", [8, 64, 150])
 def test_a_disk_that_takes_no_more_loses_nothing(folder, demo, tmp_path, kilobytes):
     files = new_files(tmp_path, 3)
     limited = f"import resource as r, casekin.cli as c; r.setrlimit(r.RLIMIT_FSIZE, ({kilobytes}000,) * 2); c.main()"
@@ -174,6 +176,36 @@ def test_a_damaged_store_is_named(folder):
     result = casekin("search", "盗窃", "--library", folder)
     assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
     assert b"is damaged" in result.stderr
+
+
+def test_a_zeroed_block_gives_no_wrong_answer(embedded_demo):
+    results = damage.trials(embedded_demo, 4)
+    assert results["says damaged"] and set(results) <= {"right", "says damaged"}
+
+
+def test_the_zeroed_end_of_a_long_text_is_noticed(tmp_path):
+    with Library.open(tmp_path / "library", create=True) as library:
+        text = judgment(facts="窃得骆驼一头。" * 900).replace("书记员", "书记员zanzibar")
+        [added] = library.add(write(tmp_path, "a.txt", text))
+    data = bytearray((store := tmp_path / "library/cases.sqlite").read_bytes())
+    block = data.index("书记员zanzibar".encode()) // damage.BLOCK * damage.BLOCK
+    data[block : block + damage.BLOCK] = bytes(damage.BLOCK)
+    store.write_bytes(data)
+    with Library.open(tmp_path / "library") as library:
+        for ask in (
+            lambda: library.get(added.id),
+            lambda: library.facets(Filters(phrases=["书记员"])),
+        ):
+            with pytest.raises(LibraryError, match="is damaged"):
+                ask()
+
+
+@pytest.mark.parametrize("command", [["info"], ["ingest", JUDGMENTS / "theft-1.txt"]])
+def test_a_lost_manifest_is_written_again(folder, run, command):
+    (folder / "manifest.json").unlink()
+    status, out, err = run(*command, "--library", folder)
+    assert status == 0 and "the cases are all still there" in err and "40" in out + err
+    assert json.loads((folder / "manifest.json").read_bytes()) == {"format": 3}
 
 
 @pytest.mark.parametrize(("number", "advice"), [(7, "upgrade casekin"), (1, "never released")])

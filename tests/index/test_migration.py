@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from casekin import Columns, Filters, Library
+from casekin.backend.elastic.cases import allow_cluster
 from casekin.core.records import Entity, Extraction, Relation, Span
 from casekin.index import migration
 from casekin.law import china
@@ -29,6 +30,8 @@ MIXED = ["ingested", CLUSTER]  # the same files, embedded and in a cluster
 def in_cluster(folder, url):
     """Load the frozen indices under a new alias, and write where they are into the old store."""
     alias = f"casekin-test-{secrets.token_hex(4)}"
+
+    allow_cluster(url, None)
 
     def renamed(text):
         return text.replace("casekin-frozen", alias)

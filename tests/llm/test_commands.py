@@ -105,6 +105,25 @@ def test_a_query_goes_out_only_on_request_and_needs_no_server(ingest, run, serve
     assert "is away" in out + err
 
 
+def test_a_query_goes_only_to_an_address_that_this_user_named(ingest, run, server, monkeypatch):
+    ingest()
+    server.paths.clear()
+    monkeypatch.setenv("CASEKIN_HOME", "another user")
+    status, _, err = run("search", QUERY, "--ask-llm")
+    assert (status, server.paths) == (1, []) and f"`casekin allow --llm {server.url}/v1`" in err
+    assert run("allow", "--llm", server.url)[0] == run("search", QUERY, "--ask-llm")[0] == 0
+    assert len(server.paths) == 1
+
+
+def test_the_cache_keeps_only_the_last_models_extractions(ingest, run, server, folder):
+    server.script = lambda _: findings(("object", "宇宙飞船"))
+    assert run("ingest", "--llm", server.url, "--llm-model", "older")[0] == 0
+    assert "宇宙飞船".encode() in stored(folder)
+    server.script = lambda _: findings()
+    assert ingest()[0] == 0
+    assert "宇宙飞船".encode() not in stored(folder)
+
+
 def test_the_llm_writes_the_glosses_that_a_file_lacks(run, folder, server, tiny_bert, tmp_path):
     server.script = lambda term: completion(json.dumps({"sentence": f"指{term}"}))
     write(tmp_path, "glosses.json", json.dumps({"殴打": "打人"}))

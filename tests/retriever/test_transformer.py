@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 import torch
 from sentence_transformers import SentenceTransformer
+from transformers import AutoModel
 
-from casekin import CasekinError, Encoding, Library, LibraryError
+from casekin import CasekinError, Encoding, InputError, Library, LibraryError
 from casekin.core.records import Analysed
 from casekin.core.settings import Hardware
 from casekin.datasets.demo import JUDGMENTS
 from casekin.neural.devices import fast_dtype, memory_advice
+from casekin.neural.pretrained import load_transformer
 from casekin.retriever.finetuning import cached_backward
 from casekin.retriever.transformer import TransformerEncoder
 from tests.samples import DRUNK_DRIVING, judgment, lines, write
@@ -168,3 +170,25 @@ def test_cached_gradients_equal_plain_ones_even_with_dropout():
     torch.manual_seed(1)
     cached_backward([lambda part=part: model(part) for part in inputs], loss_of)
     assert np.allclose(model[0].weight.grad, expected, atol=1e-5)
+
+
+def test_no_kernel_is_sought_on_the_hub(tiny_bert, tmp_path, monkeypatch):
+    """On a GPU, the kernels that transformers seeks here are downloaded and run."""
+    sought = []
+    monkeypatch.setenv("USE_HUB_KERNELS", "YES")
+    hub = "transformers.integrations.hub_kernels"
+    monkeypatch.setattr(f"{hub}._kernels_kernelize", lambda *_, **__: sought.append("layers"))
+    monkeypatch.setattr(f"{hub}.get_kernel_hub", lambda name, **_: sought.append(name))
+    for model in (
+        load_transformer(tiny_bert)[0],
+        TransformerEncoder.load(Encoding(tiny_bert), Hardware("cpu")).model,
+    ):
+        model.train().eval()
+    named = shutil.copytree(tiny_bert, tmp_path / "names a kernel") / "config.json"
+    config = json.loads(named.read_bytes()) | {"attn_implementation": "someone/attention"}
+    named.write_text(json.dumps(config))
+    with pytest.raises(InputError, match="cannot be loaded"):
+        load_transformer(str(named.parent))
+    assert not sought
+    AutoModel.from_pretrained(tiny_bert).train()  # the caller's own models are as they were
+    assert sought

@@ -12,18 +12,22 @@ from types import SimpleNamespace
 
 @contextmanager
 def served(folder, **environment):
-    """Gives the server's `url`; and after it has stopped, its `log`."""
+    """Gives its `process`, `url`, `token` and clients' `headers`; and once stopped, its `log`."""
     command = [sys.executable, "-m", "casekin", "serve", "--port", "0", "--library", str(folder)]
+    environment = os.environ | environment
+    given = environment.get("CASEKIN_TOKEN")
+    announcement = r"(?s)(http://\S+/) " + ("" if given else r".*#token=(\w+) ")
     with TemporaryFile("a+", encoding="utf-8") as log:
-        process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | environment)
-        server = SimpleNamespace(url=None, log="")
+        process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
+        server = SimpleNamespace(process=process, log="")
         try:
-            while not (found := re.search(r"http://\S+/ ", server.log)):
+            while not (found := re.search(announcement, server.log)):
                 assert process.poll() is None, server.log
                 time.sleep(0.05)
                 log.seek(0)
                 server.log = log.read()
-            server.url = found[0].strip()
+            server.url, server.token = found[1], given or found[2]
+            server.headers = {"Authorization": f"Bearer {server.token}"}
             yield server
         finally:
             process.terminate()

@@ -20,9 +20,13 @@ CAMELS = civil(facts="被告购买骆驼十头，收货后没有付款。")
 def connect():
     shelves = []
 
-    def client(folder, token=None):
+    def client(folder, **settings):
         shelves.append(AppState(folder))
-        return TestClient(create_app(shelves[-1], token), base_url="http://127.0.0.1:8765")
+        app, headers = (
+            create_app(shelves[-1], TOKEN, **settings),
+            {"authorization": f"Bearer {TOKEN}"},
+        )
+        return TestClient(app, base_url="http://127.0.0.1:8765", headers=headers)
 
     yield client
     for shelf in shelves:
@@ -50,6 +54,8 @@ def test_the_fields_are_those_of_the_commands(api, run):
     assert [inferred | {"query_id": "1"}] == printed("statutes", QUERY)
     first = found["hits"][0]["id"]
     assert [api.get(f"/api/cases/{first}").json()] == printed("show", first)
+    number = found["hits"][0]["case_number"].replace("（", "(")
+    assert api.get(f"/api/cases/{number}").json()["id"] == first
     compared = api.post("/api/compare", json={"a": {"id": first}, "b": {"text": QUERY}}).json()
     assert [compared] == printed("compare", first, QUERY)
     assert api.get("/api/cases?offset=38").json() == {"total": 40, "cases": printed("list")[38:]}
@@ -121,11 +127,14 @@ def test_only_its_own_page_may_ask(api, headers, status):
 
 
 def test_a_token_guards_the_api_under_any_name(connect, demo_folder, run, monkeypatch):
-    api = connect(demo_folder, TOKEN)
+    api = connect(demo_folder, any_host=True)
     for given, status in {"": 401, "Bearer wrong": 401, f"Bearer {TOKEN}": 200}.items():
         headers = {"authorization": given, "host": "office.example"}
         assert api.get("/api/cases", headers=headers).status_code == status
     assert api.get("/").status_code == 200
+    for language, told in {"en": "the token is wrong", "zh": "访问口令不正确"}.items():
+        headers = {"authorization": "Bearer wrong", "page-language": language}
+        assert api.get("/api/health", headers=headers).json() == {"error": told}
     monkeypatch.delenv("CASEKIN_TOKEN", raising=False)
     status, _, err = run("serve", "--host", "0.0.0.0")
     assert status == 1 and "set CASEKIN_TOKEN" in err

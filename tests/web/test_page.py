@@ -43,7 +43,7 @@ def test_from_the_facts_to_the_report(page, demo_folder):
     addresses = []
     page.on("request", lambda request: addresses.append(request.url))
     with served(demo_folder) as server:
-        page.goto(server.url)
+        page.goto(f"{server.url}#token={server.token}")
         search(page, QUERY)
         first = page.locator(".hit").first
         expect(first).to_contain_text("危险驾驶")
@@ -95,12 +95,13 @@ def test_from_the_facts_to_the_report(page, demo_folder):
         press(page, "Clear all, for the next matter")
         expect(page.locator("nav")).to_contain_text("Picked (0)")
     assert all(address.startswith(server.url) and "%" not in address for address in addresses)
-    assert server.log.count("\n") == 1
+    assert server.log.count("\n") == 2
 
 
 def test_a_newcomer_adds_files_and_markup_stays_text(page, tmp_path):
     with served(tmp_path / "new", CASEKIN_TOKEN="a-token-of-some-length") as server:
-        page.goto(server.url)
+        page.goto(f"{server.url}#token=wrong")
+        expect(page.get_by_role("alert")).to_contain_text("访问口令不正确")
         page.get_by_label("访问口令").fill("a-token-of-some-length")
         press(page, "进入")
         press(page, "试用演示库（40 份虚构文书）")
@@ -131,7 +132,7 @@ def test_a_newcomer_adds_files_and_markup_stays_text(page, tmp_path):
 
 def test_statutes_alone_and_a_matter_that_the_library_lacks(page, demo_folder, tmp_path):
     with served(tmp_path / "new") as server:
-        page.goto(server.url)
+        page.goto(f"{server.url}#token={server.token}")
         page.get_by_label("法律文本").set_input_files(write(tmp_path, "刑法.md", CRIMINAL_LAW))
         page.locator("form .primary").click()
         page.get_by_role("button", name="检索 →").click(timeout=60_000)
@@ -140,7 +141,7 @@ def test_statutes_alone_and_a_matter_that_the_library_lacks(page, demo_folder, t
         press(page, "《刑法》第133条之一（有效）")
         expect(page.locator("article")).to_contain_text("醉酒驾驶")
     with served(demo_folder) as server:
-        page.goto(server.url)
+        page.goto(f"{server.url}#token={server.token}")
         search(page, "他人未经许可在同类商品上使用我公司的注册商标")
         expect(page.get_by_role("status")).to_contain_text("没有相似案例")
         expect(page.locator(".law")).to_contain_text("侵害商标权纠纷")
@@ -162,7 +163,7 @@ def test_the_law_of_a_day(page, library, folder, tmp_path):
     ]
     library.add(write(tmp_path, "a.txt", civil(law="《担保法》第十九条")), statutes=statutes)
     with served(folder) as server:
-        page.goto(server.url)
+        page.goto(f"{server.url}#token={server.token}")
         search(page, "担保法第十九条")
         expect(page.locator(".law")).to_contain_text("《担保法》第19条（2021-01-01废止）")
         expect(page.locator(".hit li.changed").first).to_contain_text("现按一般保证")
@@ -174,3 +175,15 @@ def test_the_law_of_a_day(page, library, folder, tmp_path):
         expect(page.locator(".hit li.changed")).to_have_count(0)
         press(page, "《担保法》第19条（有效）")
         expect(page.locator("h1")).to_have_text("《担保法》第19条（有效）")
+
+
+def test_the_private_file_opens_the_page_with_its_token(page, demo_folder, tmp_path):
+    with served(demo_folder, TMPDIR=str(tmp_path)) as server:
+        page.goto(next(tmp_path.rglob("casekin.html")).as_uri())
+        expect(page.get_by_label("基本案情")).to_be_visible()
+        assert page.url == server.url
+        page.evaluate("sessionStorage.clear()")
+        page.reload()
+        expect(page.get_by_label("访问口令")).to_be_visible()
+        page.goto(f"{server.url}#token={server.token}")  # in the same tab, so nothing is loaded
+        expect(page.get_by_label("基本案情")).to_be_visible()

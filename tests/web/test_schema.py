@@ -13,7 +13,10 @@ def test_generated_requests_cause_no_server_error(folder, tmp_path):
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}openapi.json"]
         options = "--checks not_a_server_error --max-examples 30 --seed 1 --phases examples,coverage,fuzzing"
         done = subprocess.run(
-            [*command, *options.split()], cwd=tmp_path, capture_output=True, text=True
+            [*command, *options.split(), "--header", f"Authorization: Bearer {server.token}"],
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
         )
     print(done.stdout[-1500:])
     assert done.returncode == 0 and "Tested: 16" in done.stdout, (

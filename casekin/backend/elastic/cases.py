@@ -6,7 +6,8 @@ unindexed for the next one.
 """
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import shlex
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 
@@ -27,9 +28,11 @@ from casekin.backend.interfaces import (
     unknown_case,
 )
 from casekin.core.errors import InputError, LibraryError
+from casekin.core.home import allow, is_allowed
 from casekin.core.manifest import ClusterRecord, Manifest
+from casekin.core.messages import Message
 from casekin.core.records import Analysed, Case, Extraction
-from casekin.core.settings import Cluster
+from casekin.core.settings import Cluster, PathLike
 
 
 def cluster_record(cluster: Cluster, manifest: Manifest) -> ClusterRecord:
@@ -41,19 +44,33 @@ def cluster_record(cluster: Cluster, manifest: Manifest) -> ClusterRecord:
     if cluster.index and cluster.index != known.alias:
         raise InputError(f"the library's index is {known.alias!r}, and cannot be renamed")
     url = ",".join(nodes_of(cluster.url))
-    kept = known.ca if url.startswith("https:") else None
-    ca = os.path.abspath(os.path.expanduser(cluster.ca)) if cluster.ca else kept
+    is_own = known.ca and all(is_allowed("cluster", n, known.ca) for n in nodes_of(known.url))
+    kept = known.ca if is_own and url.startswith("https:") else None
+    ca = allow_cluster(url, cluster.ca or kept)
     return ClusterRecord(url, known.alias, cluster.shards or known.shards, ca)
+
+
+def allow_cluster(url: str, certificate: PathLike | None) -> str | None:
+    """For an address that the user has given. Returns the certificate's full path."""
+    ca = os.path.abspath(os.path.expanduser(certificate)) if certificate else None
+    for node in nodes_of(url):
+        allow("cluster", node, ca)
+    return ca
 
 
 class ClusterCases:
     def __init__(self, settings: ClusterRecord, manifest: Manifest, servers: Servers) -> None:
         self.settings, self._manifest, self._servers = settings, manifest, servers
         self._removed: list[str] = []
+        self.on_departure: Callable[[Case, Analysed], None] | None = None
 
     @cached_property
     def server(self) -> Server:
-        return self._servers.at(self.settings.url, self.settings.ca)
+        url, _, _, ca = self.settings
+        if not all(is_allowed("cluster", node, ca) for node in nodes_of(url)):
+            options = shlex.join(["--server", url, *(["--ca", ca] if ca else [])])
+            raise LibraryError(Message("address_not_allowed", url=url, options=options))
+        return self._servers.at(url, ca)
 
     @cached_property
     def indices(self) -> Indices:
@@ -120,6 +137,8 @@ class ClusterCases:
         return map(documents.stored_of, self._pages.scan(whole=True))
 
     def put(self, stored: Stored) -> None:
+        if self.on_departure and self.entries({"id": [stored.case.id]}):
+            self._depart(stored.case.id)
         self._pages.put(documents.case_document(stored, self._revision))
 
     def add_source(self, case_id: str, source: Source) -> None:
@@ -136,6 +155,7 @@ class ClusterCases:
     def remove(self, case_id: str) -> None:
         if not self.entries({"id": [case_id]}):
             raise unknown_case(case_id)
+        self._depart(case_id)
         self._removed.append(case_id)
 
     def flush(self) -> None:
@@ -162,6 +182,10 @@ class ClusterCases:
         if not self.indices.keep_only(index.name if index else None):
             self._manifest.search_index = None
         self.server.refresh(self.indices.cases)  # a broken change may have left that undone
+
+    def _depart(self, case_id: str) -> None:
+        if self.on_departure:
+            self.on_departure(case := self.get(case_id), self.analysed(case))
 
     @property
     def _revision(self) -> int:

@@ -2,13 +2,20 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from casekin.backend.elastic import documents
 from casekin.backend.elastic.cases import ClusterCases
 from casekin.backend.elastic.dialects import Json
-from casekin.backend.elastic.queries import MOST_HITS, any_of, meeting, values_only
+from casekin.backend.elastic.queries import (
+    MOST_HITS,
+    any_of,
+    dot_product,
+    meeting,
+    term,
+    values_only,
+)
 from casekin.backend.elastic.scorer import ClusterScorer, in_parts, value_of
 from casekin.backend.elastic.server import MissingIndexError
 from casekin.backend.interfaces import (
@@ -16,6 +23,7 @@ from casekin.backend.interfaces import (
     FINGERPRINT,
     ID,
     TAGS,
+    WORDS,
     Condition,
     Row,
     Schema,
@@ -26,6 +34,7 @@ from casekin.core.manifest import MODELS, Manifest, SearchIndexRecord
 from casekin.core.records import Features
 
 _MOST_VALUES = 60_000  # a `terms` query takes 65,536
+_SEARCHES = 200  # in one request
 
 
 @dataclass(frozen=True)
@@ -93,6 +102,22 @@ class ClusterIndex:
             server.refresh(index.name)
         self.manifest.search_index = index
         self.manifest.indexed_revision += 1
+
+    def prune(self, words: Set[str], nodes: Set[str], field: str) -> tuple[set[str], set[str]]:
+        """The server drops a term with the last case that has it."""
+        holders = {
+            node: meeting([], [term(TAGS, node), *dot_product(field, [(node, 1)], 1)], 1)
+            for node in nodes
+        }
+        return self._unmatched({w: term(WORDS, w) for w in words}), self._unmatched(holders)
+
+    def _unmatched(self, queries: Mapping[str, Json]) -> set[str]:
+        left = set(queries)
+        for names in in_parts(sorted(queries), _SEARCHES):
+            asked = {"size": 0, "track_total_hits": 1}
+            answers = self._search([{"query": queries[name], **asked} for name in names])
+            left -= {n for n, a in zip(names, answers, strict=False) if a["hits"]["total"]["value"]}
+        return left
 
     def _create(self, example: Features) -> SearchIndexRecord:
         server, indices = self.cases.server, self.cases.indices

@@ -85,6 +85,15 @@ class Indices:
             self.delete(name)
         return current in own
 
+    def expunge(self) -> None:
+        """Merge away deleted cases. By default a segment with under a tenth of them is left."""
+        names = ",".join(sorted(self.own()))
+        settings = {"index.merge.policy.expunge_deletes_allowed": 0}
+        self.server.ask(lambda c: c.indices.put_settings(index=names, body=settings))
+        self.server.ask(lambda c: c.indices.flush(index=names))
+        self.server.ask(lambda c: c.indices.forcemerge(index=names, only_expunge_deletes=True), 1)
+        self.server.ask(lambda c: c.indices.flush(index=names))
+
     def _owners(self, pattern: str) -> dict[str, bool]:
         """For each index of this name, alias or pattern, whether it is the library's."""
         try:

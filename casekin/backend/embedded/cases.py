@@ -1,11 +1,13 @@
 """Cases in the library's own SQLite tables."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import zlib
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from heapq import nsmallest
 from typing import Any
 
 from casekin.backend import codec
+from casekin.backend.damage import whole
 from casekin.backend.embedded.terms import IN_LIST, Terms, as_list
 from casekin.backend.interfaces import (
     Entry,
@@ -29,6 +31,7 @@ _SUBSETS: dict[Subset, str] = {
 class EmbeddedCases:
     def __init__(self, connection: sqlite3.Connection, terms: Terms) -> None:
         self._sql, self._terms = connection.execute, terms
+        self.on_departure: Callable[[Case, Analysed], None] | None = None
 
     def count(self, subset: Subset = "all") -> int:
         return int(self._sql(f"SELECT count(*) FROM {_SUBSETS[subset]}").fetchone()[0])
@@ -69,7 +72,11 @@ class EmbeddedCases:
         for own in self.ids() if case_id is None else [case_id]:
             key, packed, text, llm = self._row("key, document, text, llm", tables, own)
             sources = self._sql("SELECT file, digest, source FROM sources WHERE key = ?", (key,))
-            document, found = codec.decode_document(packed), llm and codec.decode_extraction(llm)
+            try:
+                document = codec.decode_document(packed)
+            except zlib.error as error:
+                raise sqlite3.DatabaseError(f"the original of {own!r} is unreadable") from error
+            found = llm and codec.decode_extraction(llm)
             yield Original(own, document, text, found, [*map(Source._make, sources)])
 
     def export(self) -> Iterator[Stored]:
@@ -81,7 +88,8 @@ class EmbeddedCases:
 
     def put(self, stored: Stored) -> None:
         case, fingerprint, document, analysed, llm, sources = stored
-        self._sql("DELETE FROM cases WHERE id = ?", (case.id,))
+        if self._has(case.id):
+            self.remove(case.id)
         values = (case.id, fingerprint, case.court, case.case_number)
         key = self._sql("INSERT INTO cases VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
         self._sql("INSERT INTO texts VALUES (?, ?, ?)", (key, codec.encode_case(case), case.text))
@@ -103,11 +111,19 @@ class EmbeddedCases:
             self._sql(f"DELETE FROM features WHERE {own}", (case_id,))
 
     def remove(self, case_id: str) -> None:
-        if not self._sql("DELETE FROM cases WHERE id = ?", (case_id,)).rowcount:
+        if not self._has(case_id):
             raise unknown_case(case_id)
+        if self.on_departure:
+            self.on_departure(case := self.get(case_id), self.analysed(case))
+        self._sql("DELETE FROM cases WHERE id = ?", (case_id,))
+
+    def _has(self, case_id: str) -> bool:
+        return bool(self._sql("SELECT 1 FROM cases WHERE id = ?", (case_id,)).fetchone())
 
     def _row(self, columns: str, table: str, case_id: str) -> Any:
         query = f"SELECT {columns} FROM cases JOIN {table} USING (key) WHERE id = ?"
         if not (row := self._sql(query, (case_id,)).fetchone()):
+            if self._has(case_id):
+                raise sqlite3.DatabaseError(f"part of the case {case_id!r} is missing")
             raise unknown_case(case_id)
-        return row
+        return whole(row)

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from casekin.backend.damage import FAIL
 from casekin.backend.embedded.arrays import Arrays, ArrayScorer, build_arrays
 from casekin.backend.embedded.terms import IN_LIST, Terms, as_list
 from casekin.backend.interfaces import (
@@ -34,7 +35,8 @@ _TESTS = {
     "to": "value <= ?",
 }
 # Searching bytes is several times faster than searching characters.
-_IN_TEXT = "(SELECT instr(CAST(text AS BLOB), ?) FROM texts WHERE texts.key = cases.key)"
+_IN_TEXT = f"""(SELECT CASE WHEN substr(CAST(text AS BLOB), -1) = x'00' THEN {FAIL}
+    ELSE instr(CAST(text AS BLOB), ?) END FROM texts WHERE texts.key = cases.key)"""
 _CITATIONS = """
     WITH named AS (
         SELECT value, min(id) AS cited FROM fields JOIN cases USING (key)
@@ -99,6 +101,19 @@ class EmbeddedIndex:
         bundle = build_arrays(ids, keys, fingerprints, self.schema, self._matrix, links)
         publish(self.folder, self.manifest, INDEX, bundle)
 
+    def prune(self, words: Set[str], nodes: Set[str], field: str) -> tuple[set[str], set[str]]:
+        sql = self.connection.execute
+        bags = [name for name, kind in self.schema.items() if kind in ("bm25", "sparse")]
+        query = (
+            f"SELECT counts FROM terms UNION ALL SELECT data FROM features WHERE field {IN_LIST}"
+        )
+        self.terms.keep_only(blob for (blob,) in sql(query, (as_list(bags),)))
+        query = f"SELECT DISTINCT value FROM fields WHERE field = ? AND value {IN_LIST}"
+        had = {tag for (tag,) in sql(query, (TAGS, as_list(nodes)))}.union(
+            self.terms.ids(words | nodes)
+        )
+        return set(words - had), set(nodes - had)
+
     @property
     def _arrays(self) -> Arrays:
         return self.load(self.folder / self.manifest.folders[INDEX])
@@ -154,7 +169,12 @@ class EmbeddedIndex:
             tests.append(f"NOT {test}" if condition.negated else test)
             parameters += own
         query = f"SELECT {column} FROM cases WHERE {' AND '.join(tests)} LIMIT {most or -1}"
-        return [found for (found,) in self.connection.execute(query, parameters)]
+        try:
+            return [found for (found,) in self.connection.execute(query, parameters)]
+        except sqlite3.OperationalError as error:
+            if "overflow" in str(error):
+                raise sqlite3.DatabaseError("a text ends in zeros") from error
+            raise
 
 
 def _having(condition: Condition) -> tuple[str, tuple[str, str]]:

@@ -2,14 +2,16 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Mapping, Sequence
-from itertools import compress, repeat
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import compress, filterfalse, repeat
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 _ENTRY = np.dtype([("id", "<i4"), ("value", "<f4")])
+_LEAST_VALUE = 1e-30  # a number whose last byte is lost is smaller
 
 
 def as_list(values: Collection[object]) -> str:
@@ -17,11 +19,18 @@ def as_list(values: Collection[object]) -> str:
     return json.dumps(list(values), ensure_ascii=False)
 
 
+def _entries(blob: bytes) -> NDArray[np.void]:
+    entries = np.frombuffer(blob, _ENTRY)
+    if (entries["value"] < _LEAST_VALUE).any():
+        raise sqlite3.DatabaseError("a case's terms are zeroed")
+    return entries
+
+
 class Terms:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection, self._sql = connection, connection.execute
         self._ids: dict[str, int] = {}
-        self._names: list[str] = []
+        self._names: dict[int, str] = {}
 
     def __len__(self) -> int:
         return int(self._sql("SELECT coalesce(max(id) + 1, 0) FROM vocabulary").fetchone()[0])
@@ -45,16 +54,27 @@ class Terms:
         return row.tobytes()
 
     def unpack_counts(self, blob: bytes) -> dict[str, int]:
-        row = np.frombuffer(blob, _ENTRY)
-        if row.size and row["id"].max() >= len(self._names):
-            query = "SELECT name FROM vocabulary WHERE id >= ? ORDER BY id"
-            self._names += [name for (name,) in self._sql(query, (len(self._names),))]
-        names = map(self._names.__getitem__, row["id"].tolist())
-        return dict(zip(names, row["value"].astype(int).tolist(), strict=True))
+        row = _entries(blob)
+        ids, known = row["id"].tolist(), self._names
+        if unseen := [*filterfalse(known.__contains__, ids)]:
+            query = f"SELECT id, name FROM vocabulary WHERE id {IN_LIST}"
+            known.update(self._sql(query, (as_list(unseen),)))
+        return dict(
+            zip(map(known.__getitem__, ids), row["value"].astype(int).tolist(), strict=True)
+        )
+
+    def keep_only(self, blobs: Iterable[bytes]) -> None:
+        """Delete the terms that none of these bags has. The others keep their numbers."""
+        is_unused = np.ones(len(self), bool)
+        for blob in blobs:
+            is_unused[_entries(blob)["id"]] = False
+        unused = as_list(np.flatnonzero(is_unused).tolist())
+        self._sql(f"DELETE FROM vocabulary WHERE id {IN_LIST}", (unused,))
+        self._ids, self._names = {}, {}
 
     def stack(self, blobs: Sequence[bytes]) -> sparse.csr_array:
         """(bags, terms)."""
-        entries = np.frombuffer(b"".join(blobs), _ENTRY)
+        entries = _entries(b"".join(blobs))
         starts = np.cumsum([0, *map(len, blobs)]) // _ENTRY.itemsize
         starts = starts.astype(np.int32 if len(entries) < 2**31 else np.int64)
         parts = (entries["value"].copy(), entries["id"].copy(), starts)

@@ -8,6 +8,16 @@ export const kept = {
   },
 };
 
+// `casekin serve` gives the token in the address, where it is not left for others to read.
+function takeToken() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (!token) return;
+  kept.set("token", token);
+  history.replaceState(history.state, "", location.pathname);
+}
+takeToken();
+addEventListener("popstate", takeToken); // the address was pasted into a tab that has the page
+
 export const current = () => history.state ?? { view: "search" };
 export const refresh = () => dispatchEvent(new Event("navigate"));
 export const amend = (changes) => history.replaceState({ ...current(), ...changes }, "");

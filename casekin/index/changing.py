@@ -1,0 +1,35 @@
+"""One change to a library: its transaction, and the erasing of whatever it has made obsolete."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from casekin.backend.folder import Folder
+from casekin.core.manifest import ENCODER
+from casekin.core.records import Progress
+from casekin.index.builder import Builder, recover_jurisdiction
+from casekin.index.erasure import Erasure
+from casekin.index.model_store import ModelStore
+
+
+@contextmanager
+def changing(
+    folder: Folder, model_store: ModelStore, progress: Progress, erasure: Erasure | None = None
+) -> Iterator[Builder]:
+    """What could not be erased is logged, unless the caller gives an `erasure` to read it from."""
+    own = erasure or Erasure(folder)
+    with folder.writing() as store:
+        recover_jurisdiction(store)
+        builder, encoder = (
+            Builder(store, model_store, progress),
+            store.manifest.folders.get(ENCODER),
+        )
+        store.cases.on_departure = partial(own.note, builder)
+        yield builder
+        own.purge(builder)
+        if store.manifest.folders.get(ENCODER) != encoder:
+            model_store.prune_vectors(store.manifest)
+    own.finish()
+    for note in () if erasure else own.result.notes:
+        logging.getLogger("casekin").warning("%s", note)
