@@ -19,6 +19,7 @@ from casekin.core.manifest import ENCODER, FUSION, KBERT, RERANKER, Manifest
 from casekin.core.messages import Message
 from casekin.core.records import Analysed, Case
 from casekin.graph import nodes
+from casekin.graph.network import LawGraph
 from casekin.index.builder import Builder
 from casekin.index.fields import NODES
 from casekin.index.forgetting import forget
@@ -77,8 +78,7 @@ class Erasure:
             builder.update()
         removed = traces["ids"] - store.present(traces["ids"])
         models = _models(builder)
-        climbed = (models.graph.climb(node) for node in traces["nodes"] if models)
-        named = traces["nodes"].union(*climbed)
+        named = traces["nodes"].union(_reached(traces["nodes"], models.graph) if models else ())
         words, lost = store.index.prune(traces["words"], named, NODES)
         lost = {node for node in lost if not _is_loaded(node, builder)}
         forget(store, models, words | lost | {nodes.node(nodes.CASE, i) for i in removed})
@@ -121,6 +121,11 @@ def _nodes(case: Case, text: Analysed, law: LegalSystem) -> Iterator[str]:
         yield from (nodes.node(nodes.PROVISION, provision), nodes.node(nodes.ACT, provision.act))
     for entity in text.extraction.entities:
         yield from (nodes.node(entity.kind, entity.name), nodes.element_of(entity, law))
+
+
+def _reached(seeds: Collection[str], graph: LawGraph) -> Iterator[str]:
+    """Today's provisions for old ones, and what lies above each node."""
+    return (above for seed in seeds for rule in graph.rules(seed) for above in graph.climb(rule))
 
 
 def _is_loaded(node: str, builder: Builder) -> bool:

@@ -15,6 +15,8 @@ from casekin.core.errors import InputError
 _BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "distilbert", "electra", "ernie", "mpnet")
 # Unless this is NO while a model loads, transformers fetches its GPU kernels from the hub.
 _HUB_KERNELS = "USE_HUB_KERNELS"
+# A model's configuration may name a kernel on the hub as its attention. This overrules it.
+BUILT_IN = {"attn_implementation": None}
 _LOADING = threading.RLock()  # the environment is the whole process's
 
 
@@ -85,7 +87,11 @@ def load_transformer(name: str, layers: int | None = None) -> tuple[Any, Any]:
     """A model of BERT's family without any head, in float32, and its tokenizer."""
     with loading(name) as source:
         model = transformers.AutoModel.from_pretrained(
-            source, dtype="float32", trust_remote_code=False, **first_layers(source, layers)
+            source,
+            dtype="float32",
+            trust_remote_code=False,
+            **BUILT_IN,
+            **first_layers(source, layers),
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
     if model.config.model_type not in _BERT_FAMILY:

@@ -19,7 +19,7 @@ from casekin.core.errors import InputError
 from casekin.core.records import Analysed, Floats
 from casekin.core.settings import Encoding, Hardware
 from casekin.neural.devices import fast_dtype, find_device, memory_advice
-from casekin.neural.pretrained import check_tokenizer, check_tokens, first_layers, loading
+from casekin.neural.pretrained import BUILT_IN, check_tokenizer, check_tokens, first_layers, loading
 from casekin.numerics.bundle import DamagedError
 
 _SETTINGS = "casekin.json"
@@ -49,7 +49,9 @@ class TransformerEncoder:
         name, device = encoding.name, find_device(hardware.device)
         with loading(name) as source, memory_advice():
             changes = first_layers(source, encoding.layers) or None
-            model = SentenceTransformer(source, device=str(device), config_kwargs=changes).float()
+            model = SentenceTransformer(
+                source, device=str(device), config_kwargs=changes, model_kwargs={**BUILT_IN}
+            ).float()
         short = Path(name).name
         known = (pooling for start, pooling in _POOLINGS.items() if short.startswith(start))
         pooling: Any = encoding.pooling or next(known, None)

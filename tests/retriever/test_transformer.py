@@ -8,7 +8,7 @@ import torch
 from sentence_transformers import SentenceTransformer
 from transformers import AutoModel
 
-from casekin import CasekinError, Encoding, InputError, Library, LibraryError
+from casekin import CasekinError, Encoding, Library, LibraryError
 from casekin.core.records import Analysed
 from casekin.core.settings import Hardware
 from casekin.datasets.demo import JUDGMENTS
@@ -179,16 +179,12 @@ def test_no_kernel_is_sought_on_the_hub(tiny_bert, tmp_path, monkeypatch):
     hub = "transformers.integrations.hub_kernels"
     monkeypatch.setattr(f"{hub}._kernels_kernelize", lambda *_, **__: sought.append("layers"))
     monkeypatch.setattr(f"{hub}.get_kernel_hub", lambda name, **_: sought.append(name))
-    for model in (
-        load_transformer(tiny_bert)[0],
-        TransformerEncoder.load(Encoding(tiny_bert), Hardware("cpu")).model,
-    ):
-        model.train().eval()
-    named = shutil.copytree(tiny_bert, tmp_path / "names a kernel") / "config.json"
-    config = json.loads(named.read_bytes()) | {"attn_implementation": "someone/attention"}
-    named.write_text(json.dumps(config))
-    with pytest.raises(InputError, match="cannot be loaded"):
-        load_transformer(str(named.parent))
+    named = shutil.copytree(tiny_bert, tmp_path / "names a kernel")
+    config = json.loads((named / "config.json").read_bytes())
+    write(named, "config.json", json.dumps(config | {"attn_implementation": "someone/attention"}))
+    for name in (tiny_bert, str(named)):
+        for model in (load_transformer(name)[0], load(name).model, load(name, layers=1).model):
+            model.train().eval()
     assert not sought
     AutoModel.from_pretrained(tiny_bert).train()  # the caller's own models are as they were
     assert sought
