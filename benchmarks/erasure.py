@@ -40,19 +40,22 @@ def files_of(folder: Path) -> list[bytes]:
 
 if __name__ == "__main__":
     count = int(sys.argv[2]) if sys.argv[2:] else 7
-    with tempfile.TemporaryDirectory() as scratch, Library.open(sys.argv[1]) as original:
-        with original.copy(folder := Path(scratch, "library")) as library:
-            law, cases = law_of(library), list(library.cases())
-            longest = nlargest(count, cases, key=lambda case: len(case.text))
-            ids = {case.id for case in longest}
-            words = {w for case in longest for w in law.count_words(case.text)}
-            words = {word for word in words if len(word.encode()) >= _LEAST_BYTES}
-            others = (case for case in cases if case.id not in ids)
-            words -= found_in([held(case, law) for case in others], words)
-            words -= found_in(files_of(Path(law.__file__).parent), words)  # what casekin ships
-            before, start = found_in(files_of(folder), words), time.perf_counter()
-            library.remove(*ids)
-            seconds = time.perf_counter() - start
-            left = found_in(files_of(folder), words)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Library.open(sys.argv[1]) as original,
+        original.copy(folder := Path(scratch, "library")) as library,
+    ):
+        law, cases = law_of(library), list(library.cases())
+        longest = nlargest(count, cases, key=lambda case: len(case.text))
+        ids = {case.id for case in longest}
+        words = {w for case in longest for w in law.count_words(case.text)}
+        words = {word for word in words if len(word.encode()) >= _LEAST_BYTES}
+        others = (case for case in cases if case.id not in ids)
+        words -= found_in([held(case, law) for case in others], words)
+        words -= found_in(files_of(Path(law.__file__).parent), words)  # what casekin ships
+        before, start = found_in(files_of(folder), words), time.perf_counter()
+        library.remove(*ids)
+        seconds = time.perf_counter() - start
+        left = found_in(files_of(folder), words)
     print(f"{count} of {len(cases):,} cases removed in {seconds:.1f} s")
     print(f"{len(before):,} words were theirs alone, and {len(left)} are left:", *sorted(left)[:30])

@@ -96,6 +96,7 @@ class Library:
         library = cls(path, ask_llm, hardware)
         if library._folder.format < FORMAT:
             library._folder.migrate(partial(migrate, model_store=library._models))
+        library._folder.check()
         return library
 
     def copy(self, folder: PathLike) -> "Library":

@@ -12,6 +12,7 @@ import queue
 import secrets
 import shutil
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
@@ -60,6 +61,7 @@ class Folder:
         self.folder, self._schema, self._device = folder, schema, device
         self._servers = Servers()
         self._idle: queue.SimpleQueue[sqlite3.Connection] = queue.SimpleQueue()
+        self._reading: list[int] = []  # a thread's id for each open reader
         self._arrays: Latest[Arrays] = Latest()
         with explained(folder):
             self.format = _read_format(folder)
@@ -91,11 +93,13 @@ class Folder:
                 connection, reusable = self._idle.get_nowait(), True
             except queue.Empty:
                 connection, reusable = self._connect_reader()
+            self._reading.append(thread := threading.get_ident())
             try:
                 connection.execute("BEGIN")
                 with _suspecting_damage(connection):
                     yield self._store(connection)
             finally:
+                self._reading.remove(thread)
                 connection.rollback()
                 (self._idle.put if reusable else sqlite3.Connection.close)(connection)
 
@@ -151,6 +155,10 @@ class Folder:
             with suppress(sqlite3.Error), closing(self._connect(_WAIT_SECONDS)) as connection:
                 connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
+    def check(self) -> None:
+        with self.reading() as store:
+            damage.check_if_small(store.connection)
+
     def describe(self, store: Store) -> dict[str, object]:
         """Where the cases are."""
         if not isinstance(cases := store.cases, ClusterCases):
@@ -168,8 +176,9 @@ class Folder:
 
         `secure_delete` is not enough: it misses the copies left where rows moved between pages.
         """
+        wait = 0 if threading.get_ident() in self._reading else _ERASER_WAIT_SECONDS
         try:
-            with closing(self._connect(_ERASER_WAIT_SECONDS)) as connection:
+            with closing(self._connect(wait)) as connection:
                 _empty_log(connection)  # first, or a reader would keep a second copy of all in it
                 connection.execute("VACUUM")
                 _empty_log(connection)

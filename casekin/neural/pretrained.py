@@ -16,7 +16,7 @@ _BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "distilbert", "electra", "erni
 # Unless this is NO while a model loads, transformers fetches its GPU kernels from the hub.
 _HUB_KERNELS = "USE_HUB_KERNELS"
 # A model's configuration may name a kernel on the hub as its attention. This overrules it.
-BUILT_IN = {"attn_implementation": None}
+BUILT_IN: dict[str, Any] = {"attn_implementation": None}
 _LOADING = threading.RLock()  # the environment is the whole process's
 
 

@@ -219,6 +219,7 @@ def test_other_nodes_are_tried_at_once_and_then_the_waits_double(
     assert sum(later) == pytest.approx(seconds, abs=0.8)
 
 
+@cluster
 def test_nothing_goes_to_a_cluster_that_this_user_has_not_named(
     proxied, between, copy, run, monkeypatch
 ):
@@ -230,6 +231,7 @@ def test_nothing_goes_to_a_cluster_that_this_user_has_not_named(
     assert run("allow", "--server", between.url)[0] == run("info", "--library", copy)[0] == 0
 
 
+@cluster
 def test_a_removal_asks_the_cluster_to_expunge(proxied, between):
     [note] = proxied.remove(proxied.ids()[0]).notes
     assert "asked to expunge" in note

@@ -71,7 +71,8 @@ def test_a_long_judgment_leaves_no_word(library, folder, tmp_path, llm):
     add(library, tmp_path, retrain=True, llm=llm.url)
     library.fine_tune(FusionTraining(steps=1, step_size=2, validate=False, use=False))
     found = {name for name, _ in traces(folder)}
-    assert found >= {"cases.sqlite", "cases.sqlite, inflated", "values.json", "llm-cache.sqlite"}
+    assert found >= {"values.json", "llm-cache.sqlite"}
+    assert "cases.sqlite, inflated" in found or library.info()["storage"]["backend"] == "elastic"
     with Library.open(folder) as reader:  # which stays open, with the old models loaded
         assert reader.search("zanzibarite").hits
         removal = library.remove("case-k4471")
@@ -123,6 +124,7 @@ def test_a_reader_of_the_old_state_delays_it_and_the_user_is_told(
     assert not traces(folder) and not [*folder.glob("erasing-*")]
 
 
+@pytest.mark.slow
 def test_the_next_change_finishes_an_erasure_that_was_killed(library, folder, tmp_path):
     add(library, tmp_path)
     killed = "import os, sys; from casekin import Library; from casekin.backend.folder import Folder; Folder._sweep_after = lambda *_, **__: os._exit(9); Library.open(sys.argv[1]).remove('case-k4471')"

@@ -71,6 +71,13 @@ def expected(old, tmp_path):
     return json.loads((tmp_path / "expected.json").read_bytes())
 
 
+@pytest.mark.parametrize("old", ["india"], indirect=True)
+def test_the_store_gets_pages_that_show_damage(old, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "library/cases.sqlite")) as store:
+        found = store.execute("SELECT * FROM pragma_page_size, pragma_journal_mode").fetchone()
+    assert found == (4096, "wal")
+
+
 def edges(library, origin):
     found = library.graph().edges(data=True)
     return {(a, edge["relation"], b) for a, b, edge in found if edge["origin"] == origin}

@@ -1,6 +1,15 @@
+import pytest
+
 from casekin import Library
 from casekin.output.dossier import gather
 from tests.samples import DRUNK_DRIVING
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    """These writers would wait for their own thread's reader."""
+    for name in ("_WAIT_SECONDS", "_ERASER_WAIT_SECONDS"):
+        monkeypatch.setattr(f"casekin.backend.folder.{name}", 0.01)
 
 
 def test_questions_under_one_read_see_one_state(library, folder):
