@@ -124,5 +124,5 @@ class Builder:
 def recover_jurisdiction(store: Store) -> None:
     """A cluster keeps the cases of a first ingest that broke off, but not its manifest."""
     if MODELS not in store.manifest.folders:
-        found = filter(None, (jurisdiction_of(case.text) for case in store.cases.read()))
+        found = filter(None, (jurisdiction_of(own.text) for own in store.cases.originals()))
         store.manifest.jurisdiction = next(found, store.manifest.jurisdiction)

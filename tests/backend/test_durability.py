@@ -79,7 +79,7 @@ def test_a_kill_loses_nothing_and_a_rerun_finishes(folder, demo, tmp_path, stop,
         assert len(library) == 40 + count * committed
         library.add(files)
         assert len(library.rank("骆驼", k=99, signals=["bm25"]).ids) == count
-    assert generations(folder) == ["index", "models"]
+    assert generations(folder) == ["articles", "index", "models"]
 
 
 def test_searches_go_on_and_a_second_writer_is_told(library, folder, tmp_path):
