@@ -13,6 +13,9 @@ if TYPE_CHECKING:
         Amendment,
         Article,
         Case,
+        Conviction,
+        Defendant,
+        Holding,
         Outcome,
         Provision,
         Ranking,
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
         Instance,
         Likeness,
         Links,
+        Listing,
         Overlap,
         Passage,
         Reason,
@@ -47,6 +51,7 @@ if TYPE_CHECKING:
         KBertTraining,
         RerankerTraining,
     )
+    from casekin.core.statistics import Statistics
     from casekin.index.erasure import Removal
     from casekin.ingest.columns import Columns
     from casekin.library import Library
@@ -59,12 +64,15 @@ __all__ = [
     "Cluster",
     "Columns",
     "Comparison",
+    "Conviction",
+    "Defendant",
     "DenseTraining",
     "Encoding",
     "Filters",
     "FusionTraining",
     "History",
     "Hit",
+    "Holding",
     "HypernymTraining",
     "InferredProvision",
     "InputError",
@@ -74,6 +82,7 @@ __all__ = [
     "LibraryError",
     "Likeness",
     "Links",
+    "Listing",
     "Outcome",
     "Overlap",
     "Passage",
@@ -87,6 +96,7 @@ __all__ = [
     "SearchResult",
     "Sentence",
     "Span",
+    "Statistics",
     "Status",
     "Stretch",
     "Successor",
@@ -95,7 +105,10 @@ __all__ = [
 ]
 
 _MODULES = (
-    *(f"core.{name}" for name in ("errors", "query", "records", "results", "settings")),
+    *(
+        f"core.{name}"
+        for name in ("errors", "query", "records", "results", "settings", "statistics")
+    ),
     "ingest.columns",
     "library",
 )

@@ -9,7 +9,16 @@ from typing import Annotated
 
 import typer
 
-from casekin.commands import evaluation, graph, ingesting, layouts, searching, tending, training
+from casekin.commands import (
+    browsing,
+    evaluation,
+    graph,
+    ingesting,
+    layouts,
+    searching,
+    tending,
+    training,
+)
 from casekin.commands.options import (
     DEFAULT_LIBRARY,
     AsOfOption,
@@ -88,26 +97,9 @@ app.command()(searching.statutes)
 app.command()(searching.compare)
 
 
-@app.command("list")
-def list_cases(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = False) -> None:
-    """List the library's cases."""
-    with Library.open(library) as opened:
-        if as_json:
-            for line in map(Serialiser(dated_law(opened)).case, opened.cases()):
-                print_json(line)
-        else:
-            layouts.show_list(opened.cases())
-
-
-@app.command()
-def facets(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = False) -> None:
-    """Count the library's cases by kind, outcome, court level, region, year, cause and so on."""
-    with Library.open(library) as opened:
-        for name, counts in opened.facets().items():
-            if as_json:
-                print_json({"facet": name, "counts": counts})
-            elif counts:
-                layouts.show_counts(name, counts.items())
+app.command("list")(browsing.list_cases)
+app.command()(browsing.facets)
+app.command()(browsing.stats)
 
 
 @app.command()
@@ -155,13 +147,7 @@ def show(
 app.command()(tending.remove)
 app.command()(tending.backup)
 app.command()(tending.allow)
-
-
-@app.command()
-def info(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = False) -> None:
-    """Say what the library holds, and what its models were trained on."""
-    with Library.open(library) as opened:
-        (print_json if as_json else layouts.show_info)(opened.info())
+app.command()(browsing.info)
 
 
 @app.command()

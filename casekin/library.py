@@ -4,7 +4,7 @@ import copy
 import datetime
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from casekin.core.errors import InputError, UnknownProvisionError
 from casekin.core.manifest import MODELS
 from casekin.core.messages import Message
 from casekin.core.paths import path_of, writing
-from casekin.core.query import SIGNALS, Filters, Query
+from casekin.core.query import SIGNALS, Filters, Grouping, Order, Query
 from casekin.core.records import (
     Article,
     Case,
@@ -33,18 +33,20 @@ from casekin.core.results import (
     History,
     InferredProvision,
     Links,
+    Listing,
     SearchResult,
     Successor,
     TrainingReport,
 )
 from casekin.core.scratch import scratch_folder
 from casekin.core.settings import Cluster, Device, Droppable, Encoding, Hardware, PathLike, Training
+from casekin.core.statistics import Statistics
 from casekin.graph import edges, nodes
 from casekin.index import snapshot
 from casekin.index.builder import Builder
 from casekin.index.changing import changing
 from casekin.index.erasure import Erasure, Removal
-from casekin.index.fields import FACETS, SCHEMA
+from casekin.index.fields import SCHEMA
 from casekin.index.lookup import find_case
 from casekin.index.migration import migrate
 from casekin.index.model_store import ModelStore
@@ -57,7 +59,8 @@ from casekin.ingest.log import IngestLog
 from casekin.ingest.pipeline import Ingest
 from casekin.law import LegalSystem, legal_system
 from casekin.law.dated import DatedLaw
-from casekin.search import hits
+from casekin.law.doubts import doubts
+from casekin.search import browsing, hits
 from casekin.search.comparison import compare
 from casekin.search.history import histories, links
 from casekin.search.searcher import Searcher
@@ -278,13 +281,16 @@ class Library:
     def ids(self) -> list[str]:
         return self._read(lambda s: list(s.store.cases.ids()))
 
-    def cases(self) -> Iterator[Case]:
-        """Every case, by ascending id."""
-        if self._snapshot:
-            yield from self._snapshot.store.cases.read()
-        else:
-            with self._folder.reading() as store:
-                yield from store.cases.read()
+    def cases(self, filters: Filters | None = None, *, sort: Order = "id") -> Iterator[Case]:
+        """Those that pass the filters: by id, or the latest, highest or heaviest first."""
+        with ExitStack() as stack:
+            now = self._snapshot or Snapshot(
+                stack.enter_context(self._folder.reading()), self._models
+            )
+            if filters or sort != "id":
+                yield from browsing.cases(Searcher(now), filters or Filters(), sort)
+            else:
+                yield from now.store.cases.read()
 
     def article(self, provision: Provision | str, on: datetime.date | None) -> Article | None:
         """The article that a judgment of that day means, if that numbering is loaded."""
@@ -354,13 +360,32 @@ class Library:
 
     def facets(self, filters: Filters | None = None) -> dict[str, dict[str, int]]:
         """How many of the cases that pass the filters have each value of a field, most first."""
-        found = self._search(
-            lambda s: s.store.index.aggregate(FACETS, s.conditions(filters or Filters()))
+        return self._search(lambda searcher: browsing.facets(searcher, filters or Filters()))
+
+    def browse(
+        self,
+        filters: Filters | None = None,
+        *,
+        sort: Order = "id",
+        offset: int = 0,
+        limit: int = 50,
+    ) -> Listing:
+        """A page of `cases`, with how many there are in all."""
+        return self._search(
+            lambda s: browsing.listing(s, filters or Filters(), sort, offset, limit)
         )
-        return {
-            name: dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
-            for name, counts in found.items()
-        }
+
+    def statistics(
+        self, query: Query | Filters | None = None, *, by: Grouping | None = None
+    ) -> Statistics:
+        """What courts did in the cases that pass some filters, or in those most like a query."""
+        asked = query if isinstance(query, Query) else Query(filters=query or Filters())
+        return self._search(lambda searcher: browsing.sum_up(searcher, asked, by), asked.as_of)
+
+    def doubts(self) -> Iterator[tuple[Case, tuple[Message, ...]]]:
+        """The cases that may have been misread, each with the causes."""
+        law = law_of(self)
+        return ((case, found) for case in self.cases() if (found := tuple(doubts(case, law))))
 
     def compare(
         self,

@@ -150,6 +150,7 @@ class Folder:
             _save(store)
             if moves and cluster:
                 connection.execute("DELETE FROM cases")
+                connection.execute("INSERT INTO tokens (tokens) VALUES ('delete-all')")
                 connection.execute("DELETE FROM vocabulary")
         if moves and cluster:
             with suppress(sqlite3.Error), closing(self._connect(_WAIT_SECONDS)) as connection:

@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple, Protocol
 
 from casekin.core.errors import InputError, LibraryError, UnknownCaseError
 from casekin.core.messages import Message
-from casekin.core.records import Analysed, Case, Document, Extraction, Features, Floats
+from casekin.core.records import Analysed, Case, Document, Extraction, Features, Floats, Span
 
 # The fields that every index of cases has. Copies of one judgment share a fingerprint.
 ID, FINGERPRINT, TAGS, TEXT, WORDS = "id", "fingerprint", "tags", "text", "words"
 CITED = "cites"
+UNKNOWN = "unknown"
 
 Key = Literal["id", "fingerprint", "case_number", "digest"]
 Subset = Literal["all", "unindexed", "read by llm"]
@@ -101,12 +102,27 @@ class Cases(CaseReader, CaseWriter, Protocol):
 
 
 class Condition(NamedTuple):
-    """Met where one of the field's values passes the test against one of these `values`."""
+    """Met where one of the field's values passes the test against one of these `values`.
+
+    `between` takes both bounds. `has` and `near` take one and two terms as `tokens.tokens` gives
+    them, and look in some `parts` of the text. `any` and `all` join other conditions.
+    """
 
     field: str
-    test: Literal["is", "contains", "from", "to"]
+    test: Literal["is", "contains", "from", "to", "between", "has", "near", "any", "all"]
     values: Sequence[str]
     negated: bool = False
+    parts: Sequence[str] = ()
+    gap: int | None = None  # the most tokens between two terms; None for one paragraph
+    joined: Sequence["Condition"] = ()
+
+
+def any_of(conditions: Sequence[Condition]) -> Condition:
+    return conditions[0] if len(conditions) == 1 else Condition("", "any", (), joined=conditions)
+
+
+def all_of(conditions: Sequence[Condition]) -> Condition:
+    return Condition("", "all", (), joined=conditions)
 
 
 class Boost(NamedTuple):
@@ -145,6 +161,7 @@ class Row(NamedTuple):
     id: str
     values: Mapping[str, str | list[str] | None]  # of the fields that are filtered by
     features: Features
+    sections: Mapping[str, Span]
 
 
 class Index(Protocol):
@@ -154,13 +171,21 @@ class Index(Protocol):
     def match(self, conditions: Sequence[Condition], most: int | None = None) -> list[str]:
         """The ids of the cases that meet the conditions. A cluster gives 10,000 at most."""
 
+    def count(self, conditions: Sequence[Condition]) -> int: ...
+
+    def ordered(self, conditions: Sequence[Condition], field: str | None) -> Iterator[str]:
+        """All that meet them: by a field's value, greatest first and none last, and then by id."""
+
     def cited(self, ids: Sequence[str]) -> Mapping[str, Collection[str]]:
         """For each, the cases whose tags it `cites`. A tag of two different texts names neither."""
 
     def aggregate(
         self, fields: Sequence[str], conditions: Sequence[Condition]
     ) -> dict[str, dict[str, int]]:
-        """For each field, how many of the cases that meet the conditions have each value."""
+        """For each field, how many of the cases that meet the conditions have each value.
+
+        Those that have none are counted under `UNKNOWN`.
+        """
 
 
 class IndexWriter(Protocol):

@@ -37,6 +37,12 @@ CREATE TABLE IF NOT EXISTS fields (
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS fields_by_value ON fields (field, value);
 
+-- The place of every token of each text, for exact terms. A row's id is its case's key.
+CREATE VIRTUAL TABLE IF NOT EXISTS tokens USING fts5(
+    parties, facts, reasoning, verdict, holding, rest,
+    content = '', tokenize = 'ascii'
+);
+
 -- Words and graph nodes. A sparse row is a blob of (id: int32, value: float32), little-endian.
 CREATE TABLE IF NOT EXISTS vocabulary (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
 CREATE TABLE IF NOT EXISTS terms (

@@ -21,10 +21,12 @@ from casekin.core.results import (
     SearchResult,
     TrainingReport,
 )
+from casekin.core.statistics import Statistics
 from casekin.eval.experiment import Row
 from casekin.eval.report import row_json
 from casekin.law.dated import DatedLaw
 from casekin.output.dossier import Dossier
+from casekin.output.statistics import lines
 from casekin.output.wording import Wording
 
 _NO_LAW = "none fits; describe the matter in more words"
@@ -54,8 +56,15 @@ def show_result(result: SearchResult, law: DatedLaw, heading: str | None = None)
             ]
         )
     )
-    for hit in result.hits:
+    stances = [hit.holding.stance for hit in result.hits if hit.holding]
+    is_grouped, stance = bool({*stances} - {"unclear"}), None
+    for hit in sorted(result.hits, key=lambda hit: hit.holding.stance if hit.holding else ""):
         case = hit.case
+        if is_grouped and hit.holding and hit.holding.stance != stance:
+            stance = hit.holding.stance
+            console.print(
+                _text(f"\n{say(f'stance_{stance}')}: {stances.count(stance)}", "bold underline")
+            )
         grid = _grid(Column(justify="right", min_width=3))
         grid.add_row(f"{hit.rank}.", _text(case.title, "bold"))
         grid.add_row("", _text(_details(case), "cyan"))
@@ -72,7 +81,11 @@ def show_result(result: SearchResult, law: DatedLaw, heading: str | None = None)
         for line in _standing(case, hit.history, say):
             grid.add_row("", _text(line, "cyan" if stands else "bold red"))
         said = "As a party claims: " if hit.passage.voice == "claims" else ""
-        grid.add_row("", _text(said + hit.passage.text))
+        held = [span.of(case.text).strip() for span in hit.holding.sentences] if hit.holding else []
+        if not any(hit.passage.text in own for own in held):
+            grid.add_row("", _text(said + hit.passage.text))
+        for own in held:
+            grid.add_row("", _text(f"The court: {own}", "green"))
         for reason in hit.reasons:
             grid.add_row(
                 "", _text(f"- {reason.text}", "bold yellow" if reason.kind == "changed" else "dim")
@@ -247,6 +260,20 @@ def show_requests(requests: Iterable[Mapping[str, Any]]) -> None:
         options = "" if "knn" in request["body"] else "?search_type=dfs_query_then_fetch"
         print(f"GET /{request['index']}/_search{options}")
         print_json(request["body"])
+
+
+def show_statistics(found: Statistics, say: Wording) -> None:
+    console = _console()
+    console.print(_text(say("counted", f"{found.cases:,}", f"{found.disputes:,}")))
+    for note in found.notes:
+        console.print(_text(note[0].upper() + note[1:], "yellow"))
+    for name, own in groupby(lines(found, say), key=lambda line: line.group):
+        table = Table(Column(_text(name)), "", Column("n", justify="right"), box=box.SIMPLE_HEAD)
+        for line in own:
+            table.add_row(_text(line.measure), _text(line.value), f"{line.n:,}")
+        console.print(table)
+    if found.disputes:
+        console.print(_text("--json and --export give the cases of each figure.", "dim"))
 
 
 def show_counts(title: str, counts: Iterable[tuple[str, int]]) -> None:

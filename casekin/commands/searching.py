@@ -31,7 +31,7 @@ from casekin.commands.options import (
 from casekin.commands.reporting import OUTPUTS, Outputs
 from casekin.commands.streams import print_json, tell
 from casekin.core import limits
-from casekin.core.errors import InputError
+from casekin.core.errors import AmbiguousCaseError, InputError
 from casekin.core.query import Filters, Query
 from casekin.core.records import Case, Topic
 from casekin.core.results import SearchResult
@@ -121,9 +121,13 @@ def search(
                 dated_law(opened, as_of), topic.id, result, as_json, heading, explain_query
             )
 
-        _answer_each(
-            _queries(text, file, queries, issue) if like is None else [Topic(like, "")], answer
-        )
+        if like is not None:
+            topics = [Topic(like, "")]
+        elif filters.where and (text, file, queries, issue) == (None,) * 4:
+            topics = [Topic(ONLY_QUERY, (_piped() or "").strip())]  # or its terms are the query
+        else:
+            topics = _queries(text, file, queries, issue)
+        _answer_each(topics, answer)
 
 
 def statutes(
@@ -178,6 +182,8 @@ def _case_or_text(library: Library, given: str) -> Case | str:
     """A name with a file's ending, or one run of ASCII, is a mistyped path or id and no facts."""
     try:
         return library.get(given)
+    except AmbiguousCaseError:
+        raise
     except InputError:
         if _names_a_file(given):
             return read_one_text(Path(given))

@@ -3,12 +3,16 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from casekin.core.errors import InputError
 from casekin.core.records import Case, Provision, day_of, listed
 
 SIGNALS = ("bm25", "dense", "graph")
 DEFAULT_K = 10
+
+Grouping = Literal["amount", "circumstance", "region", "year"]
+Order = Literal["id", "date", "level", "sentence"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +38,9 @@ class Filters:
     indicted: Sequence[str] = ()
     not_convicted_of: Sequence[str] = ()
     circumstances: Sequence[str] = ()  # of `CIRCUMSTANCES` and `ROLES`
+    amounts: Sequence[str] = ()  # ranges such as 10-20克
+    sentence: str | None = None  # a range such as 1y-3y
+    where: str | None = None  # an expression of exact terms
 
     def __post_init__(self) -> None:
         for name, given in vars(self).items():

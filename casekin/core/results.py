@@ -5,7 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from casekin.core.records import UNVERIFIED, Amendment, Case, Provision, Span, Status, TreatmentKind
+from casekin.core.records import (
+    UNVERIFIED,
+    Amendment,
+    Case,
+    Holding,
+    Provision,
+    Span,
+    Status,
+    TreatmentKind,
+)
 
 
 class Stretch(NamedTuple):
@@ -127,6 +136,14 @@ class History:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Listing:
+    """One page of the `total` cases that meet some filters."""
+
+    total: int
+    cases: tuple[Case, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Hit:
     """A case in a result, with its place and the reasons for it."""
 
@@ -138,6 +155,7 @@ class Hit:
     passage: Passage
     reasons: tuple[Reason, ...]
     history: History
+    holding: Holding | None = None  # on the issue, or on a question that asks yes or no
 
     @property
     def id(self) -> str:

@@ -1,6 +1,5 @@
 """Run systems over queries, and compare each with the default."""
 
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from casekin.core.errors import InputError
 from casekin.core.manifest import ENCODER, KBERT, RERANKER
 from casekin.core.query import SIGNALS
 from casekin.core.records import Progress, Topic
+from casekin.core.scratch import scratch_folder
 from casekin.eval.trec import read_run
 from casekin.library import Library
 from casekin.numerics import metrics
@@ -50,8 +50,8 @@ class Row:
 def scratch_copy(library: Library) -> Iterator[Library]:
     """An evaluation never changes the library that it measures."""
     with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
-        library.copy(Path(scratch, "library")) as copy,
+        scratch_folder() as scratch,
+        library.copy(scratch / "library") as copy,
     ):
         yield copy
 

@@ -41,7 +41,7 @@ def draw(graph: Graph, shown: Sequence[Edge], chosen: Sequence[str], file: Path)
     part = networkx.Graph([(edge.head, edge.tail) for edge in shown])
     part.add_nodes_from(chosen)
     labels = {node: _wrapped(label(graph, node)) for node in part}
-    fonts = _fonts("".join(labels.values()), required=file.suffix.lower() != ".svg")
+    fonts = fonts_for("".join(labels.values()), required=file.suffix.lower() != ".svg")
     places = _spread(networkx.kamada_kawai_layout(part), 2 + len(part) / 12)
     low, high = np.min([*places.values()], 0) - _BOX / 2, np.max([*places.values()], 0) + _BOX / 2
     # An SVG keeps its text as text, so the viewer's own fonts serve.
@@ -83,7 +83,7 @@ def _wrapped(text: str) -> str:
     return textwrap.fill(text, 11 if is_wide else 22, max_lines=3, placeholder="…")
 
 
-def _fonts(text: str, *, required: bool) -> list[str]:
+def fonts_for(text: str, *, required: bool) -> list[str]:
     from matplotlib import font_manager
 
     needed = {ord(character) for character in text if "一" <= character <= "鿿"}

@@ -73,7 +73,10 @@ class Builder:
                 read = {case.id: (case, cases.analysed(case)) for case in unread}
                 own, texts = zip(*(read.get(i) or in_memory[i] for i in batch), strict=True)
                 features = models.features(own, texts, law, encoder or models.encoder)
-                yield [Row(c.id, values_of(c, law), f) for c, f in zip(own, features, strict=True)]
+                yield [
+                    Row(c.id, values_of(c, law), f, c.sections)
+                    for c, f in zip(own, features, strict=True)
+                ]
                 self.progress("Encoding cases", done := done + len(batch), total)
             self.progress("Indexing", 0, None)
 

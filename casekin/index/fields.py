@@ -21,17 +21,23 @@ from casekin.core.records import (
     Provision,
 )
 from casekin.graph import nodes
+from casekin.index import expressions
+from casekin.index.ranges import amount_range, custody, key_of, sentence_range
 from casekin.law import LegalSystem
 
 CITES, CITED_AS, REVIEWS = "cites/", "cited as/", "reviews/"  # these tags end in a case's key
 OVERRULES = "overrules/"  # and so does this
-POINTS, NODES, VECTOR = "points", "nodes", "vector"
+POINTS, NODES, VECTOR, SENTENCING = "points", "nodes", "vector", "sentencing"
+STAGE, PROCEDURAL = "stage", "procedural"
+ORDERS = {"date": "date", "level": "level_order", "sentence": "sentence_order"}  # their fields
+_AMOUNTS, _TERMS = "amounts", "terms"
 # The field that each signal scores. `Models.features` and `Searcher.analyse` fill them.
 SIGNAL_FIELDS: dict[str, tuple[str, FieldType]] = {
     "bm25": (WORDS, "bm25"),
     "dense": (VECTOR, "dense"),
     "graph": (NODES, "sparse"),
     "issue": (POINTS, "bm25"),
+    "amounts": (SENTENCING, "sparse"),
     "name": (TAGS, "keyword"),
 }
 
@@ -67,12 +73,25 @@ class Reader:
                 return tag
             raise
 
-    def phrase(self, given: str) -> str:
+    def phrase(self, given: str) -> Condition:
         if not given.strip():
             raise InputError(Message("empty_phrase"))
-        # In a text of one line, normalising takes some spaces for the ends of paragraphs.
-        lines = map(self.name, given.splitlines())
-        return "\n".join(line.replace("\n", "") for line in lines if line) or given
+        return expressions.phrase_condition(given, self.law)
+
+    def where(self, given: str) -> Condition:
+        return expressions.parse(given, self.law).condition
+
+    def amount(self, given: str) -> Condition:
+        return Condition(_AMOUNTS, "between", amount_range(given).keys)
+
+    def sentence(self, given: str) -> Condition:
+        return Condition(_TERMS, "between", sentence_range(given).keys)
+
+    def charge_tags(self, given: str) -> Condition:
+        """A charge that was renamed is found under each of its names."""
+        node = self.node(given)
+        today = nodes.node(nodes.kind_of(node), self.law.current_name(nodes.name_of(node)))
+        return Condition(TAGS, "is", [*dict.fromkeys([node, today])])
 
     def court_level(self, given: str) -> str:
         if level := self.law.find_court_level(given):
@@ -110,7 +129,7 @@ class Filter(NamedTuple):
 
     name: str
     help: str
-    read: Callable[[Reader, str], str]
+    read: Callable[[Reader, str], str | Condition]
     test: Literal["is", "contains", "from", "to"] = "is"
     flag: str | None = None
     negated: bool = False
@@ -154,6 +173,17 @@ def _tags(case: Case, law: LegalSystem) -> list[str]:
         *(CITED_AS + key for key in law.precedent_keys(case)),
     }
     return sorted(tags)
+
+
+def _heaviest(case: Case, law: LegalSystem) -> str | None:
+    return key_of("months", custody(case.sentence) or 0) if case.sentence else None
+
+
+def _level(case: Case, law: LegalSystem) -> str | None:
+    """And within a level, the date."""
+    return (
+        f"{_COURT_LEVELS.index(case.court_level)}/{case.date or ''}" if case.court_level else None
+    )
 
 
 def _choice(name: str, help: str, values: Sequence[str] = ()) -> Field:
@@ -226,6 +256,28 @@ FIELDS = (
         value=lambda case, _: sorted({name for one in case.defendants for name in one.findings}),
     ),
     Field(
+        _AMOUNTS,
+        [
+            Filter(
+                "amounts",
+                "A range: 3万-30万元, 10-20克, 200mg- or deaths:2-.",
+                Reader.amount,
+                flag="amount",
+            )
+        ],
+        value=lambda case, _: [key_of(k, v) for one in case.defendants for k, v, _ in one.amounts],
+    ),
+    Field(
+        _TERMS,
+        [Filter("sentence", "A range of custody: 6-12m, 1y-3y or 10y-.", Reader.sentence)],
+        value=lambda case, _: [
+            key_of("months", m) for one in case.defendants if (m := custody(one.sentence))
+        ],
+    ),
+    Field(ORDERS["sentence"], value=_heaviest),
+    Field(ORDERS["level"], value=_level),
+    Field(STAGE, value=lambda case, law: PROCEDURAL if law.is_procedural(case) else None),
+    Field(
         TAGS,
         [
             Filter(
@@ -233,7 +285,7 @@ FIELDS = (
                 "Such as upheld, dismissed, reversed, acquitted or suspended.",
                 Reader.outcome,
             ),
-            Filter("charges", "Has this charge.", Reader.node, flag="charge"),
+            Filter("charges", "Has this charge.", Reader.charge_tags, flag="charge"),
             Filter("cause", "Has this cause of action, or one under it.", Reader.cause),
             Filter("provisions", "Applies this provision.", Reader.node, flag="provision"),
         ],
@@ -242,6 +294,9 @@ FIELDS = (
     Field(
         TEXT,
         [
+            Filter(
+                "where", "Exact terms: (自首 OR 立功) NOT 累犯 AND reasoning:未遂", Reader.where
+            ),
             Filter("phrases", "Contains this phrase.", Reader.phrase, "contains", "phrase"),
             Filter(
                 "without_phrases",
@@ -277,5 +332,8 @@ def conditions_of(filters: Filters, reader: Reader) -> Iterator[Condition]:
     for field, own in FILTERS:
         if given := getattr(filters, own.name):
             for each in given if own.flag else [str(given)]:
-                if value := own.read(reader, each):
+                value = own.read(reader, each)
+                if isinstance(value, Condition):
+                    yield value._replace(negated=value.negated != own.negated)
+                elif value:
                     yield Condition(field.name, own.test, [value], own.negated)

@@ -60,7 +60,14 @@ def _default_models(models: Models, gone: Set[str]) -> Models:
     words, rows = models.words.without(gone)
     encoder = StaticEncoder(words, models.encoder.vectors[rows])
     law_model = models.law_model and _law_model(models.law_model, gone)
-    return Models(words, encoder, _graph(models.graph, gone), law_model, models.trained_on)
+    return Models(
+        words,
+        encoder,
+        _graph(models.graph, gone),
+        law_model,
+        models.trained_on,
+        models.pairs.without(gone),
+    )
 
 
 def _graph(graph: LawGraph, gone: Set[str]) -> LawGraph:

@@ -15,12 +15,14 @@ from casekin.graph import edges, nodes
 from casekin.graph.edges import Graph
 from casekin.graph.inference import LawModel
 from casekin.graph.network import LawGraph, by_cause
-from casekin.index.fields import NODES, POINTS, VECTOR
+from casekin.index.fields import NODES, POINTS, SENTENCING, VECTOR
 from casekin.index.sample import Sample
 from casekin.law import LegalSystem
 from casekin.numerics.bundle import Bundle
 from casekin.numerics.vocabulary import Vocabulary
+from casekin.retriever import sentencing
 from casekin.retriever.dense import Encoder, StaticEncoder, facts_first
+from casekin.retriever.passages import PairFrequencies
 
 SEED = 0
 _ISSUE_REPEATS = (
@@ -38,6 +40,7 @@ class Models:
     graph: LawGraph
     law_model: LawModel | None
     trained_on: Mapping[str, Any]
+    pairs: PairFrequencies
 
     def features(
         self, cases: Sequence[Case], texts: Sequence[Analysed], law: LegalSystem, encoder: Encoder
@@ -50,7 +53,13 @@ class Models:
             placed = self.graph.place(stated) | by_cause(dict.fromkeys(stated, 1.0))
             placed |= self.graph.place_beside_law(elements, nodes.precedents_of(case))
             features.append(
-                {WORDS: text.terms, VECTOR: vector, NODES: placed, POINTS: _points(case, law)}
+                {
+                    WORDS: text.terms,
+                    VECTOR: vector,
+                    NODES: placed,
+                    POINTS: _points(case, law),
+                    SENTENCING: sentencing.of_case(case, law),
+                }
             )
         return features
 
@@ -58,6 +67,7 @@ class Models:
         bundle = Bundle({"trained_on": self.trained_on}, {"word-vectors": self.encoder.vectors})
         self.words.store(bundle, "words")
         self.graph.store(bundle)
+        self.pairs.store(bundle)
         if self.law_model:
             self.law_model.store(bundle)
         return bundle
@@ -66,14 +76,28 @@ class Models:
     def without_cases(cls, law: LegalSystem) -> "Models":
         words = Vocabulary.of([])
         graph = LawGraph({}, {}, {}, {}, edges.WHOLE, law.JURISDICTION, words)
-        return cls(words, StaticEncoder(words, np.zeros((0, 1), np.float16)), graph, None, {})
+        return cls(
+            words,
+            StaticEncoder(words, np.zeros((0, 1), np.float16)),
+            graph,
+            None,
+            {},
+            PairFrequencies.of([]),
+        )
 
     @classmethod
     def restore(cls, bundle: Bundle) -> "Models":
         words = Vocabulary.restore(bundle, "words")
         encoder = StaticEncoder(words, bundle.arrays["word-vectors"])
         graph, law_model = LawGraph.restore(bundle), LawModel.restore(bundle)
-        return cls(words, encoder, graph, law_model, bundle.values["trained_on"])
+        return cls(
+            words,
+            encoder,
+            graph,
+            law_model,
+            bundle.values["trained_on"],
+            PairFrequencies.restore(bundle),
+        )
 
 
 def train_models(
@@ -112,7 +136,14 @@ def train_models(
         "kinds": Counter(case.kind or "unknown" for case in cases),
         "graph": {"nodes": len(knowledge), "edges": knowledge.number_of_edges()},
     }
-    return Models(words, encoder, graph, law_model, trained_on)
+    return Models(
+        words,
+        encoder,
+        graph,
+        law_model,
+        trained_on,
+        PairFrequencies.of([case.text for case in cases] if law.WEIGHTS.passage else []),
+    )
 
 
 def _points(case: Case, law: LegalSystem) -> Mapping[str, int]:

@@ -1,7 +1,7 @@
 """The shapes of the JSON answers. mypy holds `Serialiser` to them, and OpenAPI describes them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict  # pydantic refuses Python 3.11's own
 
@@ -216,6 +216,17 @@ class Reason(TypedDict):
     score: float | None
 
 
+class Excerpt(Span):
+    text: str
+
+
+class Holding(TypedDict):
+    """What the court made of the issue, and its own sentences that say so."""
+
+    stance: Literal["accepted", "rejected", "unclear"]
+    sentences: Sequence[Excerpt]
+
+
 class Hit(Standing):
     rank: int
     match: Literal["strong", "weak"]
@@ -223,6 +234,7 @@ class Hit(Standing):
     signals: Mapping[str, float]
     passage: Passage
     reasons: Sequence[Reason]
+    holding: Holding | None
 
 
 class Subject(TypedDict):
@@ -251,6 +263,50 @@ class Pair(TypedDict):
 class Comparison(TypedDict):
     closer: Literal["B", "C"] | None
     pairs: Sequence[Pair]
+
+
+class Doubt(TypedDict):
+    kind: str
+    text: str
+
+
+class Doubtful(TypedDict):
+    id: str
+    title: str
+    case_number: str | None
+    doubts: Sequence[Doubt]
+
+
+class Figure(TypedDict):
+    """In words. It rests on `n` defendants or disputes, and counts the cases in `ids`."""
+
+    group: str
+    measure: str
+    value: str
+    n: int
+    ids: Sequence[str]
+
+
+class Point(TypedDict):
+    id: str
+    name: str
+    amount: float
+    months: int
+    is_suspended: bool
+
+
+class Statistics(TypedDict):
+    """`total` and `groups` have the fields of Python's `Statistics`; `figures` words them."""
+
+    cases: int
+    disputes: int
+    notes: Sequence[str]
+    total: Mapping[str, Any]
+    by: str | None
+    groups: Sequence[Mapping[str, Any]]
+    figures: Sequence[Figure]
+    amount: str | None
+    points: Sequence[Point]
 
 
 class CasePage(TypedDict):

@@ -1,10 +1,11 @@
 """Results as JSON. These fields are a promise: add to them, never change them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import cast
 
-from casekin.core.messages import Language, translate
-from casekin.core.records import Case, Defendant, Outcome, Provision, Sentence, Span
+from casekin.core.messages import Language, Message, translate
+from casekin.core.records import Case, Defendant, Holding, Outcome, Provision, Sentence, Span
 from casekin.core.results import (
     Comparison,
     History,
@@ -18,9 +19,11 @@ from casekin.core.results import (
     Successor,
     Treated,
 )
+from casekin.core.statistics import Statistics
 from casekin.law.dated import DatedLaw
 from casekin.output import schemas
 from casekin.output.dossier import Dossier
+from casekin.output.statistics import lines
 from casekin.output.wording import Wording
 
 
@@ -141,6 +144,31 @@ class Serialiser:
             "hits": [*map(self._hit, result.hits)],
         }
 
+    def statistics(self, found: Statistics) -> schemas.Statistics:
+        return {
+            "cases": found.cases,
+            "disputes": found.disputes,
+            "notes": [translate(note, self.language) for note in found.notes],
+            "total": asdict(found.total),
+            "by": found.by,
+            "groups": [*map(asdict, found.groups)],
+            "figures": [
+                {"group": group, "measure": measure, "value": value, "n": count, "ids": ids}
+                for group, measure, value, count, ids in lines(
+                    found, Wording(self.language, self.law)
+                )
+            ],
+            "amount": found.amount,
+            "points": [cast(schemas.Point, point._asdict()) for point in found.points],
+        }
+
+    def doubtful(self, case: Case, doubts: Sequence[Message]) -> schemas.Doubtful:
+        said: list[schemas.Doubt] = [
+            {"kind": own.key.removeprefix("doubt_"), "text": translate(own, self.language)}
+            for own in doubts
+        ]
+        return {"id": case.id, "title": case.title, "case_number": case.case_number, "doubts": said}
+
     def comparison(self, comparison: Comparison) -> schemas.Comparison:
         pairs = {"B": comparison.b, "C": comparison.c}
         return {
@@ -217,6 +245,7 @@ class Serialiser:
             "signals": hit.signals,
             "passage": _passage(hit.passage),
             "reasons": [*map(self._reason, hit.reasons)],
+            "holding": hit.holding and _holding(hit.holding, hit.case),
         }
 
     def _reason(self, reason: Reason) -> schemas.Reason:
@@ -244,6 +273,13 @@ def outcome_json(outcome: Outcome, language: Language = "en") -> dict[str, str |
 
 def _difference(stretches: Sequence[Stretch]) -> list[schemas.Stretch]:
     return [{"kind": kind, "text": text} for kind, text in stretches]
+
+
+def _holding(holding: Holding, case: Case) -> schemas.Holding:
+    sentences: list[schemas.Excerpt] = [
+        {**_span(s), "text": s.of(case.text)} for s in holding.sentences
+    ]
+    return {"stance": holding.stance, "sentences": sentences}
 
 
 def _sentence(sentence: Sentence | None) -> schemas.Sentence | None:

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from casekin.core.results import Hit
@@ -31,7 +31,7 @@ _FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 def write_table(hits: Sequence[Hit], form: Form, say: Wording) -> bytes:
     rows: list[list[str | float]] = [[*map(say, _WIDTHS)], *(_row(hit, say) for hit in hits)]
-    return _csv(rows) if form == "csv" else _xlsx(rows)
+    return _csv(rows) if form == "csv" else write_workbook({"Sheet1": (rows, [*_WIDTHS.values()])})
 
 
 def _row(hit: Hit, say: Wording) -> list[str | float]:
@@ -64,19 +64,23 @@ def _csv(rows: Sequence[Sequence[str | float]]) -> bytes:
     return buffer.getvalue().encode("utf-8-sig")
 
 
-def _xlsx(rows: Sequence[Sequence[str | float]]) -> bytes:
+def write_workbook(
+    sheets: Mapping[str, tuple[Sequence[Sequence[str | float]], Sequence[int]]],
+) -> bytes:
+    """Each sheet's rows, of which the first is its head, and its columns' widths."""
     import xlsxwriter  # a search without an export should not wait for it
 
     with xlsxwriter.Workbook(buffer := io.BytesIO(), {"in_memory": True}) as book:
-        sheet = book.add_worksheet()
         head, body = (
             book.add_format({"bold": b, "text_wrap": True, "valign": "top"}) for b in (1, 0)
         )
-        for place, width in enumerate(_WIDTHS.values()):
-            sheet.set_column(place, place, width)
-        for number, row in enumerate(rows):
-            for place, cell in enumerate(row):
-                write = sheet.write_string if isinstance(cell, str) else sheet.write_number
-                write(number, place, cell, body if number else head)
-        sheet.freeze_panes(1, 0)
+        for name, (rows, widths) in sheets.items():
+            sheet = book.add_worksheet(name)
+            for place, width in enumerate(widths):
+                sheet.set_column(place, place, width)
+            for number, row in enumerate(rows):
+                for place, cell in enumerate(row):
+                    write = sheet.write_string if isinstance(cell, str) else sheet.write_number
+                    write(number, place, cell, body if number else head)
+            sheet.freeze_panes(1, 0)
     return buffer.getvalue()

@@ -5,7 +5,7 @@ larger than the texts, so passages are scored from the texts of the candidates.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -20,11 +20,12 @@ Pairs = NDArray[np.uint32]
 
 _STRIDE = 300  # a passage is the sentences that start within two strides
 _LEAST_CASES = 3  # a rarer pair is not kept, since it may be one person's name
+_RARE = 20
 _MOST_SAMPLED = 2000
 _ENDS = np.array([ord(mark) for mark in "。；？\n"], np.uint16)
 _FIRST_HAN, _LAST_HAN = 0x4E00, 0x9FFF
 # How much a passage counts, by who speaks in it.
-COURT, FINDINGS, CLAIMS, OTHER = 1.0, 0.9, 0.8, 0.5
+_COURT, _FINDINGS, _CLAIMS, _OTHER = 1.0, 0.9, 0.8, 0.5
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,16 @@ class PairFrequencies:
         return cls(pairs[kept], counts[kept].astype(np.uint16), len(sample))
 
     def idf(self, pairs: Pairs) -> Floats:
-        counts = np.ones(len(pairs))
+        counts = np.ones(len(pairs), np.int64)
         _, asked, known = np.intersect1d(pairs, self.pairs, True, True)
         counts[asked] = self.counts[known]
         return np.asarray(lucene_idf(counts, max(self.cases, 1)), np.float32)
+
+    def without(self, words: Iterable[str]) -> Self:
+        """Less the rare pairs of these words."""
+        is_theirs = np.isin(self.pairs, _words_only(_codes(" ".join(words))))
+        kept = ~is_theirs | (self.counts > _RARE)
+        return replace(self, pairs=self.pairs[kept], counts=self.counts[kept])
 
     def store(self, bundle: Bundle) -> None:
         bundle.arrays.update({"pairs": self.pairs, "pair-counts": self.counts})
@@ -72,10 +79,9 @@ class PassageScorer:
         self._is_first, self._is_second = np.zeros((2, 1 << 16), bool)
         self._is_first[self._pairs >> 16] = self._is_second[self._pairs & 0xFFFF] = True
 
-    def __bool__(self) -> bool:
-        return bool(self._pairs.size)
-
     def score(self, case: Case) -> float:
+        if not self._pairs.size:
+            return 0.0
         codes = _codes(case.text)
         places = np.flatnonzero(self._is_first[codes[:-1]] & self._is_second[codes[1:]])
         found = codes[places].astype(np.uint32) << 16 | codes[places + 1]
@@ -96,24 +102,24 @@ class PassageScorer:
 
 def _voices(case: Case, passages: int) -> Floats:
     """Each passage has the voice that speaks in its middle."""
-    weights = np.full(passages, OTHER, np.float32)
+    weights = np.full(passages, _OTHER, np.float32)
 
     def give(spans: Iterable[Span | None], weight: float) -> None:
         for start, end in filter(None, spans):
             weights[max(start // _STRIDE - 1, 0) : max(end // _STRIDE, 1)] = weight
 
-    give([case.sections.get("facts")], FINDINGS)
-    give(case.claims, CLAIMS)
-    give(map(case.sections.get, ("reasoning", "holding")), COURT)
+    give([case.sections.get("facts")], _FINDINGS)
+    give(case.claims, _CLAIMS)
+    give(map(case.sections.get, ("reasoning", "holding")), _COURT)
     return weights
 
 
 def _codes(text: str) -> NDArray[np.uint16]:
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-    return np.minimum(codes, 0xFFFF).astype(np.uint16)
+    return np.asarray(np.minimum(codes, 0xFFFF), np.uint16)
 
 
 def _words_only(codes: NDArray[np.uint16]) -> Pairs:
     is_han = (codes >= _FIRST_HAN) & (codes <= _LAST_HAN)
-    pairs: Pairs = codes[:-1].astype(np.uint32) << 16 | codes[1:]
+    pairs = np.asarray(codes[:-1].astype(np.uint32) << 16 | codes[1:], np.uint32)
     return pairs[is_han[:-1] & is_han[1:]]

@@ -59,6 +59,10 @@ def of_query(text: str, charges: Mapping[str, float], law: LegalSystem) -> dict[
     return weights
 
 
+def are_near(kind: str, one: float, other: float) -> bool:
+    return abs(_step(kind, one) - _step(kind, other)) < _STEPS
+
+
 def _step(kind: str, value: float) -> int:
     return round(_STEPS * math.log(max(value, 1e-3)) / _SCALES.get(kind, _PEOPLE_SCALE))
 

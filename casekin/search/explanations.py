@@ -12,6 +12,7 @@ from casekin.graph import nodes
 from casekin.index.models import Models
 from casekin.law.dated import DatedLaw
 from casekin.retriever.graph import FAIR_CHANCE
+from casekin.retriever.sentencing import are_near
 from casekin.search.changes import changes
 from casekin.search.searcher import AnalysedQuery
 from casekin.search.snippets import PassageFinder
@@ -54,6 +55,7 @@ class Explainer:
         self._passages = PassageFinder(
             query.points or query.terms, models.words, law, in_reasoning=bool(query.points)
         )
+        self._amounts = law.stated_amounts(query.reading.text) if query.sentencing else {}
         self._issue = {term: models.words.idf_of(term) for term in query.points}
 
     def explain(
@@ -82,6 +84,8 @@ class Explainer:
             reasons.append(
                 Reason("precedents", Message("reason_precedents", names="; ".join(shown)), shown)
             )
+        if amounts := self._like_amounts(case):
+            reasons.append(Reason("amounts", Message("reason_amounts", amounts=amounts)))
         if signals.get("cited"):
             reasons.append(Reason("cited", Message("reason_cited")))
         if words:
@@ -93,6 +97,16 @@ class Explainer:
             if name != "name" and (score or name != "verbatim")
         )
         return passage, (*reasons, Reason("signals", scores))
+
+    def _like_amounts(self, case: Case) -> list[str]:
+        """In the judgment's own words."""
+        like = (
+            span.of(case.text)
+            for one in case.defendants
+            for kind, value, span in one.amounts
+            if kind in self._amounts and are_near(kind, value, self._amounts[kind])
+        )
+        return [*dict.fromkeys(like)][:_SHOWN_PRECEDENTS]
 
     def _is_usual_role(self, element: str) -> bool:
         """That both cases have a defendant is no reason."""

@@ -66,6 +66,7 @@ def _hits(searcher: Searcher, query: Query, analysed: AnalysedQuery) -> Iterator
         depth += 2 * max(k - len(places), depth - k)
     models = searcher.snapshot.models
     explainer, matcher = Explainer(analysed, models, searcher.dated), Matcher(analysed, models, law)
+    point = analysed.asked.point
     for rank, place in enumerate(places, start=1):
         case, extraction = read[ranking.ids[place]]
         signals = {name: float(scores[place]) for name, scores in ranking.signals.items()}
@@ -75,12 +76,13 @@ def _hits(searcher: Searcher, query: Query, analysed: AnalysedQuery) -> Iterator
             rank=rank,
             score=float(ranking.scores[place]),
             match="strong"
-            if analysed.provision and within is None
+            if (analysed.provision and within is None) or analysed.asked.is_exact
             else matcher.match(case, signals, passage.text),
             signals=signals,
             passage=passage,
             reasons=reasons,
             history=found[case.id],
+            holding=law.holding(case, law.normalise(point)) if point else None,
         )
 
 
@@ -88,6 +90,7 @@ def _none_similar(searcher: Searcher, query: Query, analysed: AnalysedQuery, has
     if not searcher.snapshot.has_cases:
         return Message("note_statutes_only")
     is_narrowed = query.within is not None or any(vars(query.filters).values())
+    is_narrowed = is_narrowed or bool(analysed.asked.conditions)
     if has_hits and not is_narrowed and (subject := _subject_held(searcher, analysed)):
         return Message("note_alike_elsewhere", name=subject)
     where = Message("among_filtered" if is_narrowed else "in_library")

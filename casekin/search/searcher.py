@@ -24,22 +24,36 @@ from casekin.core.records import (
 )
 from casekin.graph import nodes
 from casekin.graph.inference import WHOLE_FACTS_WORDS, likeliest
-from casekin.index.fields import NODES, POINTS, VECTOR, Reader, conditions_of, name_tag
+from casekin.index.expressions import phrase_condition
+from casekin.index.fields import (
+    NODES,
+    POINTS,
+    PROCEDURAL,
+    SENTENCING,
+    STAGE,
+    VECTOR,
+    Reader,
+    conditions_of,
+    name_tag,
+)
 from casekin.index.snapshot import Snapshot
 from casekin.law import LegalSystem, rules
 from casekin.law.dated import DatedLaw
 from casekin.rerank.groups import Group
 from casekin.rerank.reading import LONGEST, Reading
 from casekin.rerank.reranker import DEPTH
-from casekin.retriever import bm25
+from casekin.retriever import bm25, sentencing
 from casekin.retriever.fusion import Fusion
 from casekin.retriever.graph import FAIR_CHANCE, QueryLaw
+from casekin.retriever.passages import PassageScorer
+from casekin.search.asking import Asked, read_query
 from casekin.search.inference import LawFinder
 from casekin.search.provisions import Provisions
 from casekin.search.ranking import Ranker
 
 # How many provisions, and how many charges or causes, tie a query to the graph.
 _INFERRED = 8
+_FEW_WORDS, _MOST_UNCUT = 3, 20
 
 
 @dataclass(frozen=True)
@@ -57,6 +71,8 @@ class AnalysedQuery:
     like: str | None  # the case that stands for the query, and is no answer to it
     notes: tuple[str, ...]
     reading: Reading
+    asked: Asked
+    sentencing: Mapping[str, float]
 
     @property
     def features(self) -> Features:
@@ -66,7 +82,9 @@ class AnalysedQuery:
             VECTOR: self.vector,
             NODES: self.nodes,
             POINTS: self.points,
+            SENTENCING: self.sentencing,
             TAGS: name,
+            STAGE: {} if self.asked.is_of_procedure else {PROCEDURAL: 1.0},
         }
 
 
@@ -88,18 +106,17 @@ class Searcher:
         self._ask_llm = ask_llm
 
     def analyse(self, query: Query, *, with_articles: bool = False) -> AnalysedQuery:
-        models, law, notes = self.snapshot.models, self.law, []
+        models, law = self.snapshot.models, self.law
         case = self.store.cases.get(query.like) if isinstance(query.like, str) else query.like
         assume, provision = query.assume, None
+        asked = read_query(query, law)
+        notes = [*asked.notes]
         if case:
             text = self._words(law.narrative(case) or case.text[: limits.QUERY_CHARACTERS])
             stated = dict.fromkeys(nodes.law_of(case, law), 1.0)
             found = self.extraction(case)
         else:
-            text, stated = (
-                self._words((query.issue or "") if query.text is None else query.text),
-                {},
-            )
+            text, stated = self._words(asked.text), {}
             if provision := self.provisions.named(text.text):
                 stated = {nodes.node(nodes.PROVISION, provision): 1.0}
                 assume = (
@@ -133,7 +150,8 @@ class Searcher:
         placed = query_law.vector(models.graph) | models.graph.place_beside_law(
             elements, precedents
         )
-        points = {} if query.issue is None else self._words(query.issue, "the_issue").terms
+        points = {} if asked.issue is None else self._words(asked.issue, "the_issue").terms
+        charges = {law.current_name(c): p for c, p in query_law.of_kind(nodes.CHARGE).items()}
         unused = [
             node
             for node in dict.fromkeys([*assumed, *excluded, *(stated if provision else ())])
@@ -164,6 +182,8 @@ class Searcher:
             like,
             tuple(notes),
             reading,
+            asked,
+            sentencing.of_query(text.text, charges, law),
         )
 
     def extraction(self, case: Case) -> Extraction:
@@ -180,7 +200,8 @@ class Searcher:
 
     def rank(self, query: Query, analysed: AnalysedQuery) -> Ranking:
         """Every hit has been reranked, or none, so no score depends on `k`."""
-        words, conditions = self.snapshot.models.words, self.conditions(query.filters)
+        models, asked = self.snapshot.models, analysed.asked
+        words, conditions = models.words, [*self.conditions(query.filters), *asked.conditions]
         reranker = self.snapshot.reranker(query.rerank)
         if not self.snapshot.has_cases:
             if not self.snapshot.articles:
@@ -192,11 +213,20 @@ class Searcher:
             conditions.append(self.provisions.citing(analysed.provision))
         bags = {"bm25": analysed.terms, "issue": analysed.points}
         ceilings = {name: bm25.ceiling(bag, words) for name, bag in bags.items()}
-        fusion = Fusion.of(
-            self.law.WEIGHTS, query.signals, ceilings, len(analysed.terms), analysed.law
-        )
-        index = self.store.index
-        ranker = Ranker(index, index.scorer(analysed.features, words.idf_of), fusion)
+        form = asked.form(len(analysed.terms), bool(analysed.sentencing))
+        fusion = Fusion.of(self.law.WEIGHTS, query.signals, ceilings, form, analysed.law)
+        index, also = self.store.index, []
+        if "passage" in fusion.weights and len(analysed.terms) <= _FEW_WORDS and not query.within:
+            # A segmenter may have cut the text where the query has a word: 开花 and 店.
+            sought = [phrase_condition(term, self.law) for term in analysed.terms if len(term) > 1]
+            also = index.match([*conditions, *sought], _MOST_UNCUT) if sought else []
+
+        def passages(ids: Sequence[str]) -> Floats:
+            scorer = PassageScorer(self.law.normalise(asked.issue or asked.text), models.pairs)
+            return np.array([*map(scorer.score, self.store.cases.read(ids))], np.float32)
+
+        scorer = index.scorer(analysed.features, words.idf_of)
+        ranker = Ranker(index, scorer, fusion, passages, set(also))
         if query.within is not None:
             ranking = ranker.among(query.within, conditions)
         else:

@@ -10,7 +10,7 @@ from casekin.numerics.vocabulary import Bag, Vocabulary
 
 _KEYWORDS = 24
 _LEAST_WEIGHT = 0.1  # of the weightiest word's: the commonest words cost most and tell least
-_CONTEXT = 0.43  # by how much of its length a passage grows on each side to reach a sentence's end
+_CONTEXT = 1.5  # by how much of its length a passage grows on each side to reach a sentence's end
 # The facts are what a query describes, so a passage elsewhere must be clearly better.
 _SECTION_WEIGHTS = {"facts": 1.0, "reasoning": 0.8, "holding": 0.8}
 _FOR_AN_ISSUE = {"reasoning": 1.0, "holding": 1.0}

@@ -17,7 +17,7 @@ from casekin.core.records import Provision
 from casekin.graph import nodes
 from casekin.ingest.reading import read_one_text
 from casekin.library import Library, dated_law, law_of
-from casekin.output import schemas
+from casekin.output import schemas, statistics
 from casekin.output.dossier import gather
 from casekin.output.report import write_report
 from casekin.output.serialise import Serialiser, outcome_json
@@ -32,6 +32,7 @@ _TYPES = {
     "docx": f"{_OFFICE}.wordprocessingml.document",
     "xlsx": f"{_OFFICE}.spreadsheetml.sheet",
     "csv": "text/csv",
+    "png": "image/png",
 }
 _LONGEST_NAME = 60  # characters, which any file system takes
 
@@ -126,8 +127,8 @@ def cases(
     """A page of cases by id, each as in `casekin list --json`."""
 
     def work(own: Library) -> schemas.CasePage:
-        ids, case = own.ids(), Serialiser(dated_law(own)).case
-        return {"total": len(ids), "cases": [case(own.get(i)) for i in ids[offset:][:limit]]}
+        found, case = own.browse(offset=offset, limit=limit), Serialiser(dated_law(own)).case
+        return {"total": found.total, "cases": [*map(case, found.cases)]}
 
     return library.read(work)
 
@@ -144,6 +145,42 @@ def case(
 def facets(library: TheLibrary) -> dict[str, dict[str, int]]:
     """For each field, how many cases have each value."""
     return library.facets()
+
+
+@router.post("/facets")
+def filtered_facets(body: bodies.FacetsBody, library: TheLibrary) -> dict[str, dict[str, int]]:
+    """The same, among the cases that pass some filters."""
+    return library.facets(body.given())
+
+
+@router.post("/list")
+def listing(body: bodies.ListBody, library: TheLibrary, language: TheLanguage) -> schemas.CasePage:
+    """A page of the cases that pass some filters, each as in `casekin list --json`."""
+    found = library.browse(body.given(), sort=body.sort, offset=body.offset, limit=body.limit)
+    case = Serialiser(dated_law(library), language).case
+    return {"total": found.total, "cases": [*map(case, found.cases)]}
+
+
+@router.post("/stats")
+def stats(
+    body: bodies.StatisticsBody, library: TheLibrary, language: TheLanguage
+) -> schemas.Statistics:
+    """As `casekin stats --json`."""
+    found = library.statistics(body.query(), by=body.by)
+    return Serialiser(dated_law(library, body.as_of), language).statistics(found)
+
+
+@router.post("/stats/file", response_class=Response, tags=_PAGE_ONLY)
+def stats_file(body: bodies.StatisticsFileBody, library: TheLibrary) -> Response:
+    """The figures with their cases as a workbook, or the chart."""
+
+    def work(own: Library) -> bytes:
+        found, say = own.statistics(body.query(), by=body.by), Wording.of(own, body.language)
+        if body.format == "png":
+            return statistics.chart(found, "png", say)
+        return statistics.workbook(found, own.get, say)
+
+    return _download(library.read(work), "statistics", body.format)
 
 
 @router.post("/report", response_class=Response, tags=_PAGE_ONLY)

@@ -1,14 +1,15 @@
 """What the API takes. Facts travel only in bodies, so no address holds them."""
 
 import datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 
 from casekin.core import limits
 from casekin.core.messages import Language
-from casekin.core.query import Filters, Query
+from casekin.core.query import Filters, Grouping, Order, Query
 from casekin.index import fields
+from casekin.index.expressions import MOST_CHARACTERS
 from casekin.output.report import MOST_CASES
 from casekin.output.request import Report
 from casekin.output.tables import Form
@@ -16,6 +17,7 @@ from casekin.output.tables import Form
 _FACTS = "被告人酒后驾车追尾前车"
 Text = Annotated[str, Field(max_length=limits.QUERY_CHARACTERS, examples=[_FACTS])]
 Name = Annotated[str, Field(max_length=500)]
+Expression = Annotated[str, Field(max_length=MOST_CHARACTERS, examples=["自首 NOT 累犯"])]
 Names = Annotated[list[Name], Field(max_length=50)]
 Count = Annotated[int, Field(ge=1, le=MOST_CASES)]
 AsOf = Annotated[datetime.date | None, Field(description="The day whose law is meant: today.")]
@@ -26,7 +28,8 @@ class Body(BaseModel):
 
 
 def _filter(field: fields.Field, own: fields.Filter) -> Any:
-    kind = Names if own.flag else datetime.date | None if field.type == "date" else Name | None
+    one = datetime.date if field.type == "date" else Expression if own.name == "where" else Name
+    kind = Names if own.flag else one | None
     return kind, Field([] if own.flag else None, description=own.help)
 
 
@@ -61,6 +64,30 @@ class QueryBody(Body):
 
 class SearchBody(QueryBody):
     within: Annotated[list[Name], Field(max_length=MOST_CASES)] | None = None
+
+
+class FacetsBody(Body):
+    filters: FiltersBody = FiltersBody()  # type: ignore[valid-type]
+
+    def given(self) -> Filters:
+        return Filters(**self.model_dump()["filters"])
+
+
+class ListBody(FacetsBody):
+    sort: Order = "id"
+    offset: Annotated[int, Field(ge=0)] = 0
+    limit: Annotated[int, Field(ge=0, le=200)] = 50
+
+
+class StatisticsBody(QueryBody):
+    """Without facts or an issue, all the cases that pass the filters are counted."""
+
+    by: Grouping | None = None
+
+
+class StatisticsFileBody(StatisticsBody):
+    format: Literal["xlsx", "png"] = "xlsx"
+    language: Language | None = None
 
 
 class ExportBody(QueryBody):

@@ -12,6 +12,7 @@ from casekin.backend.elastic.server import Action
 from casekin.backend.interfaces import (
     FINGERPRINT,
     ID,
+    TEXT,
     Entry,
     FieldType,
     Original,
@@ -21,6 +22,7 @@ from casekin.backend.interfaces import (
     Stored,
     shuffle_key,
 )
+from casekin.backend.tokens import PARTS, parts_of, tokens
 from casekin.core.records import Analysed, Case, Extraction, Features
 from casekin.retriever.bm25 import K1, B
 
@@ -67,7 +69,9 @@ def search_index(schema: Schema, shards: int, meta: Json) -> Json:
         FINGERPRINT: _KEYWORD,
         PACKED: {"type": "binary", "doc_values": True},
     }
-    unreadable = [field for field, kind in schema.items() if kind in ("bm25", "dense")]
+    parts = dict.fromkeys(map(part_field, PARTS), _TEXT | {"analyzer": "whitespace"})
+    properties |= parts
+    unreadable = [*parts, *(field for field, kind in schema.items() if kind in ("bm25", "dense"))]
     analysis = {
         "tokenizer": {"characters": {"type": "ngram", "min_gram": 1, "max_gram": 1}},
         "analyzer": {"characters": {"type": "custom", "tokenizer": "characters"}},
@@ -145,6 +149,8 @@ def stored_of(found: Json) -> Stored:
 
 def search_document(row: Row, fingerprint: str, schema: Schema, has_vector_search: bool) -> Json:
     document: Json = {ID: row.id, FINGERPRINT: fingerprint, **row.values}
+    parts = parts_of(str(row.values[TEXT]), row.sections)
+    document |= {part_field(part): tokens(text) for part, text in parts.items()}
     packed: dict[str, object] = {}
     vectors = b""
     for field, own in row.features.items():
@@ -169,6 +175,10 @@ def unpack(packed: str) -> Features:
         field: np.frombuffer(vectors, "<f4", own[1], own[0]) if isinstance(own, list) else own
         for field, own in json.loads(header).items()
     }
+
+
+def part_field(part: str) -> str:
+    return f"{part}_tokens"
 
 
 def feature_name(node: str) -> str:

@@ -2,7 +2,7 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from casekin.backend.elastic import documents
@@ -23,6 +23,7 @@ from casekin.backend.interfaces import (
     FINGERPRINT,
     ID,
     TAGS,
+    UNKNOWN,
     WORDS,
     Condition,
     Row,
@@ -33,6 +34,8 @@ from casekin.backend.interfaces import (
 from casekin.core.manifest import MODELS, Manifest, SearchIndexRecord
 from casekin.core.records import Features
 
+_PAGE = 1000
+_NO_DATE = -(10**13)  # milliseconds: before any judgment
 _MOST_VALUES = 60_000  # a `terms` query takes 65,536
 _SEARCHES = 200  # in one request
 
@@ -52,6 +55,25 @@ class ClusterIndex:
     def match(self, conditions: Sequence[Condition], most: int | None = None) -> list[str]:
         answers = self._search([values_only({"query": meeting(conditions)}, most or MOST_HITS)])
         return [value_of(hit, ID) for answer in answers for hit in answer["hits"]["hits"]]
+
+    def count(self, conditions: Sequence[Condition]) -> int:
+        body = {"query": meeting(conditions), "size": 0, "track_total_hits": True}
+        return sum(answer["hits"]["total"]["value"] for answer in self._search([body]))
+
+    def ordered(self, conditions: Sequence[Condition], field: str | None) -> Iterator[str]:
+        # A missing date sorts as the least number, which a server cannot take back as a date.
+        first = {
+            "order": "desc",
+            "missing": _NO_DATE if self.schema.get(field or "") == "date" else "_last",
+        }
+        order = [{field: first}, ID] if field else [ID]
+        body = values_only({"query": meeting(conditions), "sort": order}, _PAGE)
+        after: Json = {}
+        while hits := [
+            h for answer in self._search([body | after]) for h in answer["hits"]["hits"]
+        ]:
+            yield from (value_of(hit, ID) for hit in hits)
+            after = {"search_after": hits[-1]["sort"]}
 
     def cited(self, ids: Sequence[str]) -> Mapping[str, Collection[str]]:
         [hits] = self._hits([values_only({"query": any_of(ID, ids)}, len(ids), CITED)])
@@ -75,7 +97,10 @@ class ClusterIndex:
         self, fields: Sequence[str], conditions: Sequence[Condition]
     ) -> dict[str, dict[str, int]]:
         counts: dict[str, dict[str, int]] = {field: {} for field in fields}
-        counted = {field: {"terms": {"field": field, "size": MOST_HITS}} for field in fields}
+        counted = {
+            field: {"terms": {"field": field, "size": MOST_HITS, "missing": UNKNOWN}}
+            for field in fields
+        }
         for answer in self._search([{"query": meeting(conditions), "size": 0, "aggs": counted}]):
             for field, found in answer["aggregations"].items():
                 counts[field] = {bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]}

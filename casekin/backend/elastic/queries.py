@@ -1,10 +1,11 @@
-"""Query clauses. Users' text goes only into `term` and `match_phrase`, which parse no syntax."""
+"""Query clauses. Users' text goes only into clauses that parse no syntax."""
 
 from collections.abc import Collection, Iterable, Sequence
 
 from casekin.backend.elastic.dialects import Json
-from casekin.backend.elastic.documents import CHARACTERS, feature_name
+from casekin.backend.elastic.documents import CHARACTERS, feature_name, part_field
 from casekin.backend.interfaces import TAGS, TEXT, Condition
+from casekin.backend.tokens import PARAGRAPH_END
 
 MOST_HITS = 10_000  # in one answer: the servers' default `max_result_window`
 EVERY_CASE: Json = {"match_all": {}}
@@ -59,8 +60,29 @@ def values_only(body: Json, size: int, *fields: str) -> Json:
     return body | {"size": size, "track_total_hits": False, **reading}
 
 
+def _in_order(terms: Sequence[str], gap: int | None) -> Json:
+    phrases = [{"match": {"query": term, "ordered": True, "max_gaps": 0}} for term in terms]
+    bound: Json = {"max_gaps": gap}
+    if gap is None:
+        bound = {"filter": {"not_containing": {"match": {"query": PARAGRAPH_END}}}}
+    return {"all_of": {"ordered": True, "intervals": phrases, **bound}}
+
+
 def _clause(condition: Condition) -> Json:
-    field, test, values, _ = condition
+    field, test, values = condition[:3]
+    if test == "all":
+        return meeting(condition.joined)
+    if test == "any":
+        return meeting((), [meeting([own]) for own in condition.joined], 1)
+    if test == "has":
+        phrases = ({"match_phrase": {part_field(p): {"query": values[0]}}} for p in condition.parts)
+        return meeting((), [*phrases], 1)
+    if test == "near":
+        orders = (_in_order(terms, condition.gap) for terms in (values, values[::-1]))
+        each = ({"intervals": {part_field(p): own}} for own in orders for p in condition.parts)
+        return meeting((), [*each], 1)
+    if test == "between":
+        return {"range": {field: {"gte": values[0], "lte": values[1]}}}
     if test == "is":
         return any_of(field, values)
     if test == "contains":

@@ -93,6 +93,7 @@ class ArrayScorer:
         self._bags = {f: own for f, own in features.items() if isinstance(own, Mapping)}
         self._vectors = {f: own for f, own in features.items() if not isinstance(own, Mapping)}
         self._scores: dict[str, Floats] = {}
+        self._masks: dict[str, Mask] = {}
         known = arrays.term_ids
         asked = (term for field in arrays.postings for term in self._bags.get(field, ()))
         known.update(term_ids([term for term in asked if term not in known]))
@@ -170,12 +171,11 @@ class ArrayScorer:
         return total[rows] + np.float32(dense.weight) * self._dense(dense.field, rows)
 
     def _mask(self, conditions: Sequence[Condition]) -> Mask:
-        keys = self._keys_meeting(conditions) if conditions else None
-        return (
-            np.isin(self._arrays.keys, keys)
-            if keys
-            else np.full(len(self._arrays.ids), keys is None)
-        )
+        if not conditions:
+            return np.ones(len(self._arrays.ids), bool)
+        if (name := repr(conditions)) not in self._masks:  # a search asks more than once
+            self._masks[name] = np.isin(self._arrays.keys, self._keys_meeting(conditions))
+        return self._masks[name]
 
     def _contenders(self, total: Floats, dense: Boost, allowed: Mask, n: int) -> Rows:
         """The rows that can be among the best `n`.

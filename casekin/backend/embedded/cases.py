@@ -1,5 +1,6 @@
 """Cases in the library's own SQLite tables."""
 
+import json
 import sqlite3
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -19,13 +20,22 @@ from casekin.backend.interfaces import (
     shuffle_key,
     unknown_case,
 )
-from casekin.core.records import Analysed, Case, Extraction
+from casekin.backend.tokens import PARTS, parts_of, tokens
+from casekin.core.records import Analysed, Case, Extraction, Span
 
 _SUBSETS: dict[Subset, str] = {
     "all": "cases",
     "unindexed": "cases WHERE key NOT IN (SELECT key FROM features)",
     "read by llm": "cases JOIN extractions USING (key) WHERE llm IS NOT NULL",
 }
+# The index keeps no copy of a text, so it is told the tokens again in order to delete them.
+_TOKENS = (
+    f"INSERT INTO tokens (tokens, rowid, {', '.join(PARTS)}) VALUES (?, ?{', ?' * len(PARTS)})"
+)
+
+
+def _tokens(text: str, sections: Mapping[str, Span]) -> Iterator[str]:
+    return map(tokens, parts_of(text, sections).values())
 
 
 class EmbeddedCases:
@@ -97,6 +107,7 @@ class EmbeddedCases:
         self._sql("INSERT INTO terms VALUES (?, ?)", (key, self._terms.pack(analysed.terms)))
         found = codec.encode_extraction(analysed.extraction), llm and codec.encode_extraction(llm)
         self._sql("INSERT INTO extractions VALUES (?, ?, ?)", (key, *found))
+        self._sql(_TOKENS, (None, key, *_tokens(case.text, case.sections)))
         for source in sources:
             self.add_source(case.id, source)
 
@@ -115,6 +126,11 @@ class EmbeddedCases:
             raise unknown_case(case_id)
         if self.on_departure:
             self.on_departure(case := self.get(case_id), self.analysed(case))
+        key, text, sections = self._row(
+            "key, text, json_extract(record, '$.sections')", "texts", case_id
+        )
+        if self._sql("SELECT 1 FROM tokens WHERE rowid = ?", (key,)).fetchone():  # not in format 2
+            self._sql(_TOKENS, ("delete", key, *_tokens(text, json.loads(sections))))
         self._sql("DELETE FROM cases WHERE id = ?", (case_id,))
 
     def _has(self, case_id: str) -> bool:

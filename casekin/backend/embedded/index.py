@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from casekin.backend.damage import FAIL
 from casekin.backend.embedded.arrays import Arrays, ArrayScorer, build_arrays
+from casekin.backend.embedded.selecting import select
 from casekin.backend.embedded.terms import IN_LIST, Terms, as_list
 from casekin.backend.interfaces import (
     CITED,
-    FINGERPRINT,
     TAGS,
     TEXT,
+    UNKNOWN,
     WORDS,
     Condition,
     Row,
@@ -28,15 +28,6 @@ from casekin.backend.store import publish
 from casekin.core.manifest import INDEX, Manifest
 from casekin.core.records import Features
 
-_TESTS = {
-    "is": f"value {IN_LIST}",
-    "contains": "instr(value, ?)",
-    "from": "value >= ?",
-    "to": "value <= ?",
-}
-# Searching bytes is several times faster than searching characters.
-_IN_TEXT = f"""(SELECT CASE WHEN substr(CAST(text AS BLOB), -1) = x'00' THEN {FAIL}
-    ELSE instr(CAST(text AS BLOB), ?) END FROM texts WHERE texts.key = cases.key)"""
 _CITATIONS = """
     WITH named AS (
         SELECT value, min(id) AS cited FROM fields JOIN cases USING (key)
@@ -62,6 +53,14 @@ class EmbeddedIndex:
     def match(self, conditions: Sequence[Condition], most: int | None = None) -> list[str]:
         return self._select("id", conditions, most)
 
+    def count(self, conditions: Sequence[Condition]) -> int:
+        return int(self._select("count(*)", conditions)[0])
+
+    def ordered(self, conditions: Sequence[Condition], field: str | None) -> Iterator[str]:
+        value = f"(SELECT value FROM fields f WHERE f.key = cases.key AND field = '{field}')"
+        order = f"ORDER BY {value} DESC, id" if field else "ORDER BY id"
+        return iter(select(self.connection, "id FROM cases", conditions, order))
+
     def cited(self, ids: Sequence[str]) -> Mapping[str, Collection[str]]:
         arrays = self._arrays
         is_asked = np.zeros(len(arrays.ids), bool)
@@ -78,7 +77,13 @@ class EmbeddedIndex:
         among = [as_list(self._select("key", conditions))] if conditions else []
         narrowed = f"AND +key {IN_LIST}" if conditions else ""
         query = f"SELECT value, count(*) FROM fields WHERE field = ? {narrowed} GROUP BY value"
-        return {field: dict(self.connection.execute(query, (field, *among))) for field in fields}
+        known = f"SELECT count(DISTINCT key) FROM fields WHERE field = ? {narrowed}"
+        sql, total = self.connection.execute, self.count(conditions)
+        return {
+            field: dict(sql(query, (field, *among)))
+            | {UNKNOWN: total - sql(known, (field, *among)).fetchone()[0]}
+            for field in fields
+        }
 
     def is_built(self) -> bool:
         return INDEX in self.manifest.folders
@@ -103,6 +108,7 @@ class EmbeddedIndex:
 
     def prune(self, words: Set[str], nodes: Set[str], field: str) -> tuple[set[str], set[str]]:
         sql = self.connection.execute
+        sql("INSERT INTO tokens (tokens) VALUES ('optimize')")  # until then, deleted ones stay
         bags = [name for name, kind in self.schema.items() if kind in ("bm25", "sparse")]
         query = (
             f"SELECT counts FROM terms UNION ALL SELECT data FROM features WHERE field {IN_LIST}"
@@ -151,34 +157,4 @@ class EmbeddedIndex:
     def _select(
         self, column: str, conditions: Sequence[Condition], most: int | None = None
     ) -> list[Any]:
-        tests: list[str] = []
-        parameters: list[object] = []
-        # A text is read only if its case has passed the other tests.
-        for condition in sorted(conditions, key=lambda each: each.field == TEXT):
-            own: Sequence[object]
-            if condition.field == TEXT:
-                test, own = _IN_TEXT, [condition.values[0].encode()]
-            elif condition.field == FINGERPRINT:
-                test, own = (
-                    f"key IN (SELECT key FROM cases WHERE fingerprint {IN_LIST})",
-                    [as_list(condition.values)],
-                )
-            else:
-                query, own = _having(condition)
-                test = f"key IN ({query})"
-            tests.append(f"NOT {test}" if condition.negated else test)
-            parameters += own
-        query = f"SELECT {column} FROM cases WHERE {' AND '.join(tests)} LIMIT {most or -1}"
-        try:
-            return [found for (found,) in self.connection.execute(query, parameters)]
-        except sqlite3.OperationalError as error:
-            if "overflow" in str(error):
-                raise sqlite3.DatabaseError("a text ends in zeros") from error
-            raise
-
-
-def _having(condition: Condition) -> tuple[str, tuple[str, str]]:
-    """The query for the keys of the cases that have such a value."""
-    field, test, values, _ = condition
-    value = as_list(values) if test == "is" else values[0]
-    return f"SELECT key FROM fields WHERE field = ? AND {_TESTS[test]}", (field, value)
+        return select(self.connection, f"{column} FROM cases", conditions, f"LIMIT {most or -1}")

@@ -6,6 +6,7 @@ where the court finds that it is.
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from casekin.core.records import Case, Holding, Span
@@ -84,7 +85,7 @@ def _parts(point: str) -> tuple[str, str, bool]:
 
 
 def _pairs(text: str) -> set[str]:
-    return {a + b for a, b in zip(text, text[1:], strict=False) if "，" not in (a, b)}
+    return {a + b for a, b in pairwise(text) if "，" not in (a, b)}
 
 
 def _share(pairs: set[str], text: str) -> float:

@@ -30,7 +30,7 @@ def asks_procedure(text: str) -> bool:
 
 
 def is_procedural(case: Case) -> bool:
-    """A refusal of a retrial, or a criminal appeal's dismissal, is a ruling that weighs the merits."""
+    """A ruling that refuses a retrial, or dismisses a criminal appeal, weighs the merits."""
     if case.form not in ("ruling", "notice") or case.authority:
         return False
     opening = case.section("verdict")[:200] + case.section("reasoning")[:120] + case.title

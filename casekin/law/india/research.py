@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from casekin.core.messages import Message
 from casekin.core.records import Case, Holding, Span
@@ -31,7 +32,7 @@ def holding(case: Case, point: str) -> Holding:
     """The sentence nearest the point in which the court speaks as "we". Its stance is not read."""
     words, text = {*filter(is_telling, count_words(point))}, case.text
     ends = [0, *(mark.end() for mark in SENTENCE_END.finditer(text)), len(text)]
-    sentences = (Span(start, end) for start, end in zip(ends, ends[1:], strict=False))
+    sentences = (Span(start, end) for start, end in pairwise(ends))
     own = [
         s for s in sentences if _COURT_HOLDS.search(text, *s) and not _COUNSEL_SAYS.search(text, *s)
     ]

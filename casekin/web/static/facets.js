@@ -21,7 +21,7 @@ export async function facets(hits, { filters = {} }, change, { cases }) {
   const menus = FIELDS.filter((field) => Object.keys(counted.fields[field]).length).map((field) => {
     const counts = Map.groupBy(hits.flatMap((hit) => valuesOf(hit, field)), (value) => value);
     const found = [...counts].sort((a, b) => b[1].length - a[1].length);
-    const others = Object.keys(counted.fields[field]).filter((value) => !counts.has(value));
+    const others = Object.keys(counted.fields[field]).filter((value) => value !== "unknown" && !counts.has(value));
     if (field === "year") others.sort().reverse();
     const option = (value, count = "") =>
       h("option", { value, selected: value === chosenOf(filters, field) }, say(value), count);
