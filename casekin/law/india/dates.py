@@ -9,8 +9,9 @@ _DAY = r"\d\d?(?:\ ?(?:st|nd|rd|th))?"
 _YEAR = r"(?:1[89]|20)\d\d"
 DATE = re.compile(
     rf"""\b(?:
-        (?P<day>{_DAY}) [ -](?:day\ )?(?:of\ )? (?P<month>{_MONTH}) ,?[ -]? (?P<year>{_YEAR})
-        | (?P<month2>{_MONTH}) \ (?P<day2>{_DAY}) (?:,\ ?|\ ) (?P<year2>{_YEAR})
+        (?P<day>{_DAY}) ,?[ -](?:day\ )?(?:of\ )?
+          (?P<month>{_MONTH}) (?:\ ?,)?[ -]? (?P<year>{_YEAR})
+        | (?P<month2>{_MONTH}) \ (?P<day2>{_DAY}) (?:\ ?,\ ?|\ ) (?P<year2>{_YEAR})
         | (?P<day3>\d\d?) [./-] (?P<month3>\d\d?) [./-] (?P<year3>{_YEAR})
         | (?P<year4>{_YEAR}) - (?P<month4>\d\d) - (?P<day4>\d\d)
     )(?!\d)""",

@@ -42,13 +42,15 @@ _PROCEEDING = r"""
     (?:criminal|civil|crl?|cri|writ|special|leave|transfer(?:red)?|review|contempt|curative|first
       |second|regular|letters|patent|misc(?:ellaneous)?|original|arbitration|election|tax|company
       |bail|appeals?|appeal\(s\)|petitions?|applications?|revision|reference|suit|case|to
-      |slp|wp|ca|cra|crla|crlp|rsa|rfa|lpa|fao|cwp|os|oa)\b\.?
+      |slp|wp|ca|cra|crla|crlp|rsa|rfa|lpa|fao|cwp|os|oa
+      |ita|cs|arb|omp|comm|appln|mac|app|rev|cont|cas|rc|wa|wpa|crp|crm)\b\.?
     | [a-z]\. | [(\[][a-z]{1,8}\.?[)\]] | [acp]\b | (?<=\.)[ap]s\.
 """
 CASE_NUMBER = re.compile(
-    rf"""\b(?P<proceeding>(?:(?:{_PROCEEDING})[ ]?){{1,7}}+) :?[ ]?
-    (?:no(?:s|\.?\(s\))?[ .:]{{0,3}})?
-    (?P<number>\d{{1,6}}) (?:[ ]?(?:-|,|&|and|to)[ ]?\d{{1,6}}){{0,40}} (?:[ ]?\([a-z]{{1,3}}\))?
+    rf"""\b(?!to\b)(?P<proceeding>(?:(?:{_PROCEEDING})[ ]?){{1,7}}+) :?\s?
+    (?:no(?:s|\.?[ ]?\(s\))?[\s.:,]{{0,3}})?
+    (?P<number>\d{{1,6}}) (?:\s?(?:-|,(?:[ ]to)?|&|and
+      |to)\s?\d{{1,6}}){{0,40}} (?:[ ]?\([a-z]{{1,3}}\))?
     \s?(?:of|/)\s? (?P<year>(?:19|20)\d\d)\b""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -26,6 +26,8 @@ _SUPPLEMENT = r"\(?(?i:supp?l?)\.?\)?[ ]?"
 _VOLUME = r"[(\[]?[ ]?\d{1,3}[)\].]?[ ]?"
 _COURT = r"""S\.?[ ]?C\.?W? | [PF]\.?[ ]?C\.? | Supreme[ ]Court | [A-Z][A-Za-z]{1,11}\.?
     | [A-Z]\.?[ ]?&?[ ]?[A-Z]\.?"""
+# The High Courts' neutral citations, such as 2024:DHC:1234-DB and 2024:BHC-AS:123.
+_NEUTRAL = r"[A-Z]{2,6}(?:-[A-Z]{2,4})?"
 _PAGE = r"[ ,]{0,2}(?:p\.[ ]?)?(?P<page>\d{1,5}?)(?:(?!\d)|(?=\d{4}[ ]Indlaw))(?![ ]?Indlaw)"
 _FORMS = [
     re.compile(form, re.VERBOSE)
@@ -33,6 +35,7 @@ _FORMS = [
         rf"(?P<year>{_YEAR})[ ]?(?P<reporter>(?i:indlaw))[ ](?P<court>[A-Za-z]{{2,6}})[ ]?{_PAGE}",
         rf"""(?P<year>{_YEAR})[ ](?P<reporter>INSC|SCC[ ]On[Ll]ine)
             (?:[ ](?P<court>[A-Za-z]{{2,5}}))?{_PAGE}""",
+        rf"(?P<year>{_YEAR})[:/](?P<reporter>{_NEUTRAL})[:/]0*(?P<page>\d{{1,6}})(?:-[DF]B)?",
         rf"""(?P<reporter>{_dotted("AIR")}|{_dotted("ILR")}),?[ ]?
             [(\[]?(?P<year>{_YEAR})[)\]]?,?[ ]?
             (?P<volume>{_VOLUME})?(?P<court>{_COURT}){_PAGE}""",
@@ -49,6 +52,10 @@ _FORMS = [
 ]
 _REPORTER_WORD = re.compile(
     rf"(?=[ACEFIJKLMQSUW])(?<![A-Za-z])(?:Indlaw|INDLAW|INSC|{_dotted('AIR')}|{_REPORTER})(?![A-Za-z])"
+    rf"|(?<=20\d\d:){_NEUTRAL}(?=:\d)|(?<=20\d\d/)DHC(?=/\d)"
+)
+NEUTRAL_CITATION = re.compile(
+    rf"\b20\d\d(?: INSC \d{{1,5}}|:{_NEUTRAL}:\d{{1,6}}(?:-[DF]B)?|/DHC/\d{{1,6}})\b"
 )
 # How far a citation reaches on either side of its reporter's name.
 _BEFORE, _AFTER = 26, 44

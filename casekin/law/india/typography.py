@@ -6,6 +6,8 @@ import unicodedata
 from collections import defaultdict
 from itertools import pairwise
 
+from casekin.law.india import cover
+
 ABBREVIATIONS = frozenset(
     "ss sec secs art arts cl cls rr vs viz no nos rs mr mrs ms dr smt sri shri sh st km kum m/s "
     "co ltd pvt corpn assn bros ors anr govt dept commr addl asst supdt secy dy mohd md ch cr crl "
@@ -52,15 +54,26 @@ _PAGE_FURNITURE = re.compile(
     | Indian\ Kanoon\ -\ http.{0,80} | http://JUDIS\.NIC\.IN.{0,60}""",
     re.VERBOSE,
 )
+# A digital signature, which a PDF's text has wherever the page showed it.
+_STAMP = re.compile(
+    r"""Signature[ ]Not[ ]Verified\s{0,9}
+    (?:(?i:digitally[ ]signed|signed[ ]by)[\s\S]{0,90}?Date:[ ]?[\d.]{10}\s{1,9}[\d:]{8}
+       (?:[ ]IST)?(?:\s{1,9}Reason:)?)?""",
+    re.VERBOSE,
+)
+_DATED_TITLE = re.compile(r"(?=.{9,300}$).+? vs .+ on \d\d? [A-Z][a-z]+, \d{4}")
+FOOTNOTE = re.compile(r"\[\d{1,3}\] ")
 _ITEM = re.compile(r"\d{1,3}\. ?[A-Z\"']|\((?:\d{1,2}|[a-z]|[ivx]{1,4})\) ")
 _HEADING_LINE = re.compile(
     r"Supreme Court of India$|The (?:Judgment|Order)\b.{0,20} was\b|(?:Bench|Author): "
-    r"|Equivalent citations|(?:IN THE|VERSUS|JUDGMENT|ORDER)\b"
+    r"|Equivalent citations|(?:IN THE|VERSUS|JUDGMENT|ORDER)\b|[._]{5}|ITEM NO"
 )
 # No page holds a longer line, and no wrapped text a narrower column.
 _COLUMN_WIDTHS = range(35, 140)
 # In proportional type, a full line may have this share of the longest lines' characters.
 _FULL = 0.75
+# On a court's own page, quotations are indented and footnotes' citations lengthen some lines.
+_FULL_ON_PAGE = 0.55
 
 
 def plain_lines(text: str) -> list[str]:
@@ -71,19 +84,36 @@ def plain_lines(text: str) -> list[str]:
     text = _ODD_CHARACTER.sub(lambda odd: _PLAIN.get(odd[0], ""), text)
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
-    lines = (" ".join(line.split()) for line in text.splitlines())
+    lines = (" ".join(line.split()) for line in _STAMP.sub("", text).splitlines())
     return [line for line in lines if line and not _PAGE_FURNITURE.fullmatch(line)]
 
 
 def normalise(text: str) -> str:
     """A paragraph a line."""
     lines = plain_lines(text)
-    width = _column_width(lines)
+    lines = _titled(lines)
+    end = cover.length(lines)
+    return "\n".join(
+        filter(None, [*lines[:end], _unwrapped(lines[end:], _FULL_ON_PAGE if end else _FULL)])
+    )
+
+
+def _titled(lines: list[str]) -> list[str]:
+    """Indian Kanoon's PDFs wrap their title, which ends with the date."""
+    for count in (1, 2, 3):
+        title = " ".join(lines[:count])
+        if _DATED_TITLE.fullmatch(title) and title.count(" vs ") == 1:
+            return [title, *lines[count:]]
+    return lines
+
+
+def _unwrapped(lines: list[str], full: float) -> str:
+    width = _column_width([line for line in lines if not FOOTNOTE.match(line)])
     if width is None:
         return "\n".join(lines)
     pieces = lines[:1]
     for above, line in pairwise(lines):
-        pieces += (_joint(above, line, width), line)
+        pieces += (_joint(above, line, width, full), line)
     return "".join(pieces)
 
 
@@ -95,13 +125,15 @@ def _column_width(lines: list[str]) -> int | None:
     return width if width in _COLUMN_WIDTHS and run_on >= max(2, len(lines) / 5) else None
 
 
-def _joint(above: str, line: str, width: int) -> str:
+def _joint(above: str, line: str, width: int, full: float) -> str:
     if above[-1] == "-" and above[-2:-1].isalnum():
         return ""
     closed = above[-1] in ":;-—" or SENTENCE_END.search(above, max(len(above) - 3, 0))
-    if _HEADING_LINE.match(line) or (_ITEM.match(line) and (closed or above.endswith("J."))):
+    if _HEADING_LINE.match(line) or FOOTNOTE.match(line):
+        return "\n"
+    if _ITEM.match(line) and (closed or above.endswith("J.")):
         return "\n"
     if line[0].islower():
         return " "
     needed = len(above) + 1 + len(line.partition(" ")[0])
-    return " " if needed > width * (0.95 if closed else _FULL) else "\n"
+    return " " if needed > width * (0.95 if closed else full) else "\n"
