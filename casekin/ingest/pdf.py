@@ -28,8 +28,8 @@ class PdfText(NamedTuple):
     is_ocr: bool
 
 
-def read_pdf(data: bytes, before_ocr: Callable[[], object] = lambda: None) -> PdfText:
-    """`before_ocr` is called for each scanned page, which takes a thousand times longer."""
+def read_pdf(data: bytes, before_ocr: Callable[[int], object] = lambda done: None) -> PdfText:
+    """OCR takes seconds a page. Before each, `before_ocr` is told how many have been read so."""
     import pypdfium2
 
     try:
@@ -42,7 +42,7 @@ def read_pdf(data: bytes, before_ocr: Callable[[], object] = lambda: None) -> Pd
         raise InputError(Message("pdf_damaged")) from error
 
 
-def _read(document: Any, before_ocr: Callable[[], object]) -> PdfText:
+def _read(document: Any, before_ocr: Callable[[int], object]) -> PdfText:
     layers = [*_text_layers(document)]
     upright = [layer[0] if layer else [] for layer in layers]
     pages = without_furniture(upright)
@@ -50,8 +50,8 @@ def _read(document: Any, before_ocr: Callable[[], object]) -> PdfText:
     if not ocr.is_installed() and (2 * len(scans) > len(pages) or not any(pages)):
         raise InputError(Message("pdf_scan"))
     recognised = []
-    for at in scans if ocr.is_installed() else ():
-        before_ocr()
+    for done, at in enumerate(scans if ocr.is_installed() else ()):
+        before_ocr(done)
         runs = ocr.recognise(document[at])
         # A short page of text may lie on a picture, such as a letterhead.
         if _length(runs) > 1.5 * _length(upright[at]):

@@ -256,12 +256,12 @@ def test_a_case_is_marked_as_its_file_states():
 @pytest.mark.slow
 def test_ocr_reads_the_scanned_pages_alone():
     calls = []
-    found = read_pdf(pdf([scan([*DELHI[0][:2], *DELHI[0][6:]])], DELHI[1]), lambda: calls.append(1))
+    found = read_pdf(pdf([scan([*DELHI[0][:2], *DELHI[0][6:]])], DELHI[1]), calls.append)
     case = india.parse_judgment("a", india.normalise(found.text), {})
     assert case.title == "VELMORA GRAIN STORAGE LTD v. COMMISSIONER OF INCOME TAX"
     assert (case.case_number, case.date) == ("ITA 90009/2023", date(2024, 3, 4))
     assert PROSE in case.text and OTHER in case.text
-    assert (found.is_ocr, len(calls)) == (True, 1)
+    assert (found.is_ocr, calls) == (True, [0])
     assert "read by OCR (1)" in found.notes[0]
 
 

@@ -31,7 +31,7 @@ _MATTERS = {
     "revision": "revision|^crl? ?r|^crp",
     "appeal": rf"{_APPEAL}|death",
     "suit": _SUIT,
-    "application": "application|appl|bail",
+    "application": "appl|bail|contempt|^cont |transfer petition|^t ?p\\b",
     "petition": ".",
 }
 _PROCEDURES = {

@@ -8,8 +8,9 @@ from casekin.law.india.typography import SENTENCE_END
 
 _LONGEST_SENTENCE = 1200
 _QUOTATION = re.compile(r'(?<![^\s(:-])"[^"]{60,3000}"')
-FILLER = r"""(?:,?[ ](?:\w+ly|hereby|therefore|thus|also|now|hence|however|all|both|each|then|so|be
-    |to|liable|bound|fit|ordered|directed|as[ ]such|in[ ]the[ ](?:result|circumstances))){0,6},?"""
+FILLER = r"""(?:[,.]?[ ](?:\w+ly|hereby|therefore|thus|also|now|hence|however|all|both|each|then|so
+    |be|to|liable|bound|fit|ordered|directed|as[ ]such
+    |in[ ]the[ ](?:result|circumstances))){0,6},?"""
 # The present and the future. What a judgment tells in the past was done by another court.
 IS = rf"""\b(?:is|are|stands?|(?:shall|will|must|should|would|may)(?={FILLER}[ ](?:be|stand|have)\b)
     |(?:has|have|ought|deserves?|needs?|requires?)(?={FILLER}[ ]to[ ]be))
@@ -71,7 +72,7 @@ _BELOW = re.compile(
 )
 _OF_A_HIGH_COURT = re.compile(r"\b(?:second|first|writ|patent|special|regular)[ ]$")
 _SIDE_MATTER = re.compile(
-    r"pending|interlocutory|interim|miscellaneous|impleadm|interven|condon|contempt|\bstay\b"
+    r"pending|interlocutory|interim|miscellaneous|impleadm|interven|condon|\bstay\b"
 )
 _NEGATION = re.compile(
     r"""(?:not|n't|\bnor|\bno[ ](?:\w+[ ])?(?:reason|ground|need|case|justification|occasion)s?
@@ -99,7 +100,7 @@ _NOT_ORDERED = re.compile(
 
 class Disposal(NamedTuple):
     matter: str  # appeal, petition, application or suit
-    fate: str  # allowed, partly allowed, dismissed, withdrawn or disposed
+    fate: str  # allowed, partly allowed, dismissed, infructuous, withdrawn or disposed
     place: int  # of its sentence
     is_of_state: bool = False
 
@@ -126,8 +127,8 @@ def disposals(order: list[str], is_supreme: bool) -> Iterator[Disposal]:
             before = order[place - 1] if place else ""
             nouns = _object(verb, before) if verb["active"] else _subjects(verb, before)
             for noun in nouns:
-                if noun.lastgroup and _is_in_hand(noun, is_supreme):
-                    yield Disposal(noun.lastgroup, _fate(verb), place, _is_of_state(noun))
+                if _is_in_hand(noun, is_supreme):
+                    yield Disposal(_matter(noun), _fate(verb), place, _is_of_state(noun))
 
 
 def _resumes(sentence: str, aside: re.Match[str], use: re.Match[str]) -> bool:
@@ -196,10 +197,18 @@ def _is_in_hand(noun: re.Match[str], is_supreme: bool) -> bool:
     return not is_below and not (noun["application"] and _SIDE_MATTER.search(lead + clause))
 
 
+def _matter(noun: re.Match[str]) -> str:
+    """A petition for contempt or transfer yields to any other that is decided with it."""
+    is_minor = noun.string.endswith(("contempt ", "transfer "), 0, noun.start())
+    return "application" if is_minor else str(noun.lastgroup)
+
+
 def _fate(verb: re.Match[str]) -> str:
     word = verb["passive"] or verb["bare"] or verb["deserved"] or verb["own"] or verb["active"]
     fate = _FATES[word[:4]]
     near = verb.string[max(0, verb.start() - 20) : verb.end() + 70]
+    if fate == "dismissed" and "infructuous" in near:
+        return "infructuous"
     if fate != "allowed":
         return "withdrawn" if _WITHDRAWN.search(near) else fate
     clause = re.split(r"(?<=.{24}) and ", near)[0]

@@ -131,7 +131,9 @@ def read_ending(body: str, numbered: str | None, is_supreme: bool, first_party: 
     words, reported = _without_reporter(body[-_LAST_WORDS:])
     said = sentences(words)
     matter, own = _own_disposals(said, numbered, is_supreme, reported)
-    decided = [one for one in own if one.fate != "disposed"]
+    if {one.fate for one in own} == {"infructuous"}:
+        own = [one._replace(fate="dismissed") for one in own]
+    decided = [one for one in own if one.fate not in ("disposed", "infructuous")]
     last = (decided or own)[-1].place if own else max(0, len(said) - 1)
     first = _order_start(said, last)
     fate = _of_batch([one for one in decided if one.place >= first])

@@ -25,6 +25,8 @@ def parse(order, number=APPEAL, title="Anil Varma v State of Goa", court="Suprem
         # A batch.
         ("Civil Appeal No. 1 is allowed and Civil Appeal No. 2 is dismissed.", "changed"),
         ("We allow his appeal. The appeal filed by the State is dismissed.", "reversed"),
+        ("We allow Appeal No. 1. Appeal No. 2 is dismissed as infructuous.", "reversed"),
+        ("The appeal is dismissed as infructuous.", "affirmed"),
         # Other proceedings.
         ("The appeal is allowed. The second appeal is dismissed.", "reversed"),
         ("The appeal is allowed, and the appeal before the High Court is dismissed.", "reversed"),
@@ -86,6 +88,13 @@ def test_reads_what_became_of_an_appeal(order, outcome):
             "The petition is allowed. Pending applications are dismissed.",
             "upheld",
             "upheld",
+            "first instance",
+        ),
+        (
+            WRIT,
+            "The writ petition is disposed of. The contempt petition fails.",
+            None,
+            None,
             "first instance",
         ),
         (LEAVE, "We allow the appeal. The writ petition is dismissed.", "reversed", None, None),
