@@ -38,6 +38,38 @@ _COLUMNS = {
     "date": "the judgment's date",
     "cause": "the cause of action",
 }
+_MOST_REPEATS = 5  # of one note in the terminal
+
+
+class _Report:
+    """What the terminal is told of an ingest."""
+
+    def __init__(self, as_json: bool) -> None:
+        self._as_json = as_json
+        self.counts, self._acts, self._notes = Counter[str](), Counter[str](), Counter[str]()
+
+    def outcome(self, outcome: Outcome) -> None:
+        self.counts[outcome.status] += bool(outcome.id or outcome.error)  # else a note on an act
+        if self._as_json:
+            print_json(serialise.outcome_json(outcome))
+        if outcome.error:
+            tell(f"refused: {outcome.source}: {outcome.error}")
+        elif outcome.note:
+            self._notes[outcome.note] += 1
+            if self._notes[outcome.note] <= _MOST_REPEATS:
+                tell(f"note: {outcome.source}: {outcome.note}")
+
+    def act(self, name: str, status: IngestStatus) -> None:
+        self._acts[status] += 1
+
+    def sum_up(self) -> None:
+        for note, count in self._notes.items():
+            if count > _MOST_REPEATS:
+                tell(f"note: {count - _MOST_REPEATS:,} more, which --json lists: {note}")
+        if self._acts:
+            added, changed, same = (self._acts[s] for s in ("added", "replaced", "unchanged"))
+            tell(f"Acts: {added:,} new, {changed:,} changed, {same:,} already loaded")
+        tell(", ".join(f"{self.counts[status]:,} {status}" for status in get_args(IngestStatus)))
 
 
 def _column(name: str, holds: str) -> Any:
@@ -60,6 +92,12 @@ def ingest(
     ] = None,
     retrain: Annotated[
         bool, typer.Option("--retrain", help="Train the models afresh in any case.")
+    ] = False,
+    replace: Annotated[
+        bool,
+        typer.Option(
+            "--replace", help="Put each judgment in the place of one of its court, number and form."
+        ),
     ] = False,
     llm: Annotated[
         str | None,
@@ -112,15 +150,7 @@ def ingest(
         encoding = Encoding(
             encoder, pooling=pooling, layers=layers, tokens=tokens, max_windows=max_windows
         )
-    counts = Counter[str]()
-
-    def report_outcome(outcome: Outcome) -> None:
-        counts[outcome.status] += 1
-        if as_json:
-            print_json(serialise.outcome_json(outcome))
-        if remark := outcome.error or outcome.note:
-            tell(f"{'refused' if outcome.error else 'note'}: {outcome.source}: {remark}")
-
+    report = _Report(as_json)
     with Library.open(
         library, create=bool(paths or statutes), device=device, batch_size=batch_size
     ) as opened:
@@ -132,13 +162,15 @@ def ingest(
                 statutes=statutes or [],
                 columns=columns,
                 retrain=retrain,
+                replace=replace,
                 encoder=encoding,
                 llm=llm,
                 llm_model=llm_model,
-                on_outcome=report_outcome,
+                on_outcome=report.outcome,
+                on_act=report.act,
                 progress=progress,
             )
-        tell(", ".join(f"{counts[status]:,} {status}" for status in get_args(IngestStatus)))
+        report.sum_up()
         size = opened.info()
         if llm:
             tell(f"LLM: {layouts.llm_counts(size['llm'])}")
@@ -146,10 +178,10 @@ def ingest(
             tell("note: without --llm, the rules alone have built the graph")
         with shown_progress() as progress:
             reports = paper.train(opened, again=retrain, progress=progress) if paper else []
-    for report in reports:
-        tell(f"{report.model}: loss {layouts.loss_course(report)}")
+    for trained in reports:
+        tell(f"{trained.model}: loss {layouts.loss_course(trained)}")
     tell(f"{library} holds {size['cases']:,} cases and {size['articles']:,} articles of law")
-    raise typer.Exit(bool(counts["refused"]))
+    raise typer.Exit(bool(report.counts["refused"]))
 
 
 def push(

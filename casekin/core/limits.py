@@ -11,10 +11,19 @@ QUERY_CHARACTERS = 200_000
 TEXT_FILE_BYTES = 32 * MB  # one judgment as text or HTML, or one line of CSV or JSON Lines
 FILE_BYTES = 512 * MB  # any other file that is read whole
 STREAM_BYTES = 16 * 1024 * MB  # CSV, TSV, JSON Lines and zip, which are read piece by piece
-SHEET_CELLS = 50_000_000
+EMPTY_CELLS = 10_000_000  # in a workbook, up to the last used row and column of each sheet
 ZIP_NESTING = 3
 ZIP_EXPANSION = 200  # judgments shrink about fivefold
 ZIP_ALLOWANCE_BYTES = 64 * MB  # a zip may expand to this size whatever its own
+
+# What a worker may use for one file or text, in processor time and in added memory.
+TASK_SECONDS = 5
+TASK_BYTES = 640 * MB
+SECONDS_PER_MB = 4  # a table is read at over 10 MB a second
+PDF_SECONDS_PER_MB = 60  # a megabyte may hold 500 pages
+LIBREOFFICE_SECONDS = 15  # its first start takes several
+BYTES_PER_BYTE = 30
+SECONDS_PER_CHARACTER = 10 / 1_000_000  # to parse a text
 
 
 def check_bytes(size: int, limit: int, what: str = "the_file") -> None:

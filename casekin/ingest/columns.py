@@ -3,13 +3,14 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
 from casekin.core.records import Document
-from casekin.ingest.formats import plain
+from casekin.ingest.dates import year_first
+from casekin.ingest.markup import plain
 
 Record = Mapping[str, object]
 
@@ -36,7 +37,9 @@ _OPENLAW_SECTIONS = (
     "结尾",
     "附录",
 )
-_EXCEL_EPOCH = datetime.date(1899, 12, 30)
+_AGAIN = "\0"  # ends the name of a second column of that name
+# Excel keeps 32,767 characters of a cell, and a few less of one that it reads from a CSV file.
+_CUT_BY_EXCEL = range(32_758, 32_768)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,22 +83,72 @@ def check_columns(names: Sequence[object], columns: Columns) -> None:
 
 def document(source: str, record: Record, columns: Columns, file_stem: str | None) -> Document:
     """`file_stem` is given where the record is the whole file."""
-    cells = {column_key(name): cell_text(value) for name, value in record.items()}
-    fields = {}
-    for field, named in asdict(columns).items():
-        names = [column_key(named)] if named and column_key(named) in cells else _KNOWN[field]
-        if value := next((cells[name] for name in names if cells.get(name)), None):
-            fields[field] = value
+    raw = {column_key(name): value for name, value in record.items()}
+    cells = {name: cell_text(value) for name, value in raw.items()}
+    used = _used_columns(cells, columns)
+    fields = _fields(cells, used)
     text = plain(fields.pop("text", "")) or _joined_sections(cells)
-    if re.fullmatch(r"[2-5][0-9]{4}", fields.get("date", "")):  # a date cell shown as a number
-        fields["date"] = str(_EXCEL_EPOCH + datetime.timedelta(int(fields["date"])))
+    sections = [] if "text" in used else [name for name in cells if _is_section(name)]
+    notes = tuple(_notes(raw, [*used.values(), *sections]))
     # JSON can spell half of a surrogate pair, which no store can encode.
     case_id = fields.pop("id", "").encode(errors="backslashreplace").decode() or None
     if "s1" in cells and not columns.id:
         case_id = None  # Wenshu's id names an upload, and one judgment may have several
     elif "ajid" in cells:
         case_id = case_id or file_stem
-    return Document(source, text, case_id, fields)
+    return Document(source, text, case_id, fields, notes)
+
+
+def details(record: Record) -> dict[str, str]:
+    """The title, number, court, date and cause that a record has under known names."""
+    cells = {column_key(name): cell_text(value) for name, value in record.items()}
+    fields = _fields(cells, _used_columns(cells, Columns()))
+    return {field: value for field, value in fields.items() if field not in ("text", "id")}
+
+
+def keyed(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:
+    """A record from its names and cells. Of two with one name, the first that is filled counts."""
+    record: dict[str, object] = {}
+    for name, cell in pairs:
+        if name not in record or not cell_text(record[name]):
+            record[name] = cell
+        elif cell_text(cell) not in ("", cell_text(record[name])):
+            record[name + _AGAIN] = cell
+    return record
+
+
+def _used_columns(cells: Mapping[str, str], columns: Columns) -> dict[str, str]:
+    used = {}
+    for field, named in vars(columns).items():
+        names = [column_key(named)] if named and column_key(named) in cells else _KNOWN[field]
+        if name := next(filter(cells.get, names), None):
+            used[field] = name
+    return used
+
+
+def _fields(cells: Mapping[str, str], used: Mapping[str, str]) -> dict[str, str]:
+    fields = {field: cells[name] for field, name in used.items()}
+    return fields | ({"date": year_first(fields["date"])} if "date" in fields else {})
+
+
+def _is_section(name: str) -> bool:
+    return name in _WENSHU_SECTIONS or name.rstrip("0123456789") in _OPENLAW_SECTIONS
+
+
+def _notes(cells: Record, used: Iterable[str]) -> Iterator[str]:
+    for name in used:
+        if name + _AGAIN in cells:
+            yield Message("note_column_twice", name=name)
+        if isinstance(cell := cells[name], str) and _is_cut(cell):
+            section = name.rstrip("0123456789")
+            following = f"{section}{int(name[len(section) :][:3] or 1) + 1}"
+            if section not in _OPENLAW_SECTIONS or not cells.get(following):
+                yield Message("note_cell_cut", name=name)
+
+
+def _is_cut(cell: str) -> bool:
+    """Excel counts in UTF-16."""
+    return len(cell.encode("utf-16-le", "surrogatepass")) // 2 in _CUT_BY_EXCEL
 
 
 def cell_text(value: object) -> str:

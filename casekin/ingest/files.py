@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, NoReturn
+from typing import IO, NamedTuple, NoReturn
 
 from casekin.core import limits
 from casekin.core.errors import InputError
@@ -23,7 +23,16 @@ ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeE
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 # The entries of its folder to leave out, one a line: LawRefBook's scripts and local regulations.
 _IGNORE_FILE = ".lawignore"
+_HONEST_SHRINKING = 10
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # flag bits of a zip entry
+
+
+class Text(NamedTuple):
+    """What a reader makes of a file that holds one document."""
+
+    text: str
+    notes: tuple[str, ...] = ()  # what the user should know, such as a part that was not read
+    stated: tuple[tuple[str, str], ...] = ()  # for `Document.stated`, such as ("ocr", "yes")
 
 
 @dataclass(frozen=True)
@@ -33,14 +42,25 @@ class File:
     source: str
     size: int
     opener: Callable[[], IO[bytes]]
+    packed_size: int | None = None  # its share of the zip on disk
+
+    @property
+    def weight(self) -> int:
+        """The bytes that earn it time and memory. A small zip earns little, whatever it holds."""
+        packed = self.size if self.packed_size is None else self.packed_size
+        return min(self.size, packed * _HONEST_SHRINKING)
 
     @property
     def name(self) -> PurePosixPath:
-        return PurePosixPath(self.source.replace("\\", "/"))
+        return name_of(self.source)
 
     @property
     def suffix(self) -> str:
         return self.name.suffix.lower()
+
+    @property
+    def is_zip(self) -> bool:
+        return self.suffix == ".zip" and self.size > 0
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -58,6 +78,10 @@ class File:
             return stream.read()
 
 
+def name_of(source: str) -> PurePosixPath:
+    return PurePosixPath(source.replace("\\", "/"))
+
+
 def file_at(path: Path) -> File:
     # A name that is not valid text can still be shown and stored this way.
     source = os.fsencode(os.path.abspath(path)).decode("utf-8", "backslashreplace")
@@ -65,9 +89,11 @@ def file_at(path: Path) -> File:
         size = path.stat().st_size
     except OSError as error:
         return _unreadable(source, Message("unreadable", cause=error.strerror))
+    if not size and path.suffix.lower() == ".zip":
+        return _unreadable(source, Message("zip_empty"))
     if not path.is_file():
-        return _unreadable(source, "it is not an ordinary file")
-    return File(source, size, lambda: path.open("rb"))
+        return _unreadable(source, Message("not_ordinary"))
+    return File(source, size, partial(Path(os.path.realpath(path)).open, "rb"))
 
 
 def walk(
@@ -79,16 +105,30 @@ def walk(
 
     With `suffixes`, files of other types inside a folder or a zip are passed over.
     """
+    for outer in on_disk(paths, is_library, suffixes):
+        yield from (file for file in unpacked(outer, suffixes) if not file.is_zip)
+
+
+def on_disk(
+    paths: Iterable[Path], is_library: Callable[[Path], bool], suffixes: Collection[str] | None
+) -> Iterator[File]:
+    """None is opened, and each can be sent to a worker."""
     for path in paths:
         found = False
         for file in (
             _folder(path, is_library, suffixes, set()) if path.is_dir() else [file_at(path)]
         ):
             found = True
-            allowance = _Allowance(limits.zip_allowance(file.size))
-            yield from _unpacked(file, allowance, suffixes, depth=0)
+            yield file
         if not found:
             yield _unreadable(file_at(path).source, _holds_none("folder", suffixes))
+
+
+def unpacked(
+    file: File, suffixes: Collection[str] | None, shunned: Collection[str] = ()
+) -> Iterator[File]:
+    """A file, and then all that it holds if it is a zip. A `shunned` zip stays closed."""
+    return _unpacked(file, _Allowance(limits.zip_allowance(file.size)), suffixes, shunned, depth=0)
 
 
 def _folder(
@@ -143,10 +183,14 @@ class _Allowance:
 
 
 def _unpacked(
-    file: File, allowance: _Allowance, suffixes: Collection[str] | None, depth: int
+    file: File,
+    allowance: _Allowance,
+    suffixes: Collection[str] | None,
+    shunned: Collection[str],
+    depth: int,
 ) -> Iterator[File]:
-    if file.suffix != ".zip":
-        yield file
+    yield file
+    if not file.is_zip or file.source in shunned:
         return
     try:
         if depth >= limits.ZIP_NESTING:
@@ -158,15 +202,16 @@ def _unpacked(
             size = sum(entry.file_size for entry in archive.infolist())
             limits.check_expansion(size, allowance.left)
             allowance.left -= size
-            for member in _members(archive, file.source, suffixes):
-                yield from _unpacked(member, allowance, suffixes, depth + 1)
+            for member in _members(archive, file, suffixes):
+                yield from _unpacked(member, allowance, suffixes, shunned, depth + 1)
     except InputError as error:
         yield _unreadable(file.source, error.args[0])
 
 
 def _members(
-    archive: zipfile.ZipFile, source: str, suffixes: Collection[str] | None
+    archive: zipfile.ZipFile, file: File, suffixes: Collection[str] | None
 ) -> Iterator[File]:
+    source, share = file.source, (file.packed_size or file.size) / file.size
     named = [(entry_name(entry), entry) for entry in archive.infolist()]
     ignored = tuple(
         f"{name.removesuffix(_IGNORE_FILE)}{line}/"
@@ -188,7 +233,8 @@ def _members(
         if entry.flag_bits & _ENCRYPTED:
             yield _unreadable(f"{source}/{name}", HAS_PASSWORD)
         else:
-            yield File(f"{source}/{name}", entry.file_size, partial(archive.open, entry))
+            packed = int(share * min(entry.compress_size, file.size))
+            yield File(f"{source}/{name}", entry.file_size, partial(archive.open, entry), packed)
 
 
 def entry_name(entry: zipfile.ZipInfo) -> str:
@@ -207,7 +253,8 @@ def _is_hidden(name: str) -> bool:
 
 
 def _unreadable(source: str, cause: str) -> File:
-    def refuse() -> NoReturn:
-        raise InputError(cause)
+    return File(source, 0, partial(_refuse, cause))
 
-    return File(source, 0, refuse)
+
+def _refuse(cause: str) -> NoReturn:
+    raise InputError(cause)

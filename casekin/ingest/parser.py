@@ -1,122 +1,118 @@
-"""Make cases of documents. Nothing here needs the library, so other processes share the work."""
+"""Make cases of documents, in workers. A text that crashes one, or overruns, is refused."""
 
-import gc
 import json
 import os
-import signal
-import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
-from multiprocessing import current_process
-from threading import Thread
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from casekin.backend.interfaces import Stored
 from casekin.core import limits
-from casekin.core.errors import InputError, LibraryError
+from casekin.core.errors import InputError
 from casekin.core.messages import Message
-from casekin.core.records import Document, Outcome
+from casekin.core.records import Case, Document, Outcome
 from casekin.index.analysis import analyse, hash_of
+from casekin.ingest import worker, workers
+from casekin.ingest.dates import readings
+from casekin.ingest.log import join_notes
 from casekin.law import LegalSystem, check_jurisdiction, legal_system
 
-# New objects. Cases are many small records without cycles, which Python would scan again and again.
-COLLECT_EVERY = 100_000
+COLLECT_EVERY = worker.COLLECT_EVERY
 
-_WORTH_WORKERS = 1_000_000  # characters in one batch: fewer are read before a process has started
+_WORTH_WORKERS = 1_000_000  # characters in one batch: one worker parses fewer before more start
 _MOST_WORKERS = 4  # more would wait for the one process that stores the cases
 _TASK = 25  # documents
-_IDLE_SECONDS = 10  # after which a worker that has no task ends
+_FEWEST_ARTICLES = 3
 
 
 class Parsed(NamedTuple):
     stored: Stored  # without an id
     digest: str
+    doubts: tuple[str, ...]  # notes on what was made of it
 
 
 Found = list[Parsed | Outcome]  # of one document, which may hold several judgments
 
 
 class Parsers:
-    """loky's workers, unlike `multiprocessing`'s, never run the caller's script again."""
-
     def __init__(self, jurisdiction: str) -> None:
-        self._parse = partial(_parse_all, jurisdiction)
-        self._workers: Any = None
+        self._parse = partial(_parse_whole, jurisdiction)
+        self._threads: ThreadPoolExecutor | None = None  # each waits on a worker
+        self._crew = workers.Crew()
 
     def start(self, documents: Sequence[Document]) -> Callable[[], list[Found]]:
         """Returns the function that waits for the result."""
-        if not (self._workers or _wants_workers(documents)):
-            return partial(self._parse, documents)
-        import loky
-
-        self._workers = self._workers or loky.ProcessPoolExecutor(
-            min(loky.cpu_count(), _MOST_WORKERS), timeout=_IDLE_SECONDS, initializer=_start_worker
-        )
-        # Not `map`, which on Ctrl-C cancels tasks that `close` then trips over.
-        with _while_workers_live():
-            starts = range(0, len(documents), _TASK)
-            tasks = [self._workers.submit(self._parse, documents[at : at + _TASK]) for at in starts]
-
-        def wait() -> list[Found]:
-            with _while_workers_live():
-                return [found for task in tasks for found in task.result()]
-
-        return wait
+        if not self._threads and sum(len(d.text) for d in documents) < _WORTH_WORKERS:
+            return partial(self._run, documents)
+        self._threads = self._threads or ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS))
+        starts = range(0, len(documents), _TASK)
+        tasks = [self._threads.submit(self._run, documents[at : at + _TASK]) for at in starts]
+        return lambda: [found for task in tasks for found in task.result()]
 
     def close(self) -> None:
-        if self._workers:
-            self._workers.shutdown(kill_workers=True)
+        self._crew.dismiss()
+        if self._threads:
+            self._threads.shutdown(cancel_futures=True)
+
+    def _run(self, documents: Sequence[Document]) -> list[Found]:
+        results = workers.each(self._parse, documents, self._crew)
+        return [
+            [Outcome(document.source, None, "refused", found.args[0])]
+            if isinstance(found, InputError)
+            else found
+            for document, found in zip(documents, results, strict=True)
+        ]
 
 
 def digest_of(document: Document) -> str:
     return hash_of(json.dumps([document.id, document.stated]) + document.text)
 
 
-def _wants_workers(documents: Sequence[Document]) -> bool:
-    """A worker of the caller's own pool may have no children."""
-    return sum(len(d.text) for d in documents) >= _WORTH_WORKERS and not current_process().daemon
-
-
-@contextmanager
-def _while_workers_live() -> Iterator[None]:
-    try:
-        yield
-    except BrokenExecutor as error:
-        raise LibraryError(Message("worker_stopped")) from error
-
-
-def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller takes Ctrl-C, and ends the workers
-    gc.set_threshold(COLLECT_EVERY)
-    Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
-
-
-def _end_with(parent: int) -> None:
-    """A killed parent may leave half a task in the pipe, and a worker would wait for the rest."""
-    while os.getppid() == parent:
-        time.sleep(1)
-    os._exit(1)
-
-
-def _parse_all(jurisdiction: str, documents: Sequence[Document]) -> list[Found]:
-    return [list(_parse(document, legal_system(jurisdiction))) for document in documents]
+def _parse_whole(jurisdiction: str, document: Document) -> Found:
+    worker.allow(limits.SECONDS_PER_CHARACTER * len(document.text))
+    return list(_parse(document, legal_system(jurisdiction)))
 
 
 def _parse(document: Document, law: LegalSystem) -> Iterator[Parsed | Outcome]:
     try:
-        limits.check_characters(len(document.text), limits.TEXT_CHARACTERS)
         check_jurisdiction(document.text, law)
     except InputError as error:
         yield Outcome(document.source, None, "refused", error.args[0])
         return
     text = law.normalise(document.text)
     if not any(map(str.isalpha, text)):
-        yield Outcome(document.source, None, "refused", Message("empty_text"))
+        notes = join_notes([Message("empty_text"), *document.notes])
+        yield Outcome(document.source, None, "refused", notes)
     elif not document.id and len(parts := law.split_judgments(text)) > 1:
+        of_all = {name: value for name, value in document.stated.items() if name == "ocr"}
         for number, part in enumerate(parts, start=1):
-            source, stated = f"{document.source}, judgment {number}", document.stated
-            yield from _parse(Document(source, part, None, stated if number == 1 else {}), law)
+            source = f"{document.source}, judgment {number}"
+            own = replace(document, source=source, text=part)
+            yield from _parse(own if number == 1 else replace(own, stated=of_all, notes=()), law)
     else:
-        yield Parsed(analyse("", text, document, law), digest_of(document))
+        stored = analyse("", text, document, law)
+        yield Parsed(stored, digest_of(document), tuple(_doubts(stored.case, document, law)))
+
+
+def _doubts(case: Case, document: Document, law: LegalSystem) -> Iterator[str]:
+    date = document.stated.get("date")
+    if date and not any(mention.field == "date" for mention in case.mentions):
+        if len(readings(date)) > 1:
+            key = "note_date_guessed" if case.date else "note_date_ambiguous"
+            yield Message(key, date=date, day=case.date)
+        elif case.date is None:
+            yield Message("note_date", date=date)
+    if not (case.case_number or case.authority or case.outcome):
+        if _is_statute(document.text, law):
+            yield Message("note_statute")
+        elif not case.court:
+            yield Message("note_no_judgment")
+
+
+def _is_statute(text: str, law: LegalSystem) -> bool:
+    try:
+        return len(law.parse_statute(text, "Act")) >= _FEWEST_ARTICLES
+    except InputError:
+        return False

@@ -1,7 +1,9 @@
 """Read a file as judgments, as one query, or as many queries."""
 
 import re
+import threading
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
@@ -9,18 +11,22 @@ from casekin.core import limits
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
 from casekin.core.records import Document, Outcome, Topic
-from casekin.ingest.columns import Columns, cell_text, document
+from casekin.ingest.columns import Columns, cell_text, details, document
 from casekin.ingest.decoding import decode
 from casekin.ingest.files import File, file_at
 from casekin.ingest.formats import read_text
+from casekin.ingest.isolation import read_files
 from casekin.ingest.tables import TABLE_READERS, parse_lines
 from casekin.law import legal_system
 
 # Texts from the Supreme People's Court's site open with category:, title:, publictime:, content:.
-_LABELLED = re.compile(
-    r"\s*(?:category[:：].*\s+)?title[:：](?P<title>.*)\s+(?:publictime[:：].*\s+)?content[:：]",
-    re.I,
+_LABEL = re.compile(r"(?:^|(?<=\s))(category|title|publictime|content)[:：]", re.I)
+_LONGEST_LABELS = 5000
+_FRONT_MATTER = re.compile(
+    r"\s*+---[ \t]*+\r?\n(.{0,20000}?)^(?:---|\.\.\.)[ \t\r]*+$", re.S | re.M
 )
+_YAML_KEY = re.compile("[a-z][A-Za-z0-9_-]*")
+_READERS = threading.BoundedSemaphore(4)  # of queries at once, since each may take much memory
 _AILA_ID = re.compile("C[0-9]{1,4}")
 
 
@@ -28,7 +34,7 @@ def read_documents(file: File, columns: Columns) -> Iterator[Document | Outcome]
     """A file's judgments, and a refusal for the file or for each row that cannot be read."""
     try:
         if file.suffix not in TABLE_READERS:
-            yield _single(file)
+            yield _within_limit(_single(file))
             return
         place = None
         for place, record in TABLE_READERS[file.suffix](file, columns):
@@ -36,7 +42,8 @@ def read_documents(file: File, columns: Columns) -> Iterator[Document | Outcome]
             if isinstance(record, InputError):
                 yield Outcome(source, None, "refused", record.args[0])
             else:
-                yield document(source, record, columns, None if place else file.name.stem)
+                stem = None if place else file.name.stem
+                yield _within_limit(document(source, record, columns, stem))
         if place is None:
             raise InputError(Message("no_records"))
     except InputError as error:
@@ -45,7 +52,8 @@ def read_documents(file: File, columns: Columns) -> Iterator[Document | Outcome]
 
 def read_one_text(path: Path) -> str:
     """The text of a file that holds a single document, in any format."""
-    found = list(islice(read_documents(file_at(path), Columns()), 2))
+    with _READERS, closing(read_files(_first_documents, [file_at(path)])) as documents:
+        found = [document for _, document in islice(documents, 2)]
     if len(found) > 1 or isinstance(found[0], Outcome):
         cause = InputError(
             found[0].error
@@ -99,11 +107,58 @@ def _query(record: object) -> Topic:
     return Topic(cell_text(record["id"]), record["text"], pool)
 
 
+def _first_documents(file: File) -> Iterator[Document | Outcome]:
+    return islice(read_documents(file, Columns()), 2)
+
+
+def _within_limit(found: Document) -> Document | Outcome:
+    try:
+        limits.check_characters(len(found.text), limits.TEXT_CHARACTERS)
+    except InputError as error:
+        return Outcome(found.source, None, "refused", error.args[0])
+    return found
+
+
 def _single(file: File) -> Document:
-    text = read_text(file)
-    if file.suffix in (".md", ".markdown"):
+    text, notes, given = read_text(file)
+    stated = dict(given)
+    is_markdown = file.suffix in (".md", ".markdown")
+    if block := _FRONT_MATTER.match(text):
+        if (fields := _yaml_fields(block[1])) is not None:
+            text, stated = text[block.end() :], stated | details(fields)
+        elif is_markdown:
+            notes += (Message("note_front_matter"),)
+    if is_markdown:
         text = re.sub(r"(?m)^[#>]+ *|\*\*", "", text)
-    if labelled := _LABELLED.match(text):
-        return Document(file.source, text[labelled.end() :], stated={"title": labelled["title"]})
+    if labelled := _labelled(text):
+        stated["title"], text = labelled
     own_id = _AILA_ID.fullmatch(file.name.stem) and not legal_system("china").recognises(text)
-    return Document(file.source, text, file.name.stem if own_id else None)
+    return Document(file.source, text, file.name.stem if own_id else None, stated, notes)
+
+
+def _yaml_fields(block: str) -> dict[str, object] | None:
+    """None unless it is front matter: a judgment's heading may also stand between two rules."""
+    import yaml
+
+    try:
+        found = yaml.load(
+            block, yaml.BaseLoader
+        )  # which makes nothing but strings, lists and dicts
+    except (yaml.YAMLError, RecursionError):
+        return None
+    if not isinstance(found, dict):
+        return None
+    fields: dict[str, object] = {k: v for k, v in found.items() if isinstance(v, str)}
+    return fields if details(fields) or all(map(_YAML_KEY.fullmatch, found)) else None
+
+
+def _labelled(text: str) -> tuple[str, str] | None:
+    """The title and the content."""
+    labels = [*islice(_LABEL.finditer(text, 0, _LONGEST_LABELS), 4)]
+    names = [label[1].lower() for label in labels]
+    if "content" not in names or text[: labels[0].start()].strip():
+        return None
+    if "title" not in names[: (end := names.index("content"))]:
+        return None
+    title, following = labels[(at := names.index("title")) : at + 2]
+    return text[title.end() : following.start()].strip(), text[labels[end].end() :]

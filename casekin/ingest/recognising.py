@@ -1,32 +1,34 @@
 """Tell which legal system a new library's files belong to."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import TypeVar
 
-from casekin.core.errors import InputError
-from casekin.core.records import Document
-from casekin.ingest.columns import Columns
-from casekin.ingest.files import File
-from casekin.ingest.formats import read_statute
-from casekin.ingest.reading import read_documents
+from casekin.core.records import Document, Outcome
 from casekin.law import jurisdiction_of
+
+Incoming = TypeVar("Incoming", bound=tuple[str, Document | Outcome])
 
 _VOTERS = 15  # one stray file must not decide
 _MOST_READ = 200
+_OPENING = 10_000  # characters, beyond which no system looks
 
 
-def recognise(judgments: Iterable[File], statutes: Iterable[File], columns: Columns) -> str | None:
-    """That of most of the first texts that plainly belong to one."""
-    texts = islice(_texts(judgments, statutes, columns), _MOST_READ)
-    votes = Counter(islice(filter(None, map(jurisdiction_of, texts)), _VOTERS))
-    return votes.most_common(1)[0][0] if votes else None
+class Poll:
+    """The system is that of most of the first texts that plainly belong to one."""
 
+    def __init__(self) -> None:
+        self._votes = Counter[str]()
 
-def _texts(judgments: Iterable[File], statutes: Iterable[File], columns: Columns) -> Iterator[str]:
-    for file in judgments:
-        yield from (d.text for d in read_documents(file, columns) if isinstance(d, Document))
-    for file in statutes:
-        with suppress(InputError):  # the ingest itself reports it
-            yield read_statute(file)
+    def sample(self, incoming: Iterator[Incoming]) -> Iterator[Incoming]:
+        """Count the first texts now. Returns them all again, so that no file is read twice."""
+        read, unread = [], islice(incoming, _MOST_READ)
+        while self._votes.total() < _VOTERS and (pair := next(unread, None)):
+            read.append(pair)
+            if isinstance(pair[1], Document) and (own := jurisdiction_of(pair[1].text[:_OPENING])):
+                self._votes[own] += 1
+        return chain(read, incoming)
+
+    def winner(self) -> str | None:
+        return self._votes.most_common(1)[0][0] if self._votes else None

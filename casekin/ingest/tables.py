@@ -1,24 +1,24 @@
 """The records of a file that holds many: CSV, TSV, Excel, JSON and JSON Lines."""
 
 import csv
-import io
 import json
-import re
-import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 from casekin.core import limits
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
-from casekin.ingest.columns import Columns, Record, check_columns, column_key, holds_text
+from casekin.ingest import markup
+from casekin.ingest.columns import Columns, Record, check_columns, column_key, holds_text, keyed
 from casekin.ingest.decoding import decode, decode_lines
-from casekin.ingest.files import HAS_PASSWORD, File
-from casekin.ingest.formats import check_password, open_office_zip
+from casekin.ingest.files import File
+from casekin.ingest.office import COMPOUND_FILE, ZIP_FILE
+from casekin.ingest.workbooks import read_sheets
 
 # A record's place in its file (empty if it is the whole file), and the record or its fault.
 Row = tuple[str, Record | InputError]
 
+_HEAD_BYTES = 100
 _HEADER_REACH = 30  # rows of titles and notes above a header
 _LONGEST_NOTE = 200
 _JSON_WRAPPERS = 4
@@ -56,25 +56,19 @@ def _csv_rows(lines: Iterable[str], delimiter: str) -> Iterator[Sequence[object]
 
 
 def _workbook(file: File, columns: Columns) -> Iterator[Row]:
-    import python_calamine as calamine
-
-    data = file.read(limits.FILE_BYTES)
-    check_password(data)
-    if data.startswith(b"PK"):
-        with open_office_zip(data) as archive:
-            _check_sheet_sizes(archive)
-    try:
-        book = calamine.load_workbook(io.BytesIO(data))
-        sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            for name in book.sheet_names
-        }
-    except calamine.PasswordError as error:
-        raise InputError(HAS_PASSWORD) from error
-    except calamine.CalamineError as error:
-        raise InputError(Message("not_excel", cause=error)) from error
-    if not sheets:
-        raise InputError(Message("no_sheets"))
+    """A web site's `.xls` is often an HTML table, or text with tabs."""
+    with file.open() as stream:
+        head = stream.read(_HEAD_BYTES)
+    if head.startswith((ZIP_FILE, COMPOUND_FILE)) or file.suffix != ".xls":
+        sheets: Mapping[str, Sequence[Sequence[object]]] = read_sheets(file.read(limits.FILE_BYTES))
+    elif markup.is_page(head):
+        found = markup.tables(markup.source(file.read(limits.FILE_BYTES)))
+        sheets = {f"table {number}": rows for number, rows in enumerate(found, start=1)}
+        if not sheets:
+            raise InputError(Message("no_table"))
+    else:
+        yield from _delimited(file, columns)
+        return
     # A sheet of notes or totals is no fault, but one of long texts under an unknown name is.
     tables = [name for name, rows in sheets.items() if _may_hold_judgments(rows, columns)]
     for name in tables or [max(sheets, key=lambda name: len(sheets[name]))]:
@@ -88,23 +82,6 @@ def _may_hold_judgments(rows: Sequence[Sequence[object]], columns: Columns) -> b
     top = rows[:_HEADER_REACH]
     long_text = any(len(str(cell)) > _LONGEST_NOTE for row in top for cell in row)
     return long_text or any(holds_text(row, columns) for row in top)
-
-
-def _check_sheet_sizes(archive: zipfile.ZipFile) -> None:
-    """A sheet is read as a full rectangle, so one stray cell far away would exhaust memory."""
-    for name in archive.namelist():
-        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-            with archive.open(name) as sheet:
-                corner = re.search(rb'dimension ref="\w+:([A-Z]+)([0-9]+)"', sheet.read(4096))
-            width = sum((c - 64) * 26**i for i, c in enumerate(corner[1][::-1])) if corner else 0
-            if corner and width * int(corner[2]) > limits.SHEET_CELLS:
-                raise InputError(
-                    Message(
-                        "sheet_too_large",
-                        cell=(corner[1] + corner[2]).decode(),
-                        limit=limits.SHEET_CELLS,
-                    )
-                )
 
 
 def _under_header(
@@ -128,8 +105,7 @@ def _under_header(
         elif any(map(_is_filled, row[len(names) :])):
             yield place, InputError(Message("extra_cells"))
         elif any(map(_is_filled, row)) and row != header:
-            # Of two columns with one name, the first counts.
-            yield place, dict(reversed(list(zip(names, row, strict=False))))
+            yield place, keyed(zip(names, row, strict=False))
 
 
 def _is_filled(cell: object) -> bool:
@@ -140,7 +116,7 @@ def _json(file: File, columns: Columns) -> Iterator[Row]:
     """One record, a list of them, a list under some key, or JSON Lines by another name."""
     text = decode(file.read(limits.FILE_BYTES))
     try:
-        value = json.loads(text, strict=False)
+        value = json.loads(text, strict=False, object_pairs_hook=keyed)
     except (ValueError, RecursionError) as error:
         if not str(error).startswith("Extra data"):
             raise InputError(Message("bad_json", cause=error)) from error
@@ -190,7 +166,7 @@ def parse_lines(lines: Iterable[str]) -> Iterator[tuple[int, object]]:
     for number, line in enumerate(lines, start=1):
         if line.strip():
             try:
-                yield number, json.loads(line, strict=False)
+                yield number, json.loads(line, strict=False, object_pairs_hook=keyed)
             except (ValueError, RecursionError) as error:
                 yield number, InputError(Message("bad_json", cause=error))
 
