@@ -141,7 +141,7 @@ class Deduplicator:
         )
 
     def _store_one(self, file: str, read: Parsed) -> Outcome:
-        incoming, notes = read.stored, [*read.doubts]
+        incoming, notes = read.stored, _doubts(file, read)
         status: IngestStatus
         if copy := self._copy_of(file, incoming):
             is_revised = self._revises(file, incoming, copy)
@@ -162,7 +162,7 @@ class Deduplicator:
     def _replace(self, twin: Entry, file: str, read: Parsed) -> Outcome:
         """An earlier ingest, without `replace`, may have added the new text beside its twin."""
         incoming, old = read.stored, self._store.cases.get(twin.id)
-        notes = [*read.doubts, Message("note_replaced", id=twin.id, sources=old.sources[:3])]
+        notes = [*_doubts(file, read), Message("note_replaced", id=twin.id, sources=old.sources[:3])]
         superseded, sources = {twin.fingerprint, *self._superseded(twin.id)}, list[Source]()
         if copy := self._copy_of(file, incoming):
             superseded.update(self._superseded(copy.id))
@@ -217,8 +217,9 @@ class Deduplicator:
         twins = self._twins(file, incoming) if self._replaces_twins else []
         if len(twins) != 1 or twins[0].id in self._log or twins[0].fingerprint in self._waiting:
             return None
-        copy = self._copy_of(file, incoming)
-        return None if copy and copy.id in self._log else twins[0]
+        if copy := self._copy_of(file, incoming):
+            return twins[0] if _HASH.fullmatch(copy.id) and copy.id not in self._log else None
+        return None if self._corrected_by(file, incoming) else twins[0]
 
     def _twin_notes(self, file: str, incoming: Stored) -> list[str]:
         if not (ids := [twin.id for twin in self._twins(file, incoming)]):
@@ -291,6 +292,12 @@ def _batches(incoming: Iterable[Incoming]) -> Iterator[list[Incoming]]:
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def _doubts(file: str, read: Parsed) -> list[str]:
+    """A stray file may be no judgment. The rows of a table are meant, whatever they hold."""
+    is_whole_file = read.stored.document.source == file
+    return [*filter(None, (read.date_note, read.kind_note if is_whole_file else None))]
 
 
 def _has_annex(new: Case, stored: Case) -> bool:

@@ -93,7 +93,11 @@ def file_at(path: Path) -> File:
         return _unreadable(source, Message("zip_empty"))
     if not path.is_file():
         return _unreadable(source, Message("not_ordinary"))
-    return File(source, size, partial(Path(os.path.realpath(path)).open, "rb"))
+    return File(source, size, partial(_open, os.path.realpath(path)))
+
+
+def _open(path: str) -> IO[bytes]:
+    return open(path, "rb")
 
 
 def walk(

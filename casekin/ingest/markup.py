@@ -84,9 +84,8 @@ class _Tables(_Text):
 
 def is_page(head: bytes) -> bool:
     """Whether a file starts with a tag, in any encoding, or is a web archive."""
-    return head.lstrip(b"\xef\xbb\xbf\xff\xfe\0\t\r\n ")[:1] == b"<" or bool(
-        _WEB_ARCHIVE.match(head)
-    )
+    start = head.lstrip(b"\xef\xbb\xbf\xff\xfe\0\t\r\n ")
+    return start.startswith(b"<") or bool(_WEB_ARCHIVE.match(head))
 
 
 def plain(text: str) -> str:

@@ -48,7 +48,7 @@ class Numbering:
             return ""
         style = _value(properties, "pStyle")
         list_id, given = (self._inherited(properties, style, name) for name in ("numId", "ilvl"))
-        if list_id not in self._lists:
+        if not list_id or list_id not in self._lists:
             return ""
         if list_id not in self._known:
             self._known[list_id] = self._levels(list_id)
@@ -75,7 +75,7 @@ class Numbering:
     def _inherited(self, properties: Any, style: str | None, name: str) -> str | None:
         found = _value(properties, "numPr", name)
         for _ in range(_LEVELS):  # styles may be based on one another in a circle
-            if found is None and style in self._styles:
+            if found is None and style and style in self._styles:
                 found = _value(self._styles[style], "pPr", "numPr", name)
                 style = _value(self._styles[style], "basedOn")
         return found
@@ -116,7 +116,7 @@ def _value(element: Any, *path: str) -> str | None:
     return None if found is None else attribute(found, "val")
 
 
-def _by_id(parent: Any, tag: str, key: str) -> dict[str | None, Any]:
+def _by_id(parent: Any, tag: str, key: str) -> dict[str, Any]:
     children = [] if parent is None else parent.iterfind("{*}" + tag)
     return {attribute(child, key) or "": child for child in children}
 

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -24,13 +25,14 @@ COLLECT_EVERY = worker.COLLECT_EVERY
 _WORTH_WORKERS = 1_000_000  # characters in one batch: one worker parses fewer before more start
 _MOST_WORKERS = 4  # more would wait for the one process that stores the cases
 _TASK = 25  # documents
-_FEWEST_ARTICLES = 3
+_FEWEST_ARTICLES = 2
 
 
 class Parsed(NamedTuple):
     stored: Stored  # without an id
     digest: str
-    doubts: tuple[str, ...]  # notes on what was made of it
+    date_note: str | None
+    kind_note: str | None  # where it seems to be no judgment
 
 
 Found = list[Parsed | Outcome]  # of one document, which may hold several judgments
@@ -83,8 +85,8 @@ def _parse(document: Document, law: LegalSystem) -> Iterator[Parsed | Outcome]:
         return
     text = law.normalise(document.text)
     if not any(map(str.isalpha, text)):
-        notes = join_notes([Message("empty_text"), *document.notes])
-        yield Outcome(document.source, None, "refused", notes)
+        cause = join_notes([Message("empty_text"), *document.notes])
+        yield Outcome(document.source, None, "refused", cause)
     elif not document.id and len(parts := law.split_judgments(text)) > 1:
         of_all = {name: value for name, value in document.stated.items() if name == "ocr"}
         for number, part in enumerate(parts, start=1):
@@ -93,26 +95,25 @@ def _parse(document: Document, law: LegalSystem) -> Iterator[Parsed | Outcome]:
             yield from _parse(own if number == 1 else replace(own, stated=of_all, notes=()), law)
     else:
         stored = analyse("", text, document, law)
-        yield Parsed(stored, digest_of(document), tuple(_doubts(stored.case, document, law)))
+        notes = _date_note(stored.case, document), _kind_note(stored.case, document, law)
+        yield Parsed(stored, digest_of(document), *notes)
 
 
-def _doubts(case: Case, document: Document, law: LegalSystem) -> Iterator[str]:
+def _date_note(case: Case, document: Document) -> str | None:
     date = document.stated.get("date")
-    if date and not any(mention.field == "date" for mention in case.mentions):
-        if len(readings(date)) > 1:
-            key = "note_date_guessed" if case.date else "note_date_ambiguous"
-            yield Message(key, date=date, day=case.date)
-        elif case.date is None:
-            yield Message("note_date", date=date)
-    if not (case.case_number or case.authority or case.outcome):
-        if _is_statute(document.text, law):
-            yield Message("note_statute")
-        elif not case.court:
-            yield Message("note_no_judgment")
+    if not date or any(mention.field == "date" for mention in case.mentions):
+        return None
+    if len(readings(date)) > 1:
+        key = "note_date_guessed" if case.date else "note_date_ambiguous"
+        return Message(key, date=date, day=case.date)
+    return None if case.date else Message("note_date", date=date)
 
 
-def _is_statute(text: str, law: LegalSystem) -> bool:
-    try:
-        return len(law.parse_statute(text, "Act")) >= _FEWEST_ARTICLES
-    except InputError:
-        return False
+def _kind_note(case: Case, document: Document, law: LegalSystem) -> str | None:
+    """A memo cites law and quotes verdicts too, so only a heading tells a judgment."""
+    if document.id or case.case_number or case.authority:
+        return None
+    with suppress(InputError):
+        if len(law.parse_statute(document.text, "")) >= _FEWEST_ARTICLES:
+            return Message("note_statute")
+    return None if case.court else Message("note_no_judgment")

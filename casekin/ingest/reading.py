@@ -22,9 +22,7 @@ from casekin.law import legal_system
 # Texts from the Supreme People's Court's site open with category:, title:, publictime:, content:.
 _LABEL = re.compile(r"(?:^|(?<=\s))(category|title|publictime|content)[:：]", re.I)
 _LONGEST_LABELS = 5000
-_FRONT_MATTER = re.compile(
-    r"\s*+---[ \t]*+\r?\n(.{0,20000}?)^(?:---|\.\.\.)[ \t\r]*+$", re.S | re.M
-)
+_FRONT_MATTER = re.compile(r"(?ms)\s*+---[ \t\r]*+\n(.{0,20000}?)^(?:---|\.\.\.)[ \t\r]*+$")
 _YAML_KEY = re.compile("[a-z][A-Za-z0-9_-]*")
 _READERS = threading.BoundedSemaphore(4)  # of queries at once, since each may take much memory
 _AILA_ID = re.compile("C[0-9]{1,4}")
@@ -141,9 +139,7 @@ def _yaml_fields(block: str) -> dict[str, object] | None:
     import yaml
 
     try:
-        found = yaml.load(
-            block, yaml.BaseLoader
-        )  # which makes nothing but strings, lists and dicts
+        found = yaml.load(block, yaml.BaseLoader)  # it makes only strings, lists and dicts
     except (yaml.YAMLError, RecursionError):
         return None
     if not isinstance(found, dict):

@@ -1,4 +1,4 @@
-"""The text of a Word file. Only the parts that hold it are read, so a lost picture costs nothing."""
+"""The text of a Word or RTF file. No picture is opened, so a lost one costs nothing."""
 
 import posixpath
 import re
@@ -38,7 +38,7 @@ def docx_text(data: bytes, read_embedded: Callable[[bytes], Text]) -> Text:
             raise InputError(Message("not_word"))
         rules = package.xml(_part_of("numbering", links))
         styles = None if rules is None else package.xml(_part_of("styles", links))
-        numbering, notes = Numbering(rules, styles), []
+        numbering, notes = Numbering(rules, styles), list[str]()
 
         def embedded(element: Any) -> str:
             link = links.get(attribute(element, "id"))
@@ -66,7 +66,7 @@ def rtf_text(data: bytes) -> Text:
         source = re.sub("[\x80-\xff]", lambda byte: f"\\'{ord(byte[0]):02x}", source)
     if not data.rstrip(b"\0\r\n\t ").endswith(b"}"):
         raise InputError(Message("file_damaged"))
-    text = rtf_to_text(source, errors="replace")
+    text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
     text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     is_partial = "\ufffd" in text or "\\shptxt" in source
     return Text(text.replace("\u2011", "-"), (Message("note_rtf"),) if is_partial else ())
@@ -99,13 +99,14 @@ class _Package:
         root = self.xml(posixpath.join(folder, "_rels", f"{name}.rels"))
         return {
             link.get("Id"): _Link(
-                link.get("Type", "").rpartition("/")[2],
-                posixpath.normpath(posixpath.join("/", folder, unquote(link.get("Target", ""))))[
-                    1:
-                ],
+                link.get("Type", "").rpartition("/")[2], _resolved(folder, link.get("Target", ""))
             )
             for link in ([] if root is None else root.iterfind("{*}Relationship"))
         }
+
+
+def _resolved(folder: str, target: str) -> str:
+    return posixpath.normpath(posixpath.join("/", folder, unquote(target))).lstrip("/")
 
 
 def _part_of(kind: str, links: dict[str | None, _Link]) -> str | None:

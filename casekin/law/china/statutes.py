@@ -15,9 +15,15 @@ from casekin.law.china.numerals import DATE, NUMBER, read_date, read_number
 from casekin.law.china.typography import plain_characters
 
 _ARTICLE = re.compile(
-    rf"[# ]*第\s?({NUMBER})\s?条(?:之([一二三四五六七八九]))?+"
+    rf"[# ]*+[第笫弟]\s?({NUMBER})\s?条(?:之([一二三四五六七八九]))?+"
     r"(?!\s*(?:第.{1,3}[款项])?(?:修改为|增加[一第].?款|中的“))"  # an instruction to amend it
     r"(?P<gap>[：:]\s*|\s+|(?=【)|$)?"
+)
+_INSIDE_A_LINE = re.compile(rf"(?<=[。；）\s])第(?={NUMBER}条)")
+# A narrow margin wraps an article's number: 第二条 / 之一, or 第一百二十 / 条.
+_WRAPPED_NUMBER = re.compile(
+    rf"(?m)^(?:第{NUMBER}条[^\S\n]*+\n?(?=之[一二三四五六七八九](?:[\s【]|$))"
+    rf"|第{NUMBER}\n(?=(?:{NUMBER})?条))"
 )
 _DIVISIONS = ("编", "分编", "章", "节")
 _DIVISION = re.compile(rf"第{NUMBER}(分编|编|章|节)(?:\s+|(?![的规第]))([^。；，：]*)$")
@@ -45,7 +51,7 @@ _STATUSES: dict[str, Literal["in force", "amended", "repealed"]] = {
 
 def parse_statute(text: str, name: str) -> list[Article]:
     stated, text = front_matter(plain_characters(text))
-    lines = plain_lines(text)
+    lines = list(_one_article_a_line(_unwrapped(plain_lines(text))))
     if "title" in stated:
         return list(_stated_acts(lines, stated))
     articles: list[Article] = []
@@ -62,6 +68,36 @@ def division_kind(heading: str) -> Literal["part", "chapter", "topic"]:
     division = _DIVISION.match(heading)
     label = division[1] if division else heading[-1:]
     return "part" if label.endswith("编") else "topic" if label == "节" else "chapter"
+
+
+def _unwrapped(lines: list[str]) -> list[str]:
+    text = "\n".join(lines)
+    return _WRAPPED_NUMBER.sub(lambda start: start[0].rstrip(), text).split("\n")
+
+
+def _one_article_a_line(lines: list[str]) -> Iterator[str]:
+    """Break a line before the article that is next in order, if no line starts with that."""
+    starts = [(i, _number(m)) for i, line in enumerate(lines) if (m := _ARTICLE.match(line))]
+    starts.reverse()
+    last = (0, 0)
+    for place, line in enumerate(lines):
+        if starts and starts[-1][0] == place:
+            last = starts.pop()[1]
+        following, start = starts[-1][1] if starts else None, 0
+        for mark in _INSIDE_A_LINE.finditer(line):
+            article = _ARTICLE.match(line, mark.start())
+            if not article or not _is_next(number := _number(article), last) or number == following:
+                continue
+            is_set_off = article["gap"] or line.startswith("【", article.end())
+            fills_gap = line[mark.start() - 1] == "。" and following == (number[0] + 1, 0)
+            if is_set_off or fills_gap:
+                yield line[start : mark.start()].rstrip()
+                last, start = number, mark.start()
+        yield line[start:]
+
+
+def _is_next(number: tuple[int, int], last: tuple[int, int]) -> bool:
+    return number in ((last[0] + 1, 0), (last[0], last[1] + 1))
 
 
 def _stated_acts(lines: list[str], stated: dict[str, str]) -> Iterator[Article]:
@@ -163,7 +199,7 @@ def _opens_article(article: re.Match[str], last: tuple[int, int], body: list[str
     """A wrapped line may start with a cross-reference: 第五条所列情形."""
     number = _number(article)
     after_sentence = not body or body[-1].endswith(_SENTENCE_ENDS)
-    next_in_order = number in ((last[0] + 1, 0), (last[0], last[1] + 1)) or not last[0]
+    next_in_order = _is_next(number, last) or not last[0]
     set_off = bool(article["gap"]) or article.string[article.end() :].startswith("【")
     return number > last and (
         set_off or (after_sentence and (next_in_order or article["gap"] == ""))
