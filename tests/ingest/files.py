@@ -2,8 +2,10 @@
 
 import csv
 import io
+import subprocess
 import textwrap
 import zipfile
+from email.message import EmailMessage
 
 import docx
 import openpyxl
@@ -90,3 +92,51 @@ def zeroed(data, mark, skip):
     """With eight bytes lost, `skip` bytes after the start of the first `mark`."""
     start = data.index(mark) + skip
     return data[:start] + bytes(8) + data[start + 8 :]
+
+
+WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+
+
+def word_file(body, **parts):
+    """A `.docx` from its body's XML. Each part is linked under its name, as its id and type."""
+    links = "".join(
+        f'<Relationship Id="{name}" Type="{RELATIONSHIPS}/{name}" Target="{name}.xml"/>'
+        for name in parts
+    )
+    document = f'<w:document {WORD} xmlns:r="{RELATIONSHIPS}"><w:body>{body}</w:body></w:document>'
+    return as_zip(
+        {
+            "word/document.xml": document,
+            "word/_rels/document.xml.rels": f"<Relationships>{links}</Relationships>",
+            **{f"word/{name}.xml": content for name, content in parts.items()},
+        }
+    )
+
+
+def as_rtf(text):
+    """As Word writes it on a Chinese Windows."""
+    escaped = "".join(f"\\'{byte:02x}" for byte in text.encode("gbk")).replace("\\'0a", "\\par\n")
+    fonts = r"{\fonttbl{\f0\fnil\fcharset134 \'cb\'ce\'cc\'e5;}}"
+    return r"{\rtf1\ansi\ansicpg936\deff0" + fonts + r"\f0 " + escaped + "}"
+
+
+def as_html_table(rows):
+    cells = ("".join(f"<td>{cell}</td>" for cell in row) for row in rows)
+    return "<table>" + "".join(f"<tr>{row}</tr>" for row in cells) + "</table>"
+
+
+def as_web_archive(page):
+    message = EmailMessage()
+    message["MIME-Version"] = "1.0"
+    message.set_content(page, subtype="html", cte="quoted-printable")
+    return b"MIME-Version: 1.0\n" + message.as_bytes()
+
+
+def converted(folder, content, form):
+    """What LibreOffice saves a `.docx` as."""
+    (folder / "made.docx").write_bytes(content)
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", form, "made.docx"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return (folder / f"made.{form}").read_bytes()
