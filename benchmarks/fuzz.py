@@ -56,7 +56,7 @@ def _hottest(work: Callable[[], object]) -> str:
 
 def examine(trial: fuzzing.Pump | int) -> tuple[str, str] | None:
     """The place of a fault, and its kind. A number is the seed of a damaged zip."""
-    worker.allow(seconds=10)
+    worker.allow(seconds=15)
     try:
         if isinstance(trial, int):
             return fuzzing.read_damaged(trial)

@@ -161,8 +161,11 @@ class Deduplicator:
 
     def _replace(self, twin: Entry, file: str, read: Parsed) -> Outcome:
         """An earlier ingest, without `replace`, may have added the new text beside its twin."""
-        incoming, old = read.stored, self._store.cases.get(twin.id)
-        notes = [*_doubts(file, read), Message("note_replaced", id=twin.id, sources=old.sources[:3])]
+        incoming, old = read.stored, self._store.cases.get(twin.id).sources[:3]
+        notes = [
+            *_doubts(file, read),
+            Message("note_replaced", id=twin.id, sources=old),
+        ]
         superseded, sources = {twin.fingerprint, *self._superseded(twin.id)}, list[Source]()
         if copy := self._copy_of(file, incoming):
             superseded.update(self._superseded(copy.id))

@@ -60,7 +60,7 @@ def as_docx(data: bytes) -> bytes:
     places = os.pathsep.join([*os.get_exec_path(), *_INSTALLED_IN])
     if not (program := shutil.which("soffice", path=places)):
         raise InputError(Message("needs_libreoffice"))
-    worker.allow(limits.LIBREOFFICE_SECONDS)
+    worker.extend(limits.LIBREOFFICE_SECONDS)
     scratch = worker.scratch_folder()
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         # With a profile of its own, it does not hand the job to a LibreOffice that is open.

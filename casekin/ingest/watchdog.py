@@ -36,7 +36,7 @@ class Watch:
         """Time is the processor's, so that a busy or sleeping machine refuses no file."""
         last_task, searched, moved = 0.0, 0.0, time.monotonic()
         start = last = self._usage()
-        while not self.has_ended.is_set() and _is_alive(self.caller):
+        while not self.has_ended.is_set() and is_alive(self.caller):
             task, seconds, memory, is_running = state = self.state
             if task != last_task:
                 last_task, start = task, last
@@ -63,7 +63,7 @@ class Watch:
 
     def _find_programs(self) -> None:
         own = os.getpid(), os.getppid()  # on Windows a launcher stands between the two
-        self.programs = set(filter(_is_alive, self.programs))
+        self.programs = set(filter(is_alive, self.programs))
         for parent in (self.worker, *self.programs):
             with suppress(psutil.Error):
                 self.programs |= {p for p in parent.children(recursive=True) if p.pid not in own}
@@ -77,7 +77,7 @@ class Watch:
         return seconds, memory
 
 
-def _is_alive(process: psutil.Process) -> bool:
+def is_alive(process: psutil.Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:

@@ -1,14 +1,17 @@
 """Inside a worker process: run the caller's jobs, and tell the watchdog what each task may use."""
 
+import copyreg
 import gc
+import io
 import os
 import pickle
 import secrets
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, Any, Literal
 
 from casekin.core import limits
 from casekin.core.errors import InputError
@@ -44,10 +47,14 @@ def begin_task() -> None:
 
 
 def allow(seconds: float = 0, memory: int = 0) -> None:
-    """Add to the task's limits, before work that is honestly long, such as a page of OCR."""
-    _budget.seconds += seconds
-    _budget.memory += memory
+    """Raise the task's limits to these, if they are lower."""
+    _budget.seconds, _budget.memory = max(_budget.seconds, seconds), max(_budget.memory, memory)
     _budget.tell()
+
+
+def extend(seconds: float) -> None:
+    """Add to the task's time, before a step that is honestly long, such as a page of OCR."""
+    allow(_budget.seconds + seconds)
 
 
 def scratch_folder() -> Path | None:
@@ -78,9 +85,11 @@ def serve(caller: int) -> None:
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
 
     def reply(kind: Reply, value: object = None) -> None:
-        data = pickle.dumps((kind, value))
+        pickler = pickle.Pickler(data := io.BytesIO())
+        pickler.dispatch_table = copyreg.dispatch_table | {Message: _without_errors}
+        pickler.dump((kind, value))
         _budget.tell(is_running=False)  # the caller may be slow to take it
-        replies.write(data)
+        replies.write(data.getbuffer())
         replies.flush()
 
     while jobs.peek(1):
@@ -96,6 +105,15 @@ def serve(caller: int) -> None:
         else:
             reply("done")
         arguments = result = None
+
+
+def _without_errors(message: Message) -> tuple[Any, ...]:
+    """A library's error may hold the whole file, or refuse to be pickled. Its words are enough."""
+    values = dict(message.values)
+    for name, value in message.values.items():
+        if isinstance(value, Exception):
+            values[name] = value.args[0] if isinstance(value, InputError) else str(value)
+    return partial(Message, message.key, **values), ()
 
 
 def _cause(error: BaseException) -> str:

@@ -38,11 +38,17 @@ PRELIMINARY
 AKOMA_NTOSO = """<akomaNtoso><act><meta><FRBRalias value="The Goa Ferries Act, 1962"/></meta><body>
 <section id="section-1"><num>1.</num><heading>Overloading</heading><content><p>No.</p></content></section>
 </body></act></akomaNtoso>"""
-APPEAL = judgment(verdict="一、撤销（2020）示0102刑初7号刑事判决；\n二、上诉人王某无罪。").replace("刑初1", "刑终1")
+APPEAL = judgment(verdict="一、撤销（2020）示0102刑初7号刑事判决；\n二、上诉人王某无罪。").replace(
+    "刑初1", "刑终1"
+)
 CIVIL = (files("casekin.datasets.demo") / "judgments/private-lending-1.txt").read_text("utf-8")
 FRONT_MATTER = "---\ntitle: 示例法\ndate: 2020-01-02\n---\n"
 
-_MARKS = [*" \n\t.,;:()[]-/'\"*#<>&0189aAIV，。、；：（）《》“”【】一十百〇第条年", "\u0301\u0316", "\ud800"]
+_MARKS = [
+    *" \n\t.,;:()[]-/'\"*#<>&0189aAIV，。、；：（）《》“”【】一十百〇第条年",
+    "\u0301\u0316",
+    "\ud800",
+]
 _TAGS = "<div> <p> <li> <a> <td> <tr> <table> </b> </li> <!-- &amp; title: content: --- \\par { }".split()
 
 
@@ -176,7 +182,9 @@ def damaged(seed):
         for _ in range(chance.choice([1, 1, 3, 10])):
             at, other = (chance.randrange(len(content) + 1) for _ in range(2))
             size = chance.choice([1, 2, 8, 60])
-            piece = chance.choice([chance.randbytes(size), content[other : other + size], b"9" * size])
+            piece = chance.choice(
+                [chance.randbytes(size), content[other : other + size], b"9" * size]
+            )
             content = content[:at] + piece + content[at + chance.choice([0, len(piece)]) :]
         return content
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from casekin import Filters, InputError, Library
 from casekin.core import limits
 from tests.ingest.files import as_csv, as_docx, as_html
-from tests.samples import CRIMINAL_LAW, judgment, write
+from tests.samples import CRIMINAL_LAW, judgment, lines, write
 
 COPPER, ORCHID, PIANO = (
     judgment(facts=f"被告人王某窃得{thing}。") for thing in ("铜线", "兰花", "钢琴")
@@ -53,6 +53,47 @@ def test_an_old_copy_of_a_corrected_case_does_not_undo_the_correction(library, t
     [old] = library.add(write(tmp_path, "b.txt", COPPER))
     assert (old.status, old.id != first.id) == ("added", True)
     assert "兰花" in library.get(first.id).text
+
+
+def test_a_twin_is_noted_and_then_replaces_on_request(library, tmp_path):
+    old, new = write(tmp_path, "in/a.txt", COPPER), write(tmp_path, "in/b.txt", ORCHID)
+    first, twin = library.add(old, new)
+    assert (first.note, twin.status, f"twin of {first.id}" in twin.note) == (None, "added", True)
+    both = library.add(tmp_path / "in", replace=True)
+    assert [(o.status, "is unclear" in o.note) for o in both] == [("unchanged", True)] * 2
+    [replaced] = library.add(new, replace=True)
+    assert (replaced.status, replaced.id, len(library)) == ("replaced", first.id, 41)
+    assert library.get(first.id).sources == (str(new),)
+    assert library.search("兰花").hits[0].id == first.id
+
+
+def test_a_replaced_text_comes_back_only_on_request(library, tmp_path):
+    old, new = write(tmp_path, "in/a.txt", COPPER), write(tmp_path, "in/b.txt", ORCHID)
+    [first] = library.add(old)
+    assert statuses(library.add(new, replace=True)) == ["replaced"]
+    assert statuses(library.add(write(tmp_path, "in/b.txt", PIANO))) == ["replaced"]
+    write(tmp_path, "in/c.docx", as_docx(COPPER))
+    for replace in (False, True):
+        outcomes = library.add(tmp_path / "in", replace=replace)
+        assert {(o.id, o.status) for o in outcomes} == {(first.id, "unchanged")}
+        assert sum(f"was replaced by {new}" in (o.note or "") for o in outcomes) == 2
+    assert "钢琴" in library.get(first.id).text
+    assert statuses(library.add(old, replace=True)) == ["replaced"]
+    assert ("铜线" in library.get(first.id).text, len(library)) == (True, 41)
+
+
+def test_replace_leaves_what_is_no_twin(run, folder, tmp_path):
+    def ingest(name, text):
+        write(tmp_path, name, text)
+        [line] = lines(run("ingest", name, "--replace", "--library", folder, "--json")[1])
+        return line["status"]
+
+    assert ingest("a.txt", COPPER) == "added"
+    assert ingest("ruling.txt", ORCHID.replace("判决书", "裁定书")) == "added"
+    assert ingest("court.txt", ORCHID.replace("东岭区人民法院", "西岭区人民法院")) == "added"
+    assert ingest("b.txt", ORCHID) == "replaced"
+    assert ingest("own.jsonl", json.dumps({"id": "own", "text": PIANO})) == "added"
+    assert ingest("two.txt", judgment()) == "added"  # it has two twins
 
 
 def test_rows_that_share_a_number_stay_apart_through_a_correction(library, tmp_path):
@@ -200,7 +241,7 @@ def test_the_copy_of_a_file_that_is_corrected_keeps_its_own_text(library, tmp_pa
     assert "十个月" in library.get(a.id).text and "八个月" in library.get(b.id).text
 
 
-def test_workers_give_what_one_process_gives(empty, tmp_path, monkeypatch):
+def test_several_workers_give_what_one_gives(empty, tmp_path, monkeypatch):
     """Copies, a refusal, two judgments in one text and a correction, across several batches."""
     texts = [
         judgment(1),
@@ -221,7 +262,7 @@ def test_workers_give_what_one_process_gives(empty, tmp_path, monkeypatch):
     with Library.open(tmp_path / "alone", create=True) as alone:
         expected = ingest(alone)
     monkeypatch.setattr("casekin.ingest.parser._WORTH_WORKERS", 1)
-    monkeypatch.setattr("casekin.ingest.parser._parse", None)  # only the workers can parse now
+    monkeypatch.setattr("casekin.ingest.parser._TASK", 1)
     monkeypatch.setattr("casekin.ingest.deduplication._BATCH", 2)
     assert ingest(empty) == expected
     assert {outcome.status for outcome in expected[0]} == {

@@ -5,6 +5,8 @@ import random
 import subprocess
 import sys
 import zipfile
+from functools import partial
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -12,10 +14,24 @@ import pytest
 from casekin import Columns, InputError
 from casekin.core import limits
 from casekin.core.records import Topic
-from casekin.ingest.files import walk
+from casekin.ingest.files import file_at, walk
+from casekin.ingest.isolation import read_files
 from casekin.ingest.reading import read_documents, read_one_text, read_queries
 from casekin.law import china
-from tests.ingest.files import as_csv, as_docx, as_html, as_pdf, as_xls, as_xlsx, as_zip, zeroed
+from tests.ingest.files import (
+    as_csv,
+    as_docx,
+    as_html,
+    as_html_table,
+    as_pdf,
+    as_rtf,
+    as_web_archive,
+    as_xls,
+    as_xlsx,
+    as_zip,
+    saved,
+    zeroed,
+)
 from tests.samples import DIGEST, judgment, lines, parse, write
 
 TEXT = judgment()
@@ -60,6 +76,14 @@ SAME_JUDGMENT = {
     "page.html": as_html(TEXT).encode("gb18030"),
     "page.doc": as_html(TEXT),
     "word.docx": as_docx(TEXT),
+    "word.rtf": as_rtf(TEXT),
+    "archive.doc": as_web_archive(as_html(TEXT)),
+    "deep.html": "<div>" * 100_000 + as_html(TEXT),
+    "fonts.html": "".join(f"<p><font size={i}></p>" for i in range(2000)) + as_html(TEXT),
+    "spaces.txt": f"title:{' ' * 1000}publictime:{' ' * 1000}content:{TEXT}",
+    "front.md": f"---\ntags: [刑事]\n---\n{TEXT}",
+    "page.xls": as_html_table(MESSY).encode("gb18030"),
+    "tabs.xls": as_csv(TABLE, "\t").encode("utf-16"),
     "print.pdf": as_pdf(TEXT),
     "browser.pdf": as_pdf(TEXT, head=["2024/3/5 文书全文"], foot="https://example.com/1 {}/2"),
     "running-head.pdf": as_pdf(TEXT, head=[LINES[0]], foot="Page {} of 2"),
@@ -107,11 +131,21 @@ LOCKED_ZIP = bytearray(as_zip({"a.txt": TEXT}))
 LOCKED_ZIP[LOCKED_ZIP.index(b"PK\x01\x02") + 8] |= 1
 BOOK = zipfile.ZipFile(io.BytesIO(as_xlsx(TABLE)))
 SHEETLESS = {name: BOOK.read(name).replace(b"<sheet ", b"<lost ") for name in BOOK.namelist()}
+
+
+def far_cells(cells):
+    """A sheet for each."""
+    book = openpyxl.Workbook()
+    for cell in cells:
+        book.create_sheet()[cell] = "x"
+    return saved(book.save)
+
+
 REFUSED = {
     "scan.pdf": (as_pdf(""), "scan with no text"),
     "locked.pdf": (as_pdf(TEXT, password="secret"), "password"),
     "cut.pdf": (as_pdf(TEXT)[:300], "damaged"),
-    "old.doc": (OLE, "binary Word file"),
+    "old.doc": (OLE, "no binary Word file"),
     "locked.docx": (OLE + "EncryptedPackage".encode("utf-16-le"), "password"),
     "cut.docx": (as_docx(TEXT)[:2000], "damaged"),
     "locked.zip": (bytes(LOCKED_ZIP), "password"),
@@ -138,6 +172,10 @@ REFUSED = {
     "loose.csv": ("案号,全文\n1,甲,乙", "more cells"),
     "fake.xlsx": (b"hello", "not an Excel workbook"),
     "stray.xlsx": (as_xlsx(TABLE, stray_cell="XFD1048576"), "over the limit"),
+    "lone.xlsx": (far_cells(["XFD1048576"]), "reaches to cell XFD1048576"),
+    "sheets.xlsx": (far_cells(["Z300000"] * 2), "over the limit"),
+    "page.xls": (as_html(TEXT), "no table"),
+    "cut.rtf": (as_rtf(TEXT)[:500], "damaged"),
     "deep.zip": (
         as_zip({"b.zip": as_zip({"c.zip": as_zip({"d.zip": as_zip({"a.txt": TEXT})})})}),
         "nested",
@@ -152,6 +190,10 @@ def test_a_refusal_names_its_cause(tmp_path, name):
     [refusal] = read(write(tmp_path, name, content))
     assert (refusal.status, name in refusal.source) == ("refused", True)
     assert cause in refusal.error
+    [(_, from_worker)] = read_files(
+        partial(read_documents, columns=Columns()), [file_at(tmp_path / name)]
+    )
+    assert from_worker == refusal
 
 
 @pytest.mark.parametrize(
@@ -185,6 +227,17 @@ def test_input_past_a_limit_is_refused_in_little_memory(tmp_path):
     command = [sys.executable, "-c", limited, "ingest", "in", "--library", "lib", "--json"]
     found = lines(subprocess.run(command, capture_output=True, cwd=tmp_path).stdout)
     assert ["limit" in line["error"] for line in found] == [True] * 7
+
+
+def test_an_xls_that_is_html():
+    [document] = read(Path(__file__).parent / "faults/xls-that-is-html.xls")
+    case = parse(document.text)
+    assert (case.case_number, str(case.date)) == ("（2021）浙0122民初9022号", "2021-06-18")
+
+
+def test_labels_without_content_are_text(tmp_path):
+    text = f"title:{' ' * 100_000}publictime:{' ' * 100_000}x"
+    assert read_one_text(write(tmp_path, "a.txt", text)) == text
 
 
 def test_a_bad_row_costs_no_other(tmp_path):

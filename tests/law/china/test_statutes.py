@@ -1,8 +1,11 @@
 from datetime import date
+from pathlib import Path
 
 import pytest
 
 from casekin import Provision
+from casekin.ingest.files import file_at
+from casekin.ingest.formats import read_statute
 from casekin.law import china
 from tests.samples import CIVIL_PROCEDURE_2023, CRIMINAL_LAW
 
@@ -201,3 +204,34 @@ def test_gives_neither_edition_while_the_new_one_may_be_in_force(on, text):
     editions = china.parse_statute(old, "x") + china.parse_statute(AMENDED, "x")
     found = china.article_in_force(Provision("示例法", "1"), on, editions)
     assert (found and found.text) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers", "watering"),
+    [
+        ("suffix-on-its-own-line.txt", ["1", "2", "2-1", "3"], "【浇水】保管人应当按时浇水。"),
+        ("article-starts-mid-line.txt", ["1", "2", "3", "4"], "【浇水】保管人应当按时浇水。"),
+        ("docx-with-embedded-html.docx", ["1", "2", "3", "4"], "保管人应当按时浇水。"),
+        ("docx-automatic-numbering.docx", ["1", "2", "3", "4"], "保管人应当按时浇水。"),
+    ],
+)
+def test_reads_files_as_they_come(name, numbers, watering):
+    file = file_at(Path(__file__).parents[2] / "ingest/faults" / name)
+    articles = china.parse_statute(read_statute(file).text, "x")
+    assert ([article.article for article in articles], articles[2].text) == (numbers, watering)
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("示例条例 第一条 甲。 第二条 乙。第二条之一 丙。第三条【丁】丁。", "1 2 2-1 3"),
+        ("第一条 甲。第二条保管人应当浇水。\n第三条 丙。", "1 2 3"),
+        ("第一条 甲。\n第二\n条 乙。\n第二条 之一 丙。\n笫三条 丁。", "1 2 2-1 3"),
+        ("第一条 甲。第二条规定的除外。\n第九条 乙。", "1 9"),  # a cross-reference
+        ("第一条 甲。第二条 所列的除外。\n第二条 乙。", "1 2"),
+    ],
+)
+def test_finds_articles_wherever_the_lines_break(text, numbers):
+    articles = china.parse_statute(text, "示例条例")
+    assert [article.article for article in articles] == numbers.split()
+    assert articles[-1].text[-2:] in ("乙。", "丙。", "丁。")
