@@ -1,6 +1,6 @@
 """Fuzz the readers and parsers, for exceptions and for time that grows faster than the input.
 
-    python -m benchmarks.fuzz [--rounds 300] [--seed 0] [--only china]
+    python -m benchmarks.fuzz [--rounds 300] [--length 16000] [--seed 0] [--only china]
 
 Each finding is a line with the place in the code and the input. `Pump(...).text(length)` of
 `tests/ingest/fuzzing.py` gives its text. The exit status is 1 if there is any.
@@ -18,8 +18,7 @@ from types import FrameType
 from casekin.ingest import worker, workers
 from tests.ingest import fuzzing
 
-LENGTH = 16_000
-SLOW_SECONDS = 0.1  # at that length
+SLOW_SECONDS = 0.1
 MOST_GROWTH = 9  # for four times the length: 4 is linear, and 16 quadratic
 
 
@@ -54,7 +53,7 @@ def _hottest(work: Callable[[], object]) -> str:
     return spent.most_common(1)[0][0]
 
 
-def examine(trial: fuzzing.Pump | int) -> tuple[str, str] | None:
+def examine(longest: int, trial: fuzzing.Pump | int) -> tuple[str, str] | None:
     """The place of a fault, and its kind. A number is the seed of a damaged zip."""
     worker.allow(seconds=15)
     try:
@@ -62,7 +61,7 @@ def examine(trial: fuzzing.Pump | int) -> tuple[str, str] | None:
             return fuzzing.read_damaged(trial)
         trial.run(1)
         trial.run(200)
-        for length in (LENGTH // 8, LENGTH):
+        for length in (longest // 64, longest // 8, longest):
             if _seconds(partial(trial.run, length)) > SLOW_SECONDS:
                 short, long = (_seconds(partial(trial.run, n)) for n in (length // 4, length))
                 if long > max(SLOW_SECONDS, MOST_GROWTH * short):
@@ -76,6 +75,7 @@ def examine(trial: fuzzing.Pump | int) -> tuple[str, str] | None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=300, help="for each target")
+    parser.add_argument("--length", type=int, default=16_000, help="in characters")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="a part of the targets' names")
     given = parser.parse_args()
@@ -85,8 +85,8 @@ def main() -> None:
     trials += seeds if given.only in "zips" else []
     from benchmarks import fuzz  # a worker cannot import `__main__`
 
-    places = Counter[str]()
-    for trial, found in zip(trials, workers.each(fuzz.examine, trials), strict=True):
+    examine_one, places = partial(fuzz.examine, given.length), Counter[str]()
+    for trial, found in zip(trials, workers.each(examine_one, trials), strict=True):
         if found:
             place, fault = found if isinstance(found, tuple) else (repr(trial), found)
             places[place] += 1

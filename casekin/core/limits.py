@@ -19,10 +19,12 @@ ZIP_ALLOWANCE_BYTES = 64 * MB  # a zip may expand to this size whatever its own
 # What a worker may use for one file or text, in processor time and in added memory.
 TASK_SECONDS = 5
 TASK_BYTES = 640 * MB
-SECONDS_PER_MB = 4  # a table is read at over 10 MB a second
-PDF_SECONDS_PER_MB = 60  # a megabyte may hold 500 pages
+# A larger one gets about five times the time that the slowest honest file of its size needed.
+SECONDS_PER_MB = 4
+TABLE_SECONDS_PER_MB = 20  # a megabyte may hold 40,000 rows
+PDF_SECONDS_PER_MB = 60
 LIBREOFFICE_SECONDS = 15  # its first start takes several
-BYTES_PER_BYTE = 30
+BYTES_PER_BYTE = 100
 SECONDS_PER_CHARACTER = 10 / 1_000_000  # to parse a text
 
 

@@ -9,7 +9,6 @@ from dataclasses import asdict, dataclass
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
 from casekin.core.records import Document
-from casekin.ingest.dates import year_first
 from casekin.ingest.markup import plain
 
 Record = Mapping[str, object]
@@ -86,7 +85,7 @@ def document(source: str, record: Record, columns: Columns, file_stem: str | Non
     raw = {column_key(name): value for name, value in record.items()}
     cells = {name: cell_text(value) for name, value in raw.items()}
     used = _used_columns(cells, columns)
-    fields = _fields(cells, used)
+    fields = {field: cells[name] for field, name in used.items()}
     text = plain(fields.pop("text", "")) or _joined_sections(cells)
     sections = [] if "text" in used else [name for name in cells if _is_section(name)]
     notes = tuple(_notes(raw, [*used.values(), *sections]))
@@ -102,8 +101,8 @@ def document(source: str, record: Record, columns: Columns, file_stem: str | Non
 def details(record: Record) -> dict[str, str]:
     """The title, number, court, date and cause that a record has under known names."""
     cells = {column_key(name): cell_text(value) for name, value in record.items()}
-    fields = _fields(cells, _used_columns(cells, Columns()))
-    return {field: value for field, value in fields.items() if field not in ("text", "id")}
+    used = _used_columns(cells, Columns())
+    return {field: cells[name] for field, name in used.items() if field not in ("text", "id")}
 
 
 def keyed(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:
@@ -124,11 +123,6 @@ def _used_columns(cells: Mapping[str, str], columns: Columns) -> dict[str, str]:
         if name := next(filter(cells.get, names), None):
             used[field] = name
     return used
-
-
-def _fields(cells: Mapping[str, str], used: Mapping[str, str]) -> dict[str, str]:
-    fields = {field: cells[name] for field, name in used.items()}
-    return fields | ({"date": year_first(fields["date"])} if "date" in fields else {})
 
 
 def _is_section(name: str) -> bool:

@@ -74,7 +74,7 @@ def _read_after(
             worker.begin_task()
             worker.allow(
                 limits.SECONDS_PER_MB * file.weight / limits.MB,
-                limits.TASK_BYTES + limits.BYTES_PER_BYTE * min(file.weight, limits.FILE_BYTES),
+                limits.BYTES_PER_BYTE * min(file.weight, limits.FILE_BYTES),
             )
             if (number, member) > last[:2]:
                 yield _Place(number, member, file.source)

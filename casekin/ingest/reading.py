@@ -11,7 +11,9 @@ from casekin.core import limits
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
 from casekin.core.records import Document, Outcome, Topic
+from casekin.ingest import worker
 from casekin.ingest.columns import Columns, cell_text, details, document
+from casekin.ingest.dates import with_dates_year_first
 from casekin.ingest.decoding import decode
 from casekin.ingest.files import File, file_at
 from casekin.ingest.formats import read_text
@@ -22,7 +24,9 @@ from casekin.law import legal_system
 # Texts from the Supreme People's Court's site open with category:, title:, publictime:, content:.
 _LABEL = re.compile(r"(?:^|(?<=\s))(category|title|publictime|content)[:：]", re.I)
 _LONGEST_LABELS = 5000
-_FRONT_MATTER = re.compile(r"(?ms)\s*+---[ \t\r]*+\n(.{0,20000}?)^(?:---|\.\.\.)[ \t\r]*+$")
+_FRONT_MATTER = re.compile(
+    r"(?s)\s*+---[ \t]*+([\r\n].{0,20000}?[\r\n])(?:---|\.\.\.)[ \t]*+[\r\n]"
+)
 _YAML_KEY = re.compile("[a-z][A-Za-z0-9_-]*")
 _READERS = threading.BoundedSemaphore(4)  # of queries at once, since each may take much memory
 _AILA_ID = re.compile("C[0-9]{1,4}")
@@ -30,18 +34,22 @@ _AILA_ID = re.compile("C[0-9]{1,4}")
 
 def read_documents(file: File, columns: Columns) -> Iterator[Document | Outcome]:
     """A file's judgments, and a refusal for the file or for each row that cannot be read."""
+    return with_dates_year_first(map(_within_limit, _documents(file, columns)))
+
+
+def _documents(file: File, columns: Columns) -> Iterator[Document | Outcome]:
     try:
         if file.suffix not in TABLE_READERS:
-            yield _within_limit(_single(file))
+            yield _single(file)
             return
+        worker.allow(limits.TABLE_SECONDS_PER_MB * file.weight / limits.MB)
         place = None
         for place, record in TABLE_READERS[file.suffix](file, columns):
             source = f"{file.source}, {place}" if place else file.source
             if isinstance(record, InputError):
                 yield Outcome(source, None, "refused", record.args[0])
             else:
-                stem = None if place else file.name.stem
-                yield _within_limit(document(source, record, columns, stem))
+                yield document(source, record, columns, None if place else file.name.stem)
         if place is None:
             raise InputError(Message("no_records"))
     except InputError as error:
@@ -109,9 +117,10 @@ def _first_documents(file: File) -> Iterator[Document | Outcome]:
     return islice(read_documents(file, Columns()), 2)
 
 
-def _within_limit(found: Document) -> Document | Outcome:
+def _within_limit(found: Document | Outcome) -> Document | Outcome:
     try:
-        limits.check_characters(len(found.text), limits.TEXT_CHARACTERS)
+        if isinstance(found, Document):
+            limits.check_characters(len(found.text), limits.TEXT_CHARACTERS)
     except InputError as error:
         return Outcome(found.source, None, "refused", error.args[0])
     return found

@@ -16,6 +16,7 @@ import psutil
 
 _POLL_SECONDS = 0.04
 _SEARCH_SECONDS = 0.25  # for new programs, which takes longer than a poll
+_MOST_OF_THE_MEMORY = 0.75
 _STALL_SECONDS = 120  # without using the processor
 
 
@@ -35,6 +36,7 @@ class Watch:
     def run(self) -> str:
         """Time is the processor's, so that a busy or sleeping machine refuses no file."""
         last_task, searched, moved = 0.0, 0.0, time.monotonic()
+        most = _MOST_OF_THE_MEMORY * psutil.virtual_memory().total
         start = last = self._usage()
         while not self.has_ended.is_set() and is_alive(self.caller):
             task, seconds, memory, is_running = state = self.state
@@ -49,7 +51,7 @@ class Watch:
             if is_running and self.state == state:
                 if usage[0] - start[0] > seconds or time.monotonic() - moved > _STALL_SECONDS:
                     return "time"
-                if usage[1] - start[1] > memory:
+                if usage[1] - start[1] > min(memory, most):
                     return "memory"
             last = usage
             self.has_ended.wait(_POLL_SECONDS)

@@ -31,6 +31,7 @@ sys.modules["casekin"] = importlib.util.module_from_spec(importlib.util.find_spe
 from casekin.ingest.worker import serve
 serve(int(sys.argv[1]))
 """
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONUTF8": str(sys.flags.utf8_mode)}
 _IDLE_SECONDS = 60  # after which a worker that has no job is ended
 _MOST_KEPT_BYTES = 400 * limits.MB  # a worker that has grown beyond this is not used again
 _READ_AHEAD_BYTES = limits.MB
@@ -50,7 +51,7 @@ class _Worker:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 cwd=tempfile.gettempdir(),  # Windows could not delete the caller's folder
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+                env=os.environ | _ENVIRONMENT,
                 # Ctrl-C reaches the caller alone, which ends its workers.
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

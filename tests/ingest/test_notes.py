@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from casekin.core.messages import translate
-from casekin.ingest.dates import year_first
+from casekin.ingest.dates import readings
 from casekin.ingest.parser import _parse_whole
 from tests.ingest.files import as_csv, as_xlsx
 from tests.ingest.fuzzing import INDIAN_ACT, INDIAN_JUDGMENT
@@ -71,7 +71,20 @@ def test_a_reader_says_what_it_may_have_lost(tmp_path, name, content, note):
     ],
 )
 def test_a_date_that_can_mean_one_day_is_read(cell):
-    assert year_first(cell) == "2021-03-25"
+    assert [*map(str, readings(cell).values())] == ["2021-03-25"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "first"),
+    [
+        (["02/04/2021", "", "25/03/2021"], "2021-04-02"),
+        (["02/04/2021", "03/03/2021", "03/25/2021"], "2021-02-04"),
+        (["02/04/2021", "2021-03-25"], "02/04/2021"),
+    ],
+)
+def test_a_column_shows_its_own_order(tmp_path, cells, first):
+    rows = read(write(tmp_path, "a.csv", as_csv([["date", "text"], *([c, "甲"] for c in cells)])))
+    assert (rows[0].stated["date"], len(rows)) == (first, len(cells))
 
 
 @pytest.mark.parametrize(

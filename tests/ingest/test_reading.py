@@ -82,6 +82,7 @@ SAME_JUDGMENT = {
     "fonts.html": "".join(f"<p><font size={i}></p>" for i in range(2000)) + as_html(TEXT),
     "spaces.txt": f"title:{' ' * 1000}publictime:{' ' * 1000}content:{TEXT}",
     "front.md": f"---\ntags: [刑事]\n---\n{TEXT}",
+    "front-mac.md": f"---\ntags: [刑事]\n---\n{TEXT}".replace("\n", "\r"),
     "page.xls": as_html_table(MESSY).encode("gb18030"),
     "tabs.xls": as_csv(TABLE, "\t").encode("utf-16"),
     "print.pdf": as_pdf(TEXT),
