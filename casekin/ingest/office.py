@@ -25,11 +25,28 @@ _INSTALLED_IN = (
     r"C:\Program Files (x86)\LibreOffice\program",
     "/Applications/LibreOffice.app/Contents/MacOS",
 )
-# A document may run no macro, and fetch nothing that it links to.
-_SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+# A document may run no macro, and reach no address that it links to. LibreOffice asks about a
+# linked picture even where links are blocked, so it is left with no protocol but these.
+_PROTOCOLS = {
+    "file": "File",
+    "vnd.sun.star.pkg": "Package",
+    "vnd.sun.star.zip": "Package",
+    "vnd.sun.star.expand": "Expand",
+    "vnd.sun.star.tdoc": "TransientDocuments",
+}
+_PROVIDERS = "".join(
+    f"""<node oor:name="{protocol}" oor:op="replace">
+    <prop oor:name="ServiceName"><value>com.sun.star.ucb.{service}ContentProvider</value></prop>
+    <prop oor:name="URLTemplate"><value>{protocol}</value></prop>
+    <prop oor:name="Arguments"><value/></prop></node>"""
+    for protocol, service in _PROTOCOLS.items()
+)
+_SETTINGS = f"""<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Security/Scripting">
 <prop oor:name="DisableMacrosExecution"><value>true</value></prop>
-<prop oor:name="BlockUntrustedRefererLinks"><value>true</value></prop>
+<prop oor:name="BlockUntrustedRefererLinks"><value>true</value></prop></item>
+<item oor:path="/org.openoffice.ucb.Configuration/ContentProviders/Local/SecondaryKeys">
+<node oor:name="Office" oor:op="replace"><node oor:name="ProviderData">{_PROVIDERS}</node></node>
 </item></oor:items>"""
 
 
@@ -65,9 +82,8 @@ def as_docx(data: bytes) -> bytes:
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         # With a profile of its own, it does not hand the job to a LibreOffice that is open.
         folder, profile = Path(name), Path(scratch or name, "profile")
-        if not profile.exists():
-            (profile / "user").mkdir(parents=True)
-            (profile / "user/registrymodifications.xcu").write_text(_SETTINGS, "utf-8")
+        (profile / "user").mkdir(parents=True, exist_ok=True)
+        (profile / "user/registrymodifications.xcu").write_text(_SETTINGS, "utf-8")
         (folder / "in.doc").write_bytes(data)
         options = ["--headless", "--norestore", "--infilter=MS Word 97", "--convert-to", "docx"]
         subprocess.run(

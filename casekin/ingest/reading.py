@@ -24,9 +24,7 @@ from casekin.law import legal_system
 # Texts from the Supreme People's Court's site open with category:, title:, publictime:, content:.
 _LABEL = re.compile(r"(?:^|(?<=\s))(category|title|publictime|content)[:：]", re.I)
 _LONGEST_LABELS = 5000
-_FRONT_MATTER = re.compile(
-    r"(?s)\s*+---[ \t]*+([\r\n].{0,20000}?[\r\n])(?:---|\.\.\.)[ \t]*+[\r\n]"
-)
+_FRONT_MATTER = re.compile(r"(?s)\s*+--- *+([\r\n].{0,20000}?[\r\n])(?:---|\.\.\.) *+[\r\n]")
 _YAML_KEY = re.compile("[a-z][A-Za-z0-9_-]*")
 _READERS = threading.BoundedSemaphore(4)  # of queries at once, since each may take much memory
 _AILA_ID = re.compile("C[0-9]{1,4}")

@@ -133,10 +133,18 @@ def as_web_archive(page):
     return b"MIME-Version: 1.0\n" + message.as_bytes()
 
 
-def converted(folder, content, form):
-    """What LibreOffice saves a `.docx` as."""
-    (folder / "made.docx").write_bytes(content)
+def converted(folder, page, form):
+    """What LibreOffice saves an HTML page as."""
+    (folder / "made.html").write_text(page, "utf-8-sig")
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", form, "made.docx"]
+    command = [
+        "soffice",
+        profile,
+        "--headless",
+        "--infilter=HTML (StarWriter)",
+        "--convert-to",
+        form,
+        "made.html",
+    ]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return (folder / f"made.{form}").read_bytes()

@@ -1,5 +1,7 @@
 import shutil
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
@@ -129,9 +131,23 @@ def test_says_how_to_get_libreoffice(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
-def test_reads_what_libreoffice_saves(tmp_path):
-    binary, rich = (converted(tmp_path, as_docx(judgment()), form) for form in ("doc", "rtf"))
-    for name, content in {"a.doc": binary, "a.wps": binary, "a.rtf": rich}.items():
-        assert parse(read_one_text(write(tmp_path, name, content))) == parse(judgment())
+def test_reads_what_libreoffice_saves_and_follows_no_link(tmp_path):
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def log_request(self, *_):
+            requests.append(self.requestline)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        picture = f'<img src="http://127.0.0.1:{server.server_port}/a.png" width=9 height=9>'
+        page = "".join(f"<p>{line}</p>" for line in judgment().split("\n")) + picture
+        binary, rich = (converted(tmp_path, page, form) for form in ("doc", "rtf"))
+        assert requests
+        requests.clear()
+        for name, content in {"a.doc": binary, "a.wps": binary, "a.rtf": rich}.items():
+            assert parse(read_one_text(write(tmp_path, name, content))) == parse(judgment())
+        server.shutdown()
+    assert requests == []
     with pytest.raises(InputError, match="LibreOffice cannot open it"):
         read_one_text(write(tmp_path, "spoilt.doc", binary[:8] + bytes(504) + binary[512:]))
