@@ -1,5 +1,6 @@
 """Make cases of documents, in workers. A text that crashes one, or overruns, is refused."""
 
+import gc
 import json
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +21,8 @@ from casekin.ingest.dates import readings
 from casekin.ingest.log import join_notes
 from casekin.law import LegalSystem, check_jurisdiction, legal_system
 
-COLLECT_EVERY = worker.COLLECT_EVERY
+# New objects. Cases are many small records without cycles, which Python would scan again and again.
+COLLECT_EVERY = 100_000
 
 _WORTH_WORKERS = 1_000_000  # characters in one batch: one worker parses fewer before more start
 _MOST_WORKERS = 4  # more would wait for the one process that stores the cases
@@ -73,6 +75,7 @@ def digest_of(document: Document) -> str:
 
 
 def _parse_whole(jurisdiction: str, document: Document) -> Found:
+    gc.set_threshold(COLLECT_EVERY)
     worker.allow(limits.SECONDS_PER_CHARACTER * len(document.text))
     return list(_parse(document, legal_system(jurisdiction)))
 

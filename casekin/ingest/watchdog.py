@@ -35,7 +35,7 @@ class Watch:
 
     def run(self) -> str:
         """Time is the processor's, so that a busy or sleeping machine refuses no file."""
-        last_task, searched, moved = 0.0, 0.0, time.monotonic()
+        last_task = searched = stalled = 0.0
         most = _MOST_OF_THE_MEMORY * psutil.virtual_memory().total
         start = last = self._usage()
         while not self.has_ended.is_set() and is_alive(self.caller):
@@ -46,10 +46,9 @@ class Watch:
                 self._find_programs()
                 searched = time.monotonic()
             usage = self._usage()
-            if usage[0] != last[0] or not is_running:
-                moved = time.monotonic()
+            stalled = stalled + _POLL_SECONDS if is_running and usage[0] == last[0] else 0
             if is_running and self.state == state:
-                if usage[0] - start[0] > seconds or time.monotonic() - moved > _STALL_SECONDS:
+                if usage[0] - start[0] > seconds or stalled > _STALL_SECONDS:
                     return "time"
                 if usage[1] - start[1] > min(memory, most):
                     return "memory"
@@ -59,7 +58,7 @@ class Watch:
 
     def end(self) -> None:
         self._find_programs()
-        for process in (*self.programs, self.worker):
+        for process in (self.worker, *self.programs):
             with suppress(psutil.Error):
                 process.kill()
 

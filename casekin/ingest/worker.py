@@ -1,7 +1,6 @@
 """Inside a worker process: run the caller's jobs, and tell the watchdog what each task may use."""
 
 import copyreg
-import gc
 import io
 import os
 import pickle
@@ -16,9 +15,6 @@ from typing import IO, Any, Literal
 from casekin.core import limits
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
-
-# New objects. Cases are many small records without cycles, which Python would scan again and again.
-COLLECT_EVERY = 100_000
 
 Reply = Literal["begun", "result", "failed", "done"]
 
@@ -66,7 +62,6 @@ def scratch_folder() -> Path | None:
 
 def serve(caller: int) -> None:
     """A job is a generator function and its arguments."""
-    gc.set_threshold(COLLECT_EVERY)
     jobs, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     _budget.scratch = Path(tempfile.gettempdir(), f"casekin-worker-{secrets.token_hex(8)}")
     script = Path(__file__).with_name("watchdog.py")
