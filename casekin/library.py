@@ -20,6 +20,7 @@ from casekin.core.query import SIGNALS, Filters, Grouping, Order, Query
 from casekin.core.records import (
     Article,
     Case,
+    IngestStatus,
     Outcome,
     Progress,
     Provision,
@@ -177,6 +178,7 @@ class Library:
         llm: str | None = None,
         llm_model: str | None = None,
         on_outcome: Callable[[Outcome], object] | None = None,
+        on_act: Callable[[str, IngestStatus], object] | None = None,
         progress: Progress = silent,
     ) -> list[Outcome]:
         """Read judgments and statutes from files, folders and zips, all in one transaction.
@@ -184,6 +186,8 @@ class Library:
         Returns an outcome for each judgment, and for each input that was refused; or, to save
         memory, gives each to `on_outcome` once all are stored. The models are trained again if
         the statutes changed, if the library has outgrown them, or on request.
+        A statute's file has an outcome, without an id, only if it is refused or has a note;
+        `on_act` is told the name of each act, and whether it was added, replaced or unchanged.
         With `replace`, a judgment takes the place of a stored one of its court, number and form.
         `encoder` names a transformer, or `static`, and the library keeps to it from then on.
         `llm` is the URL of an OpenAI-compatible server, which then reads all the cases.
@@ -200,6 +204,9 @@ class Library:
             kept: list[Outcome] = []
             for outcome in log:
                 (on_outcome or kept.append)(outcome)
+            if on_act:
+                for act, status in log.acts.items():
+                    on_act(act, status)
         return kept
 
     def remove(self, *ids: str) -> Removal:

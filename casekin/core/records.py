@@ -368,6 +368,7 @@ class Document:
     text: str
     id: str | None = None
     stated: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()  # its reader's, for the outcome; they are not stored
 
 
 @dataclass(frozen=True)

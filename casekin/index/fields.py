@@ -150,10 +150,9 @@ def name_tag(name: str, law: LegalSystem) -> str | None:
 
 def _tags(case: Case, law: LegalSystem) -> list[str]:
     """All that a case is looked up by, and what a filter finds beyond a field's plain value."""
-    names = filter(
-        None,
-        [case.title, case.case_number, case.guiding_number, case.database_number, *case.parties],
-    )
+    numbers = [mention.value for mention in case.mentions if mention.field == "connected_number"]
+    numbers += filter(None, [case.case_number, case.guiding_number, case.database_number])
+    names = filter(None, [case.title, *numbers, *case.parties])
     causes = law.cause_ancestors(case.cause) if case.cause else []
     unversioned = [Provision(provision.act, provision.article) for provision in case.provisions]
     outcomes = [*filter(None, [case.outcome]), *case.results]

@@ -9,7 +9,7 @@ from casekin.core.messages import Message
 from casekin.ingest import markup, office, worker
 from casekin.ingest.decoding import decode
 from casekin.ingest.files import File, Text
-from casekin.ingest.pdf import pdf_text
+from casekin.ingest.pdf import read_pdf
 from casekin.ingest.word import docx_text, rtf_text
 
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".markdown", ".htm", ".html", ".xhtml", ".shtml")
@@ -29,7 +29,8 @@ def read_text(file: File) -> Text:
     is_word = head.startswith((office.ZIP_FILE, office.COMPOUND_FILE)) or _RTF.match(head)
     if head.startswith(b"%PDF") or (file.suffix == ".pdf" and b"%PDF-" in head):
         worker.allow(limits.PDF_SECONDS_PER_MB * file.weight / limits.MB)
-        return Text(pdf_text(file.read(limits.FILE_BYTES)))
+        text, notes, is_ocr = read_pdf(file.read(limits.FILE_BYTES), _allow_ocr)
+        return Text(text, notes, (("ocr", "yes"),) if is_ocr else ())
     if file.suffix in (".pdf", ".docx") and head and not is_word:
         raise InputError(Message("wrong_content", suffix=file.suffix))
     return _text_of(file.read(limits.FILE_BYTES if is_word else limits.TEXT_FILE_BYTES))
@@ -40,6 +41,11 @@ def read_statute(file: File) -> Text:
     if file.suffix in (".xml", *TABLE_SUFFIXES):
         return Text(decode(file.read(limits.TEXT_FILE_BYTES)))
     return read_text(file)
+
+
+def _allow_ocr(pages_done: int) -> None:
+    worker.extend(limits.OCR_SECONDS_PER_PAGE)
+    worker.allow(memory=limits.OCR_BYTES)
 
 
 def _text_of(data: bytes, depth: int = 0) -> Text:

@@ -125,7 +125,8 @@ class AppState:
             self.job = {"running": True, "step": step, "done": done, "total": total}
 
         def count(outcome: Outcome) -> None:
-            counts[outcome.status] += 1
+            if outcome.id or outcome.error:  # else it is a note on an act
+                counts[outcome.status] += 1
             if outcome.error and len(refusals) < _MOST_REFUSALS:
                 name = Path(outcome.source.removeprefix(upload.name)).parts[3:]
                 refusals.append(replace(outcome, source="/".join(name)))

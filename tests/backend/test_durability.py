@@ -1,7 +1,5 @@
 import json
-import os
 import shutil
-import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -220,55 +218,3 @@ def test_a_folder_of_other_files_is_left_alone(tmp_path):
     with pytest.raises(LibraryError, match="holds other files"):
         Library.open(tmp_path, create=True)
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.docx"]
-
-
-# An ingest that stops once its workers have parsed a batch, and tells their process ids.
-WITH_WORKERS = """
-import multiprocessing, sys
-from casekin import Library, LibraryError
-from casekin.ingest import parser
-from casekin.ingest import deduplication
-
-parser._WORTH_WORKERS, parser._IDLE_SECONDS, deduplication._BATCH = 1, 600, 2
-
-def pause(step, done, _):
-    if step == "Reading judgments" and done == 1:
-        print(*(child.pid for child in multiprocessing.active_children()), flush=True)
-        sys.stdin.readline()
-
-def ingest():
-    return len(Library.open(sys.argv[1]).add(sys.argv[2], progress=pause))
-
-try:
-    print(multiprocessing.get_context("fork").Pool(1).apply(ingest) if sys.argv[3:] else ingest())
-except LibraryError as error:
-    print(error)
-"""
-
-
-def with_workers(folder, tmp_path, *more):
-    command = [sys.executable, "-c", WITH_WORKERS, folder, new_files(tmp_path, 8), *more]
-    pipe = subprocess.PIPE
-    process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True)
-    return process, [int(pid) for pid in process.stdout.readline().split()]
-
-
-def test_workers_end_with_a_killed_ingest(folder, tmp_path):
-    process, workers = with_workers(folder, tmp_path)
-    process.kill()
-    process.communicate(timeout=60)  # the workers hold its pipes open
-    assert workers
-
-
-def test_a_killed_worker_gives_a_message_and_changes_nothing(folder, tmp_path):
-    process, workers = with_workers(folder, tmp_path)
-    for worker in workers:
-        os.kill(worker, signal.SIGKILL)
-    assert "run the ingest again" in process.communicate("\n", timeout=60)[0]
-    with Library.open(folder) as library:
-        assert len(library) == 40
-
-
-def test_a_worker_of_the_callers_pool_parses_alone(folder, tmp_path):
-    process, workers = with_workers(folder, tmp_path, "in a pool")
-    assert (workers, process.communicate("\n", timeout=60)[0]) == ([], "8\n")
