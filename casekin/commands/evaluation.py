@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -37,6 +37,7 @@ from casekin.eval.lecard import RELEVANT_GRADE, LeCaRD, evaluate_lecard
 from casekin.eval.questions import evaluation_for
 from casekin.eval.report import check_folder, write_report
 from casekin.eval.selfcheck import Half, known_item, same_offence
+from casekin.eval.sentences import evaluate_sentences
 from casekin.eval.similarity import Pairs, evaluate_similarity
 from casekin.eval.statutes import Facts, evaluate_statutes
 from casekin.eval.trec import read_qrels
@@ -134,6 +135,9 @@ def run(
     relevant: Annotated[
         int, typer.Option(min=1, help="The least grade that MAP and P@k count.")
     ] = 1,
+    judged: Annotated[
+        bool, typer.Option("--judged", help="Rank only each query's judged cases.")
+    ] = False,
     runs: RunsOption = None,
     out: OutOption = _DEFAULT_OUT,
     library: LibraryOption = DEFAULT_LIBRARY,
@@ -144,6 +148,11 @@ def run(
     if unmatched := grades.keys() ^ {query.id for query in asked}:
         tell(f"note: {len(unmatched):,} queries are in only one of the two files, and are left out")
     with Library.open(library) as opened, shown_progress() as progress:
+        if judged:
+            held = set(opened.ids())
+            asked = [
+                replace(q, within=tuple(held.intersection(grades.get(q.id, ())))) for q in asked
+            ]
         rows = evaluate_queries(
             opened, asked, grades, read_runs(runs or [], grades), relevant, progress
         )
@@ -151,8 +160,21 @@ def run(
             "library": opened.info(),
             "data": [str(queries), str(qrels)],
             "relevant_grade": relevant,
+            "judged_only": judged,
         }
     _finish(rows, as_json, out, settings)
+
+
+@app.command()
+def sentences(
+    half: HalfOption = "report",
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """How far the top ten's median sentence is from that of held-out cases."""
+    with Library.open(library) as opened, shown_progress() as progress:
+        rows = evaluate_sentences(opened, half, progress)
+    layouts.print_rows(rows, as_json)
 
 
 @app.command()

@@ -42,6 +42,12 @@ SIGNAL_FIELDS: dict[str, tuple[str, FieldType]] = {
 }
 
 _LONGEST_NAME = 200
+_APPEALS = {
+    "appeal allowed": "reversed",
+    "set aside": "reversed",
+    "appeal partly allowed": "changed",
+    "appeal dismissed": "affirmed",
+}
 _AUTHORITIES = ("guiding", "reference")
 _COURT_LEVELS = ("basic", "intermediate", "high", "supreme")
 
@@ -100,6 +106,7 @@ class Reader:
         raise InputError(Message("unknown_value", given=given, field="court level", advice=advice))
 
     def outcome(self, given: str) -> str:
+        given = _APPEALS.get(" ".join(given.lower().split()), given)
         return "outcome/" + self.choice("outcome", given, (*OUTCOMES, *PENALTIES, "suspended"))
 
     def charge(self, given: str) -> str:

@@ -1,7 +1,6 @@
 """Find the one case that a user names, by its id or by its case number."""
 
 import re
-import unicodedata
 
 from casekin.backend.interfaces import TAGS, Condition, unknown_case
 from casekin.core.errors import AmbiguousCaseError, UnknownCaseError
@@ -9,6 +8,7 @@ from casekin.core.messages import Message
 from casekin.core.records import Case
 from casekin.index.fields import name_tag
 from casekin.index.snapshot import Snapshot
+from casekin.law.unicode import unicode_form
 
 
 def find_case(name: str, snapshot: Snapshot) -> Case:
@@ -36,4 +36,4 @@ def find_case(name: str, snapshot: Snapshot) -> Case:
 
 
 def _bare(number: str) -> str:
-    return re.sub(r"[^\w-]", "", unicodedata.normalize("NFKC", number)).casefold()
+    return re.sub(r"[^\w-]", "", unicode_form("NFKC", number)).casefold()

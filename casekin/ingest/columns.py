@@ -2,7 +2,6 @@
 
 import datetime
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
@@ -10,6 +9,7 @@ from casekin.core.errors import InputError
 from casekin.core.messages import Message
 from casekin.core.records import Document
 from casekin.ingest.markup import plain
+from casekin.law.unicode import unicode_form
 
 Record = Mapping[str, object]
 
@@ -55,7 +55,7 @@ class Columns:
 
 
 def column_key(name: object) -> str:
-    return "".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
+    return "".join(unicode_form("NFKC", str(name)).casefold().split())
 
 
 def holds_text(names: Iterable[object], columns: Columns) -> bool:

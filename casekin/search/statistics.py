@@ -27,7 +27,7 @@ from casekin.search.history import histories
 _BATCH = 500
 _RULES_ON_AN_APPEAL = ("affirmed", "changed", "reversed", "remanded")
 _VOID = ("reversed", "remanded", "retrial ordered")
-_USUAL_FLOORS = {"money": (1e4, 1e5, 1e6), "drugs": (10, 50), "alcohol": (150, 180)}
+_USUAL_FLOORS = {"money": (1e4, 1e5, 1e6), "drugs": (10, 50), "alcohol": (150, 200)}
 
 
 class _Person(NamedTuple):

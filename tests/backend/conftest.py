@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from casekin import Cluster, Library
+from casekin.law import china
 from tests.backend import opensearch
 from tests.backend.proxy import proxy
 
@@ -45,3 +46,9 @@ def proxied(pushed, between):
     pushed.push(between.url)
     between.calls.clear()
     return pushed
+
+
+@pytest.fixture
+def no_passages(monkeypatch):
+    """A backend finds exactly the best by its own fields. Passages are scored above it."""
+    monkeypatch.setattr(china, "WEIGHTS", china.WEIGHTS._replace(passage=0))

@@ -192,7 +192,7 @@ def test_the_zeroed_end_of_a_long_text_is_noticed(tmp_path):
     with Library.open(tmp_path / "library") as library:
         for ask in (
             lambda: library.get(added.id),
-            lambda: library.facets(Filters(phrases=["书记员"])),
+            lambda: library.facets(Filters(phrases=["书记员zanzibar"])),
         ):
             with pytest.raises(LibraryError, match="is damaged"):
                 ask()

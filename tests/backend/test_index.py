@@ -8,7 +8,7 @@ from tests.ingest.files import as_csv
 from tests.samples import judgment, write
 
 
-def test_the_top_k_is_exact_in_a_library_deeper_than_the_search(empty, demo, tmp_path):
+def test_the_top_k_is_exact_in_a_library_deeper_than_the_search(empty, demo, tmp_path, no_passages):
     sentences = [s for case in demo.cases() for s in case.section("facts").split("。") if s.strip()]
     seeded = random.Random(0)
     texts = ["。".join(seeded.sample(sentences, 4)) for _ in range(600)]
@@ -36,7 +36,7 @@ def test_copies_of_a_text_crowd_no_other_case_out(crowded):
     assert crowded.rank(judgment(), k=5).ids == ["copy000", *distinct[:4]]
 
 
-def test_copies_far_from_the_query_are_not_scored(crowded, monkeypatch):
+def test_copies_far_from_the_query_are_not_scored(crowded, monkeypatch, no_passages):
     scored, exact = [], ArrayScorer._dense
     monkeypatch.setattr(
         ArrayScorer, "_dense", lambda s, f, rows: (scored.append(len(rows)), exact(s, f, rows))[1]

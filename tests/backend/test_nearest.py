@@ -31,7 +31,7 @@ def test_a_filter_is_applied_exactly(vectors):
     assert bound == pytest.approx(scores[rows].min(), abs=1e-6)
 
 
-def test_a_large_library_searches_its_clusters(library, monkeypatch):
+def test_a_large_library_searches_its_clusters(library, monkeypatch, no_passages):
     exact = library.rank(DRUNK_DRIVING, k=2)
     monkeypatch.setattr(nearest, "APPROXIMATE_FROM", 40)
     monkeypatch.setattr("casekin.backend.embedded.arrays._LEAST_DEPTH", 2)

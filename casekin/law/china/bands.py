@@ -10,7 +10,7 @@ from casekin.law.china.circumstances import find_circumstances
 _CORRUPTION = (3e4, 2e5, 3e6)
 _DRUGS = (10.0, 50.0)
 _FLOORS: dict[tuple[str, str], tuple[float, ...]] = {
-    ("133-1", "alcohol"): (150, 180),
+    ("133-1", "alcohol"): (150, 200),
     ("133", "deaths"): (2,),
     ("140", "money"): (2e5, 5e5, 2e6),
     ("163", "money"): (1e6,),

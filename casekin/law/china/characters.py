@@ -4,18 +4,16 @@ import html
 import re
 import unicodedata
 from functools import cache
-from itertools import pairwise
-from typing import Literal
 
 from opencc import OpenCC
+
+from casekin.law.unicode import unicode_form
 
 _ENTITY = re.compile(r"&(?:amp;)*(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b-\u200f\u2060\ufeff\ud800-\udfff]")
 # Full-width letters and digits, and the radicals that PDFs put in the place of characters.
 # NFKC on the whole text would turn Chinese punctuation into ASCII as well.
 _COMPATIBLE = re.compile("[０-９Ａ-Ｚａ-ｚ％．／－＋＊\u2f00-\u2fd5]+")
-# Unicode normalisation sorts a run of combining marks in quadratic time. No script needs over 30.
-_MANY_MARKS = re.compile(r"[\W\uff9e\uff9f]{30}")
 # OpenCC folds these, and simplified text has them too, mostly in names.
 _IN_BOTH_SCRIPTS = "乾吒夥徵拚捱摺於榘薹袷醣麴昇陞甦脩釐迺祇蒐瞭藉頔査"
 
@@ -25,13 +23,6 @@ def plain_characters(text: str) -> str:
     text = unicode_form("NFC", _INVISIBLE.sub("", text))
     text = _COMPATIBLE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
     return simplified(text) if _is_traditional(text) else text
-
-
-def unicode_form(form: Literal["NFC", "NFKC"], text: str) -> str:
-    if unicodedata.is_normalized(form, text):
-        return text
-    cuts = [0, *(run.end() for run in _MANY_MARKS.finditer(text)), len(text)]
-    return "".join(unicodedata.normalize(form, text[start:end]) for start, end in pairwise(cuts))
 
 
 def simplified(text: str) -> str:

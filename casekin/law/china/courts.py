@@ -3,7 +3,16 @@
 import re
 from collections.abc import Mapping
 
-from casekin.core.records import FORMS, KINDS, OUTCOMES, PENALTIES, Span
+from casekin.core.records import (
+    CIRCUMSTANCES,
+    FORMS,
+    KINDS,
+    OUTCOMES,
+    PENALTIES,
+    RESULTS,
+    ROLES,
+    Span,
+)
 from casekin.law.china.directory import (
     PROVINCE,
     PROVINCES,
@@ -47,6 +56,23 @@ _NAMES = {
     "kind": dict(zip(("刑事", "民事", "行政"), KINDS, strict=True)),
     "form": {word: name for name, word in _FORMS.items()},
     "procedure": {word: name for name, word in PROCEDURE_NAMES.items()},
+    "result": dict(zip("支持 部分支持 驳回 撤诉 有罪 无罪".split(), RESULTS, strict=True)),
+    "authority": {
+        "指导性案例": "guiding",
+        "指导案例": "guiding",
+        "入库案例": "reference",
+        "参考案例": "reference",
+    },
+    "circumstance": dict(
+        zip(
+            "自首 坦白 认罪 立功 退赃退赔 谅解 未遂 中止 预备 未成年 限定责任能力 防卫过当 "
+            "被害人过错 累犯 毒品再犯 前科 主犯 从犯 胁从犯".split(),
+            (*CIRCUMSTANCES, *ROLES),
+            strict=True,
+        )
+    )
+    | {"认罪认罚": "guilty plea", "如实供述": "confession"}
+    | dict.fromkeys(("退赃", "退赔", "赔偿"), "restitution"),
     "outcome": dict(
         zip(
             "支持 部分支持 驳回 撤诉 有罪 无罪 维持 驳回再审申请 发回重审 撤销 改判 裁定再审 "

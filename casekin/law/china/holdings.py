@@ -1,177 +1,156 @@
 """Find the court's own sentences that decide a point, and whether they accept it.
 
-A point is a proposition, asked or stated: 违约金是否过高 (is the penalty too high) is accepted
-where the court finds that it is.
+A court decides a point by asserting or denying it, or by ruling on somebody who has: a party, or
+the court below. Its reasoning also quotes rules and reports pleas, which decide nothing.
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from casekin.core.records import Case, Holding, Span
-from casekin.law.china.pleas import Plea, pleas
+from casekin.law.china.points import ASKS, Point, pairs, share
 
-_ASKS = re.compile("是否|能否|可否|应否|有无|是不是|能不能|算不算|要不要")
-# Words that any point may have between its subject and what is said of it.
-_LINKS = re.compile(
-    "^(?:应当|应该|[应可需]以?|能够?|必须|需要|已经?|依法|仍然?|构成|属于?|成立|存在|具有|具备|认定为?|视为|[是系为有算]|得到|予以|法院|的)+(?=..)"
+_STATEMENT = re.compile(r"[^。；\n]+[。；]?")
+_CLAUSE = re.compile(r"[^，：]+")
+_QUOTED = re.compile(
+    "“[^“”]{12,900}”|规定[：，](?!本院|判决)[^。]{0,60}?的，[^。]{0,400}|规定：[^。]{0,400}|《[^《》]{0,80}》"
 )
-_CLAUSE = re.compile(r"[^，。；：\n]+")
-_SENTENCE = re.compile(r"[^。\n]+。?")
-_NEGATION = re.compile(
-    "不(?![当动良仅但论管同得不特正安合符])|未(?![遂成来经])|[无没](?![论效偿证限期])|并非|难以|缺乏|否认|非(?=[属系为是])|(?<!不)不得(?!不)"
-)
-_NOT_PROVED = re.compile(
-    "不能?成立|不予|不能(?:认定|支持)|难以|依据不足|证据不足|[无乏][^，。]{0,6}[依根]据|于法无据|不当|错误|有误"
-)
-_OPPOSITES = {
-    "有效": "无效",
-    "无效": "有效",
-    "合法": "违法",
-    "有权": "无权",
-    "既遂": "未遂",
-    "未遂": "既遂",
-    "从犯": "主犯",
-}
 _SUPPOSES = re.compile(
-    "是否|能否|应否|可否|有无|如果|即[使便]|假[如设使]|倘若|^[如若]|只[有要]|是指|所谓|焦点|关于|要件|条件|前提"
+    f"{ASKS.pattern}|如果|即[使便]|假[如设使]|倘若|^[如若则]|只[有要]|是指|所谓|焦点|要件|条件|前提|才能|不仅|[必需]须?具备|的$|^关于[^主提]*问题"
 )
-_QUOTED = re.compile("规定[：，]?“[^”]{0,600}”|规定[：，][^。]{0,400}。|《[^》]{0,80}》")
-_CONCLUDES = re.compile("故|因此|综上|据此|所以|应当?认定|本院")
-_NO_VOICE = re.compile("[原被]告|被?上诉人|被?申请人|甲|乙|丙|公司|本案|涉案|案涉|行为|请问|问题")
-_LEAST_PREDICATE, _LEAST_SUBJECT = 0.6, 0.25  # shares of their pairs of characters
-_MOST_SENTENCES = 2
+_COURT_TAKES_OVER = re.compile(
+    "经审?[查理](?!属实|明的)|本院(?:经审[理查])?认为|本案中|事实上|^(?:但是?|然而?|故|因此|综上|因|由于|鉴于|而)"
+)
+_SOMEONE_SAYS = re.compile(
+    "主张|提出|所提|辩[称解]|抗辩|[诉述]称|要求|请求|诉请|关于|辩护人|指控|(?<!本院)(?<!理)(?<!查)(?<!庭)认为|(?:[一二原]审|原判)[^，]{0,8}认定"
+)
+_IS_A_PLEA = re.compile(
+    "的?(?:上诉|再审|诉讼|辩护|抗辩|答辩|申诉|抗诉)?(?:主张|理由|意见|请求|诉请|抗辩|辩解|观点)"
+)
+_RULING = re.compile(
+    """(?P<accepted>[并尚亦]?无不[当妥]|并无明显不当|(?<![不未])(?:予以?|可以?|应予?|本院)(?:采[纳信]|支持|维持|准许)|于法有据
+      | (?<![没不])有(?:事实|法律|和|及|与|依据)*依据
+        |(?<=[见由张解辩求])[，均亦]?(?:可以|能够)?成立|属实|(?<![不否])正确)
+    | (?:不|未|难以|无法)(?:予以?|能|应|足)?(?:得到)?(?:采[纳信]|支持|成立)|驳回|于法无据
+      |[依证]据不足|理据不足|不符(?!合)
+    | (?:没有|无|缺乏)[^，。；]{0,10}[依根]据|(?:不[当妥]|有误|错误)(?=[，。；])|予以?纠正""",
+    re.VERBOSE,
+)
+_GOES_ON = re.compile(f"但|{_SOMEONE_SAYS.pattern}")
+_CONCLUDES = re.compile("故|因此|综上|据此|所以|可见|认定|构成|属于?|系|应当?|本院")
+_LONGEST_ANSWER = 8  # statements between a plea and the ruling on it
+_LEAST_SUBJECT, _NEAR_ENOUGH = 0.3, 0.4  # shares of their pairs of characters
+_CONCLUSIVE, _PASSING, _FAR_RULING = 3.0, 1.0, 1.0
+_CLEAR_MAJORITY = 2.0
+_LONGEST_SHOWN = 260
 
 
 class _Vote(NamedTuple):
     weight: float  # above zero for the point
-    sentence: Span
+    words: Span
 
 
 def holding(case: Case, point: str) -> Holding:
-    subject, predicate, is_negative = _parts(point)
-    votes = [
-        vote
-        for name in ("holding", "reasoning")
-        if name in case.sections
-        for vote in _votes(case.text, case.sections[name], subject, predicate)
-    ]
-    accepted, rejected = (sum(max(sign * v.weight, 0) for v in votes) for sign in (1, -1))
-    if max(accepted, rejected) <= 2.5 * min(accepted, rejected) or not votes:
-        deciding, stance = votes, None
-    else:
-        deciding = [vote for vote in votes if (vote.weight > 0) == (accepted > rejected)]
-        stance = (accepted > rejected) != is_negative
-    best = sorted(deciding, key=lambda vote: (abs(vote.weight), vote.sentence), reverse=True)
-    sentences = [*dict.fromkeys(vote.sentence for vote in best)][:_MOST_SENTENCES]
-    return Holding.of(stance, sorted(sentences or _nearest(case, point)))
-
-
-def _parts(point: str) -> tuple[str, str, bool]:
-    """What it is about, what is said of that, and whether that is said in the negative."""
-    point = re.sub("[^一-鿿，]|吗$", "", point.strip("？?。"))
-    subject, *rest = _ASKS.split(point, maxsplit=1)
-    if not rest and (link := re.search("不?(?:构成|属于|应当?|系|为|具有|存在)(?=..)", point)):
-        subject, rest = point[: link.start()], [point[link.start() :]]
-    predicate = rest[0].split("，")[0] if rest and len(rest[0]) > 1 else point[-4:]
-    is_negative = predicate.startswith("不") and len(predicate) > 3
-    predicate = _LINKS.sub("", predicate[is_negative:])
-    return (
-        _NO_VOICE.sub("，", subject),
-        re.sub("(?<=..)(?:的问题|情节)$", "", predicate),
-        is_negative,
+    asked, text = Point.of(point, case.parties), case.text
+    sections = [case.sections[name] for name in ("holding", "reasoning") if name in case.sections]
+    votes = [vote for section in sections for vote in _votes(text, section, asked)]
+    votes = [vote for vote in votes if abs(vote.weight) >= _CONCLUSIVE] or votes
+    accepted, rejected = (sum(max(sign * vote.weight, 0) for vote in votes) for sign in (1, -1))
+    if max(accepted, rejected) < _CLEAR_MAJORITY * min(accepted, rejected) or not votes:
+        last = {vote.weight > 0: vote.words for vote in votes}
+        return Holding.of(None, sorted({*last.values()}) or _nearest(text, sections, point))
+    deciding = [vote.words for vote in votes if (vote.weight > 0) == (accepted > rejected)]
+    return Holding.of(
+        (accepted > rejected) != asked.is_negative, sorted({deciding[0], deciding[-1]})
     )
 
 
-def _pairs(text: str) -> set[str]:
-    return {a + b for a, b in pairwise(text) if "，" not in (a, b)}
-
-
-def _share(pairs: set[str], text: str) -> float:
-    return sum(pair in text for pair in pairs) / len(pairs) if pairs else 1.0
-
-
-def _votes(text: str, section: Span, subject: str, predicate: str) -> Iterator[_Vote]:
-    heard = [*pleas(text, section)]
-    quoted = [Span(*found.span()) for found in _QUOTED.finditer(text, *section)]
-    about = _pairs(subject)
-    for sentence in _SENTENCE.finditer(text, *section):
-        context = text[max(sentence.start() - 100, section.start) : sentence.end()]
-        if (relevance := _share(about, context)) < _LEAST_SUBJECT and len(predicate) < 4 and about:
+def _votes(text: str, section: Span, point: Point) -> Iterator[_Vote]:
+    text = text[: section.start] + _QUOTED.sub(
+        lambda quoted: " " * len(quoted[0]), section.of(text)
+    )
+    is_reported = False
+    statements = [Span(*found.span()) for found in _STATEMENT.finditer(text, *section)]
+    for number, statement in enumerate(statements):
+        context = text[max(statement.start - 80, section.start) : statement.end]
+        if len(point.predicate) < 4 and share(point.subject, context) < _LEAST_SUBJECT:
             continue
-        for clause in _CLAUSE.finditer(text, *sentence.span()):
-            if not (found := _affirms(clause[0], predicate)):
-                continue
-            place, is_affirmed = clause.start() + found[0], found[1]
-            if any(start <= place < end for start, end in quoted):
-                continue
-            weight = (1 if is_affirmed else -1) * (0.5 + relevance)
-            if plea := next((p for p in heard if p.span.start <= place < p.span.end), None):
-                if plea.answer and plea.is_accepted is not None:
-                    yield _Vote(weight if plea.is_accepted else -weight, _ruling(text, plea))
-            elif not _SUPPOSES.search(clause[0]) and not clause[0].endswith("的"):
-                if _NOT_PROVED.search(clause[0], found[0] + 1):
-                    weight = -weight
-                is_conclusion = _CONCLUDES.search(
-                    text, max(clause.start() - 6, sentence.start()), place
-                )
+        # A party's grounds may be listed in several statements.
+        is_reported &= text[statement.start - 1] in "；："
+        own_start = statement.start
+        for clause in _CLAUSE.finditer(text, *statement):
+            words = clause[0].rstrip("。；")
+            if _COURT_TAKES_OVER.search(words) and is_reported:
+                is_reported, own_start = False, clause.start()
+            found = point.in_clause(words)
+            is_reported |= bool(_SOMEONE_SAYS.search(words, 0, found[0] if found else len(words)))
+            if found:
+                place, sign = clause.start() + found[0], 1 if found[1] else -1
+                own = Span(own_start, statement.end)
+                if is_reported or _IS_A_PLEA.search(words, found[0] + 1) or point.is_of_a_ruling:
+                    if not ASKS.search(words):
+                        yield from _ruling(text, place, sign, statements[number:])
+                elif not _SUPPOSES.search(words):
+                    is_failed = re.match(
+                        "不能?成立|不[能予]认定", words[found[0] + len(point.predicate) :]
+                    )
+                    lead = max(clause.start() - 6, statement.start)
+                    weight = (
+                        _CONCLUSIVE
+                        if _CONCLUDES.search(text, lead, place + 1) or sign < 0
+                        else _PASSING
+                    )
+                    yield _Vote(-weight if is_failed else sign * weight, _shown(text, own, place))
+            if _RULING.search(words):  # what follows a ruling is the court's again
+                is_reported = False
+
+
+def _ruling(text: str, place: int, sign: int, statements: Sequence[Span]) -> Iterator[_Vote]:
+    """On what somebody says at a place in the first statement."""
+    for number, statement in enumerate(statements[:_LONGEST_ANSWER]):
+        start = max(statement.start, place + 2)
+        rulings = [*_RULING.finditer(text, start, statement.end)]
+        if number and not rulings and re.match("\\S{0,6}(?:关于|对于)", statement.of(text)):
+            return
+        if (
+            number
+            and rulings
+            and not _IS_A_PLEA.search(text, *statement)
+            and "本院" not in statement.of(text)
+        ):
+            continue
+        if rulings:
+            # A party may itself call something wrong, so the words that close the ruling count.
+            following = _GOES_ON.search(text, rulings[0].end(), statement.end)
+            ruling = [r for r in rulings if not following or r.start() < following.start()][-1]
+            if "部分" not in text[ruling.start() - 6 : ruling.end()]:
+                weight = sign * (_FAR_RULING if number else _CONCLUSIVE)
+                answer = re.compile("经审?[查理]|本院认为").search(text, start, ruling.start())
+                own = Span(answer.start() if answer else statement.start, statement.end)
                 yield _Vote(
-                    weight * (2 if is_conclusion else 1), _own(Span(*sentence.span()), place, heard)
+                    weight if ruling["accepted"] else -weight, _shown(text, own, ruling.start())
                 )
+            return
 
 
-def _affirms(clause: str, predicate: str) -> tuple[int, bool] | None:
-    """Where the clause speaks of it, and whether it affirms it."""
-    opposite = next(
-        (predicate.replace(a, b) for a, b in _OPPOSITES.items() if a in predicate), None
-    )
-    for words, is_same in ((predicate, True), (opposite, False)):
-        pairs = _pairs(words or "")
-        if words and pairs and _share(pairs, clause) >= _LEAST_PREDICATE:
-            if is_same and opposite and _share(_pairs(opposite), clause) > _share(pairs, clause):
-                continue
-            place = (
-                clause.find(words)
-                if words in clause
-                else min(clause.find(p) for p in pairs if p in clause)
-            )
-            is_denied = len(_NEGATION.findall(clause, max(place - 16, 0), place)) % 2 == 1
-            return place, is_denied != is_same
-    return None
+def _shown(text: str, words: Span, place: int) -> Span:
+    """Of a very long sentence, the clauses that lead up to a place, and all that follow it."""
+    if words.end - words.start <= _LONGEST_SHOWN:
+        return words
+    cut = text.find("，", max(words.start, min(words.end - _LONGEST_SHOWN, place - 60)), place)
+    return Span(cut + 1, words.end) if cut > 0 else words
 
 
-def _ruling(text: str, plea: Plea) -> Span:
-    """From the start of the clause in which the court answers."""
-    start, end = plea.answer or plea.span
-    start = (
-        start
-        if text[start - 1] in "，。；" or text[start] in "。；\n"
-        else max(text.rfind("，", plea.span.start, start) + 1, plea.span.start)
-    )
-    return Span(start + (text[start] in "。；\n"), end + (text[end : end + 1] == "。"))
-
-
-def _own(sentence: Span, place: int, heard: Sequence[Plea]) -> Span:
-    """The part of a sentence around a place, up to any plea in it."""
-    start = max([sentence.start, *(p.span.end for p in heard if p.span.end <= place)])
-    return Span(start, min([sentence.end, *(p.span.start for p in heard if p.span.start > place)]))
-
-
-def _nearest(case: Case, point: str) -> list[Span]:
-    """Where no sentence decides it in its own words, the court's that is closest to it."""
-    pairs, section = (
-        _pairs(_NO_VOICE.sub("，", _ASKS.sub("，", point))),
-        case.sections.get("reasoning"),
-    )
-    if not section or not pairs:
-        return []
-    heard = [*pleas(case.text, section)]
+def _nearest(text: str, sections: Sequence[Span], point: str) -> list[Span]:
+    """Where nothing decides it in its own words, the court's statement that is closest to it."""
+    wanted = pairs(re.sub(f"{ASKS.pattern}|[^一-鿿]", "，", point))
     own = [
-        _own(Span(*s.span()), s.end() - 1, heard)
-        for s in _SENTENCE.finditer(case.text, *section)
-        if not any(p.span.start < s.end() - 1 <= p.span.end for p in heard)
-        and not _ASKS.search(s[0])
+        Span(*found.span())
+        for section in sections
+        for found in _STATEMENT.finditer(text, *section)
+        if not (ASKS.search(found[0]) or "规定" in found[0])
+        and (_RULING.search(found[0]) or not _SOMEONE_SAYS.search(found[0]))
     ]
-    best = max(own, key=lambda span: _share(pairs, span.of(case.text)), default=None)
-    return [best] if best and _share(pairs, best.of(case.text)) >= _LEAST_SUBJECT else []
+    best = max(own[::-1], key=lambda span: share(wanted, span.of(text)), default=None)
+    return [best] if wanted and best and share(wanted, best.of(text)) >= _NEAR_ENOUGH else []

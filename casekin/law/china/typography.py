@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from casekin.law.china.characters import plain_characters, simplified, unicode_form
+from casekin.law.china.characters import plain_characters, simplified
 from casekin.law.china.digest import MARKED_HEADING, SECTION_HEADING
 from casekin.law.china.guiding import LABEL, guiding_number
 from casekin.law.china.layout import (
@@ -15,6 +15,7 @@ from casekin.law.china.layout import (
     find_signature,
 )
 from casekin.law.china.numerals import NUMBER
+from casekin.law.unicode import unicode_form
 
 _ASCII_MARK = re.compile(r"[();,:](?!(?<=[0-9][,:])[0-9]|(?<=:)//)")
 _WIDE_MARKS = dict(zip("();,:", "（）；，：", strict=True))

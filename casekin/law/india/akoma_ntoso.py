@@ -25,7 +25,7 @@ def parse_akoma_ntoso(text: str, name: str) -> list[Article]:
         raise InputError(Message("xml_entities", name=name))
     try:
         root = ElementTree.fromstring(text)
-    except ElementTree.ParseError as error:
+    except (ElementTree.ParseError, UnicodeEncodeError) as error:
         raise InputError(Message("broken_xml", name=name, cause=error)) from error
     body = root.find("{*}act/{*}body")
     if body is None:

@@ -153,9 +153,11 @@ def _is_of_opening(line: str) -> bool:
 
 
 def _is_prose(line: str) -> bool:
+    if len(line) > _LONGEST_LINE:
+        return True
     small = sum(word[0].islower() for word in line.split())
     is_sentence = small >= 6 and not _COUNSEL.search(line) and not _DESCRIPTION.search(line)
-    return is_sentence or len(line) > _LONGEST_LINE or bool(_FIRST_WORDS.match(line))
+    return is_sentence or bool(_FIRST_WORDS.match(line))
 
 
 def _is_notation(line: str) -> bool:

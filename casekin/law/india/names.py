@@ -1,7 +1,8 @@
 """The forms in which titles, parties and case numbers are compared."""
 
 import re
-import unicodedata
+
+from casekin.law.unicode import unicode_form
 
 STATES = {
     "up": "uttar pradesh",
@@ -62,7 +63,7 @@ _PROCEEDINGS = {
 
 
 def name_key(name: str) -> str:
-    name = " ".join(unicodedata.normalize("NFKC", name).split())
+    name = " ".join(unicode_form("NFKC", name).split())
     if number := CASE_NUMBER.fullmatch(name.rstrip(".")):
         return f"{_proceeding(number['proceeding'])} {int(number['number'])}/{number['year']}"
     sides = VERSUS.split(name.lower())

@@ -2,11 +2,11 @@
 
 import html
 import re
-import unicodedata
 from collections import defaultdict
 from itertools import pairwise
 
 from casekin.law.india import cover
+from casekin.law.unicode import unicode_form
 
 ABBREVIATIONS = frozenset(
     "ss sec secs art arts cl cls rr vs viz no nos rs mr mrs ms dr smt sri shri sh st km kum m/s "
@@ -83,7 +83,7 @@ def plain_lines(text: str) -> list[str]:
         text = _MISREAD.sub(lambda marks: _MEANT.get(marks[0][-1], marks[0]), text)
     text = _ODD_CHARACTER.sub(lambda odd: _PLAIN.get(odd[0], ""), text)
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
+        text = unicode_form("NFKC", text)
     lines = (" ".join(line.split()) for line in _STAMP.sub("", text).splitlines())
     return [line for line in lines if line and not _PAGE_FURNITURE.fullmatch(line)]
 
