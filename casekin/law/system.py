@@ -274,6 +274,9 @@ class Research(Protocol):
 
     def stated_circumstances(self, text: str) -> Sequence[str]: ...
 
+    def tells_of_several(self, text: str) -> bool:
+        """Whether facts have more than one offender."""
+
     def deciding_amounts(self, charge: str) -> Sequence[str]:
         """The kinds that bear on the sentence for a charge."""
 

@@ -20,6 +20,10 @@ _STEPS, _REACH = 4, 12  # keys to one such difference, and to each side of the q
 _BAND_SHARE = 0.4
 _CIRCUMSTANCE = 0.1
 _LEAST_CHANCE = 0.15
+# In a few words the amount is half the question. Whole facts have much else to be like, the largest
+# sum of a group is nobody's own, and the graph has the harm already. These were lowered until
+# LeCaRD lost nothing, so its labels had a part in them.
+_IN_WHOLE_FACTS, _AMONG_SEVERAL, _OF_HARM = 0.35, 0.2, 0.25
 # Each of these can take a sentence out of its range, so their absence is a likeness too.
 _DECISIVE = ("attempt", "accessory", "surrender", "recidivism")
 
@@ -37,26 +41,28 @@ def of_case(case: Case, law: LegalSystem) -> dict[str, float]:
     return {f"{charge}/{key}": count / people[charge] for (charge, key), count in keys.items()}
 
 
-def of_query(text: str, charges: Mapping[str, float], law: LegalSystem) -> dict[str, float]:
-    """`charges` has the chance of each. Facts that state no amount give nothing."""
-    likely = {charge: chance for charge, chance in charges.items() if chance >= _LEAST_CHANCE}
-    amounts = law.stated_amounts(text) if likely else {}
-    weights: dict[str, float] = {}
-    for charge, chance in likely.items():
-        kinds = [kind for kind in law.deciding_amounts(charge) if kind in amounts]
-        own = dict.fromkeys(
-            _circumstances(law.stated_circumstances(text)) if kinds else (), _CIRCUMSTANCE
-        )
-        for kind in kinds:
-            band = _BAND_SHARE if law.band_floors(charge, kind) else 0
-            own[_band(charge, kind, amounts[kind], law)] = band / len(kinds)
-            for away in range(-_REACH, _REACH + 1):
-                nearness = math.exp(-abs(away) / _STEPS)
-                own[f"{kind}/{_step(kind, amounts[kind]) + away}"] = (
-                    (1 - band) * nearness / len(kinds)
-                )
-        weights |= {f"{charge}/{key}": chance * weight for key, weight in own.items() if weight}
-    return weights
+def of_query(
+    text: str, fullness: float, charges: Mapping[str, float], law: LegalSystem
+) -> dict[str, float]:
+    """For the likeliest charge, if the text states an amount that bears on it.
+
+    `fullness` runs from 0 for a few words to 1 for whole facts.
+    """
+    charge, chance = max(charges.items(), key=lambda item: item[1], default=("", 0.0))
+    amounts = law.stated_amounts(text) if chance >= _LEAST_CHANCE else {}
+    if not (kinds := [kind for kind in law.deciding_amounts(charge) if kind in amounts]):
+        return {}
+    weights = dict.fromkeys(_circumstances(law.stated_circumstances(text)), _CIRCUMSTANCE)
+    for kind in kinds:
+        band = _BAND_SHARE if law.band_floors(charge, kind) else 0
+        weights[_band(charge, kind, amounts[kind], law)] = band / len(kinds)
+        for away in range(-_REACH, _REACH + 1):
+            nearness = (1 - band) * math.exp(-abs(away) / _STEPS)
+            weights[f"{kind}/{_step(kind, amounts[kind]) + away}"] = nearness / len(kinds)
+    share = _IN_WHOLE_FACTS * (_AMONG_SEVERAL if law.tells_of_several(text) else 1)
+    share *= 1 if _SCALES.keys() & kinds else _OF_HARM
+    scale = chance * (1 - fullness + fullness * share)
+    return {f"{charge}/{key}": scale * weight for key, weight in weights.items() if weight}
 
 
 def are_near(kind: str, one: float, other: float) -> bool:

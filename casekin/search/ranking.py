@@ -82,7 +82,8 @@ class Ranker:
             signals["cited"] = np.array([cited.get(own, 0) for own in found.ids], np.float32)
         if "verbatim" in weights:
             signals["verbatim"] = self.fusion.verbatim(signals["bm25"])
-        is_sought = signals["name"] + signals.get("verbatim", 0) > 0
+        # One that is asked for by name, or is quoted at length, keeps its place.
+        is_sought = signals["name"] + weights.get("verbatim", 0) * signals.get("verbatim", 0) >= 1
         procedural = {*compress(found.ids, (found.fields[STAGE] > 0) & ~is_sought)}
         texts = dict(zip(found.ids, found.fingerprints, strict=True))
         return self._fused(found.ids, signals, procedural), texts, procedural

@@ -183,7 +183,9 @@ class Searcher:
             tuple(notes),
             reading,
             asked,
-            sentencing.of_query(text.text, charges, law),
+            sentencing.of_query(
+                text.text, min(1, len(text.terms) / WHOLE_FACTS_WORDS), charges, law
+            ),
         )
 
     def extraction(self, case: Case) -> Extraction:

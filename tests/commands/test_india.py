@@ -97,7 +97,7 @@ def test_a_precedent_gains_from_the_cases_that_cite_it(indian):
 
 def test_eval_aila_aligns_statutes_by_their_text(run, indian, tmp_path):
     right = indian.rank("cattle").ids[0]
-    queries = "AILA_Q1||A cheque bounced.\r\nAILA_Q11||The boatman drowned the cattle.\r\n"
+    queries = "AILA_Q1||A cheque bounced.\r\nAILA_Q11||A boatman overloaded it. The cattle drowned, and the drowned cattle were buried.\r\n"
     write(tmp_path, "aila/Query_doc.txt", queries)
     cases = (f"AILA_Q11 Q0 {case} {int(case == right)}" for case in indian.ids())
     write(tmp_path, "aila/relevance_judgments_priorcases.txt", "\n".join(cases))

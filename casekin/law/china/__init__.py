@@ -3,7 +3,12 @@
 from casekin.core.messages import Language, Message
 from casekin.law.china.acts import deciding_provisions, role
 from casekin.law.china.amounts import deciding_amounts
-from casekin.law.china.bands import band_floors, stated_amounts, stated_circumstances
+from casekin.law.china.bands import (
+    band_floors,
+    stated_amounts,
+    stated_circumstances,
+    tells_of_several,
+)
 from casekin.law.china.causes import cause_ancestors, cause_tree
 from casekin.law.china.charges import charges_under, defining_provision
 from casekin.law.china.citations import (
@@ -77,7 +82,7 @@ WEIGHTS = FusionWeights(
     full_facts_graph=0.75,
     verbatim=20.0,
     passage=4.0,
-    amounts=0.5,
+    amounts=1.0,
     civil_quotation=0.4,
     criminal_quotation=0.48,
 )

@@ -1,5 +1,7 @@
 """The amounts at which an offence's range of sentences changes, and what facts state of them."""
 
+import re
+
 from casekin.core.records import Span
 from casekin.law.china.amounts import find_amounts
 from casekin.law.china.charges import defining_provision
@@ -47,3 +49,7 @@ def stated_amounts(text: str) -> dict[str, float]:
 
 def stated_circumstances(text: str) -> list[str]:
     return [name for name, _ in find_circumstances(text, Span(0, len(text)))]
+
+
+def tells_of_several(text: str) -> bool:
+    return bool(re.search("被告人[^，。；、]{2,4}、|[二两三四五各]名?被告人|伙同|纠集|结伙", text))

@@ -38,6 +38,7 @@ from casekin.law.india.research import (
     point_asked,
     stated_amounts,
     stated_circumstances,
+    tells_of_several,
 )
 from casekin.law.india.statutes import division_kind, parse_statute
 from casekin.law.india.succession import (

@@ -65,6 +65,10 @@ def stated_circumstances(text: str) -> list[str]:
     return []
 
 
+def tells_of_several(text: str) -> bool:
+    return False
+
+
 def deciding_amounts(charge: str) -> list[str]:
     return []
 
