@@ -23,7 +23,7 @@ _LEAST_CHANCE = 0.15
 # In a few words the amount is half the question. Whole facts have much else to be like, the largest
 # sum of a group is nobody's own, and the graph has the harm already. These were lowered until
 # LeCaRD lost nothing, so its labels had a part in them.
-_IN_WHOLE_FACTS, _AMONG_SEVERAL, _OF_HARM = 0.35, 0.2, 0.25
+_IN_WHOLE_FACTS, _AMONG_SEVERAL, _OF_HARM = 0.25, 0.2, 0.25
 # Each of these can take a sentence out of its range, so their absence is a likeness too.
 _DECISIVE = ("attempt", "accessory", "surrender", "recidivism")
 

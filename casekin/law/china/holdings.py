@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from casekin.core.records import Case, Holding, Span
-from casekin.law.china.points import ASKS, Point, pairs, share
+from casekin.law.china.points import ASKS, Point, Use, pairs, share
 
 _STATEMENT = re.compile(r"[^。；\n]+[。；]?")
 _CLAUSE = re.compile(r"[^，：]+")
@@ -17,7 +17,7 @@ _QUOTED = re.compile(
     "“[^“”]{12,900}”|规定[：，](?!本院|判决)[^。]{0,60}?的，[^。]{0,400}|规定：[^。]{0,400}|《[^《》]{0,80}》"
 )
 _SUPPOSES = re.compile(
-    f"{ASKS.pattern}|如果|即[使便]|假[如设使]|倘若|^[如若则]|只[有要]|是指|所谓|焦点|要件|条件|前提|才能|不仅|[必需]须?具备|的$|^关于[^主提]*问题"
+    f"{ASKS.pattern}|如果|即[使便]|假[如设使]|倘若|^[如若则]|只[有要]|是指|^指|除非|[条款]的?规定(?!的)|所谓|焦点|要件(?:[是为：]|包括)|条件(?:[是为：]|包括)|前提|才能|不仅|[必需]须?具备|(?<![目标])的$|^关于[^主提]*问题"
 )
 _COURT_TAKES_OVER = re.compile(
     "经审?[查理](?!属实|明的)|本院(?:经审[理查])?认为|本案中|事实上|^(?:但是?|然而?|故|因此|综上|因|由于|鉴于|而)"
@@ -38,9 +38,23 @@ _RULING = re.compile(
     re.VERBOSE,
 )
 _GOES_ON = re.compile(f"但|{_SOMEONE_SAYS.pattern}")
-_CONCLUDES = re.compile("故|因此|综上|据此|所以|可见|认定|构成|属于?|系|应当?|本院")
+_OPENS = re.compile("故|因此|综上|据此|所以|可见|由此")
+_CONCLUDES = re.compile("认定|构成|属于?|[系是为有应已不未无]|存在|符合|予以")
+_APPLIES = re.compile("本案|故|因此|综上|据此|所以|现|经查|[原被]告|上诉人|申请人")
+_FAILS = re.compile(".{0,2}(?:不能?成立|不[能予]认定)")
+# The predicate closes its clause, or nearly. Otherwise it only names something else.
+_ENDS = re.compile(
+    """.{0,3}$ | [^，]{0,14}?(?:情[形节]|行为|[条要]件|责任|权益|论处|为由|并?无不当|不当|有误
+    |正确|[依根证]据|成立|主张|理由|意见
+      | 请求|抗辩|辩解|[0-9]+元) | [、及和]""",
+    re.VERBOSE,
+)
+_DEFINES = re.compile("，(?:是?指|是[为在])")
+_FINDS = re.compile("认定|构成|属于|存在|符合|享有")
+_NAMES = re.compile("的?(?:构成要件[是为]|前提|行使|期[限间]|时间|纠纷)|，?指")
+_LINK_REACH = 14
 _LONGEST_ANSWER = 8  # statements between a plea and the ruling on it
-_LEAST_SUBJECT, _NEAR_ENOUGH = 0.3, 0.4  # shares of their pairs of characters
+_LEAST_SUBJECT, _NEAR_ENOUGH = 0.4, 0.4  # shares of their pairs of characters
 _CONCLUSIVE, _PASSING, _FAR_RULING = 3.0, 1.0, 1.0
 _CLEAR_MAJORITY = 2.0
 _LONGEST_SHOWN = 260
@@ -67,43 +81,47 @@ def holding(case: Case, point: str) -> Holding:
 
 
 def _votes(text: str, section: Span, point: Point) -> Iterator[_Vote]:
-    text = text[: section.start] + _QUOTED.sub(
-        lambda quoted: " " * len(quoted[0]), section.of(text)
-    )
-    is_reported = False
+    unquoted = _QUOTED.sub(lambda quoted: " " * len(quoted[0]), section.of(text))
+    text, is_reported = text[: section.start] + unquoted, False
     statements = [Span(*found.span()) for found in _STATEMENT.finditer(text, *section)]
     for number, statement in enumerate(statements):
-        context = text[max(statement.start - 80, section.start) : statement.end]
-        if len(point.predicate) < 4 and share(point.subject, context) < _LEAST_SUBJECT:
-            continue
         # A party's grounds may be listed in several statements.
         is_reported &= text[statement.start - 1] in "；："
-        own_start = statement.start
+        own_start, is_rule = statement.start, False
         for clause in _CLAUSE.finditer(text, *statement):
             words = clause[0].rstrip("。；")
-            if _COURT_TAKES_OVER.search(words) and is_reported:
+            if is_reported and _COURT_TAKES_OVER.search(words):
                 is_reported, own_start = False, clause.start()
-            found = point.in_clause(words)
-            is_reported |= bool(_SOMEONE_SAYS.search(words, 0, found[0] if found else len(words)))
-            if found:
-                place, sign = clause.start() + found[0], 1 if found[1] else -1
-                own = Span(own_start, statement.end)
-                if is_reported or _IS_A_PLEA.search(words, found[0] + 1) or point.is_of_a_ruling:
-                    if not ASKS.search(words):
-                        yield from _ruling(text, place, sign, statements[number:])
-                elif not _SUPPOSES.search(words):
-                    is_failed = re.match(
-                        "不能?成立|不[能予]认定", words[found[0] + len(point.predicate) :]
-                    )
-                    lead = max(clause.start() - 6, statement.start)
-                    weight = (
-                        _CONCLUSIVE
-                        if _CONCLUDES.search(text, lead, place + 1) or sign < 0
-                        else _PASSING
-                    )
-                    yield _Vote(-weight if is_failed else sign * weight, _shown(text, own, place))
+            use = point.in_clause(words)
+            is_reported |= bool(_SOMEONE_SAYS.search(words, 0, use.start if use else len(words)))
+            is_rule = bool(_SUPPOSES.search(words)) or (is_rule and not _APPLIES.search(words))
+            is_rule |= bool(_DEFINES.match(text, clause.end()))
+            about = text[max(clause.start() - 25, statement.start) : clause.end()]
+            is_meant = len(point.predicate) > 3 or share(point.subject, about) >= _LEAST_SUBJECT
+            if use and is_meant and not ASKS.search(words) and _is_said(words, use):
+                place, sign = clause.start() + use.start, 1 if use.is_affirmed else -1
+                if is_reported or _IS_A_PLEA.search(words, use.end) or point.is_of_a_ruling:
+                    yield from _ruling(text, place, sign, statements[number:])
+                elif not is_rule and (weight := _asserted(words, use)):
+                    yield _Vote(weight, _shown(text, Span(own_start, statement.end), place))
             if _RULING.search(words):  # what follows a ruling is the court's again
                 is_reported = False
+
+
+def _is_said(clause: str, use: Use) -> bool:
+    """And is not only part of another thing's name."""
+    is_found = _FINDS.search(clause, max(use.start - _LINK_REACH, 0), use.start)
+    return not _NAMES.match(clause, use.end) and bool(is_found or _ENDS.match(clause, use.end))
+
+
+def _asserted(clause: str, use: Use) -> float:
+    """A conclusion weighs most. Words that are only used in passing assert nothing."""
+    sign = 1 if use.is_affirmed != bool(_FAILS.match(clause, use.end)) else -1
+    if _CONCLUDES.search(clause, max(use.start - _LINK_REACH, 0), use.start + 1) or _OPENS.match(
+        clause
+    ):
+        return sign * _CONCLUSIVE
+    return sign * _PASSING if use.end >= len(clause) - 2 or sign < 0 else 0
 
 
 def _ruling(text: str, place: int, sign: int, statements: Sequence[Span]) -> Iterator[_Vote]:

@@ -14,7 +14,7 @@ ASKS = re.compile("是否|能否|可否|应否|有无|是不是|能不能|算不
 # Words that any point may have between its subject and what is said of it.
 _LINKS = re.compile(
     "^(?:应当|应该|需要|必须|能够|可以|已经|依法|仍然|构成|属于|存在|具有|具备|认定为?|视为|得到|获得|予以|法院|因此"
-    "|[应可需能已仍属是系为算予的，]|有(?![效权误过]))+(?=..)"
+    "|[应可需能已仍属是系为算予的，]|有(?![效权误])|享有)+(?=..)"
 )
 _TO_WHOM = re.compile(
     "^(?:[向对就为在因与由]|基于)[^，]{1,30}?(?=承担|支付|赔偿|返还|主张|行使|退还|履行|进行|享有|给付|偿还|而)而?"
@@ -31,6 +31,7 @@ _A_PLEA = re.compile("(?:的?(?:诉讼)?(?:请求|主张|理由|抗辩|意见))$
 _SAME = {
     "过高": "过分高于|(?:予以|应予?|依法|酌情|进行)调[整低减]|调整为|[调酌]减",
     "超过诉讼时效": "[已未]过诉讼时效|超[出过]了?[^，]{0,8}时效|时效(?:期间)?[^，]{0,3}届满",
+    "优先受偿权": "优先受偿",
     "十倍赔偿": "(?:十|10)倍",
     "三倍赔偿": "[三3]倍",
     "有效": "具有法律效力",
@@ -48,7 +49,12 @@ _NEGATION = re.compile(
     "(?<!不得)不(?![当动良仅但论管同特正安知]|得不|合[格理]|符合食品)|未(?![遂成来经])|[无没](?![论效偿证限期权])|并非|而非|难以|缺乏|否认"
 )
 _LEAST_SHARE = 0.65  # of a predicate's pairs of characters
-_NEGATION_REACH = 30
+
+
+class Use(NamedTuple):
+    start: int
+    end: int
+    is_affirmed: bool
 
 
 class Point(NamedTuple):
@@ -78,7 +84,7 @@ class Point(NamedTuple):
             subject, predicate = "", _core(claim)
         return cls(pairs(_ANYONE.sub("，", subject)), predicate, is_negative, is_of_a_ruling)
 
-    def in_clause(self, clause: str) -> tuple[int, bool] | None:
+    def in_clause(self, clause: str) -> Use | None:
         """Where it speaks of the predicate, and whether it affirms it."""
         wordings = [(self.predicate, True)]
         wordings += [
@@ -87,17 +93,19 @@ class Point(NamedTuple):
             if a in self.predicate
         ]
         words, is_same = max(wordings, key=lambda own: share(pairs(own[0]), clause))
-        wanted, place = pairs(words), clause.find(words)
+        wanted, place = pairs(words), clause.rfind(words)
+        end = place + len(words)
         if place < 0 and wanted and share(wanted, clause) >= _LEAST_SHARE:
-            place = min(clause.find(pair) for pair in wanted if pair in clause)
+            places = [clause.rfind(pair) for pair in wanted if pair in clause]
+            end = max(places) + 2
+            place = min(own for own in places if own >= end - 2 * len(words))
         if place < 0 and (other := re.search(_SAME.get(self.predicate, "(?!)"), clause)):
-            place, is_same = other.start() + other[0].startswith("未"), True
+            place, end, is_same = other.start() + other[0].startswith("未"), len(clause), True
         if place < 0 or not words:
             return None
-        denials = _NEGATION.finditer(clause, max(place - _NEGATION_REACH, 0))
-        # In 自首不成立 the denial comes after.
+        denials = [*_NEGATION.finditer(clause)]
         is_denied = sum(found.start() < place for found in denials) % 2 == 1
-        return place, is_denied != is_same
+        return Use(place, end, is_denied != is_same)
 
 
 def _core(predicate: str) -> str:
