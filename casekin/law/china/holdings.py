@@ -17,13 +17,13 @@ _QUOTED = re.compile(
     "“[^“”]{12,900}”|规定[：，](?!本院|判决)[^。]{0,60}?的，[^。]{0,400}|规定：[^。]{0,400}|《[^《》]{0,80}》"
 )
 _SUPPOSES = re.compile(
-    f"{ASKS.pattern}|如果|即[使便]|假[如设使]|倘若|^[如若则]|只[有要]|是指|^指|除非|[条款]的?规定(?!的)|所谓|焦点|要件(?:[是为：]|包括)|条件(?:[是为：]|包括)|前提|才能|不仅|[必需]须?具备|(?<![目标])的$|^关于[^主提]*问题"
+    f"{ASKS.pattern}|如果|即[使便]|假[如设使]|倘若|^[如若则]|只[有要]|是指|^指|的[属是应即]|应当?(?:同时)?(?:具备|满足)|除非|[条款]的?规定(?!的)|所谓|焦点|要件(?:[是为：]|包括)|条件(?:[是为：]|包括)|前提|才能|不仅|[必需]须?具备|(?<![目标])的$|^关于[^主提]*问题"
 )
 _COURT_TAKES_OVER = re.compile(
     "经审?[查理](?!属实|明的)|本院(?:经审[理查])?认为|本案中|事实上|^(?:但是?|然而?|故|因此|综上|因|由于|鉴于|而)"
 )
 _SOMEONE_SAYS = re.compile(
-    "主张|提出|所提|辩[称解]|抗辩|[诉述]称|要求|请求|诉请|关于|辩护人|指控|(?<!本院)(?<!理)(?<!查)(?<!庭)认为|(?:[一二原]审|原判)[^，]{0,8}认定"
+    "主张|提出|所提|辩[称解]|抗辩|(?<![名简下统对])称|要求|请求|诉请|关于|辩护人|指控|(?<!本院)(?<!理)(?<!查)(?<!庭)认为|(?:[一二原]审|原判)[^，]{0,8}认定"
 )
 _IS_A_PLEA = re.compile(
     "的?(?:上诉|再审|诉讼|辩护|抗辩|答辩|申诉|抗诉)?(?:主张|理由|意见|请求|诉请|抗辩|辩解|观点)"
@@ -46,12 +46,14 @@ _FAILS = re.compile(".{0,2}(?:不能?成立|不[能予]认定)")
 _ENDS = re.compile(
     """.{0,3}$ | [^，]{0,14}?(?:情[形节]|行为|[条要]件|责任|权益|论处|为由|并?无不当|不当|有误
     |正确|[依根证]据|成立|主张|理由|意见
-      | 请求|抗辩|辩解|[0-9]+元) | [、及和]""",
+      | 请求|抗辩|辩解|[0-9]+元)""",
     re.VERBOSE,
 )
 _DEFINES = re.compile("，(?:是?指|是[为在])")
 _FINDS = re.compile("认定|构成|属于|存在|符合|享有")
-_NAMES = re.compile("的?(?:构成要件[是为]|前提|行使|期[限间]|时间|纠纷)|，?指")
+_NAMES = re.compile(
+    "的?(?:构成要件[是为]|前提|行使|期[限间]|时间|纠纷)|，?指|金|是[在指为]|.{0,8}[两二三]种"
+)
 _LINK_REACH = 14
 _LONGEST_ANSWER = 8  # statements between a plea and the ruling on it
 _LEAST_SUBJECT, _NEAR_ENOUGH = 0.4, 0.4  # shares of their pairs of characters
@@ -75,9 +77,8 @@ def holding(case: Case, point: str) -> Holding:
         last = {vote.weight > 0: vote.words for vote in votes}
         return Holding.of(None, sorted({*last.values()}) or _nearest(text, sections, point))
     deciding = [vote.words for vote in votes if (vote.weight > 0) == (accepted > rejected)]
-    return Holding.of(
-        (accepted > rejected) != asked.is_negative, sorted({deciding[0], deciding[-1]})
-    )
+    shown = {words.end: words for words in (deciding[-1], deciding[0])}
+    return Holding.of((accepted > rejected) != asked.is_negative, sorted(shown.values()))
 
 
 def _votes(text: str, section: Span, point: Point) -> Iterator[_Vote]:
@@ -117,9 +118,9 @@ def _is_said(clause: str, use: Use) -> bool:
 def _asserted(clause: str, use: Use) -> float:
     """A conclusion weighs most. Words that are only used in passing assert nothing."""
     sign = 1 if use.is_affirmed != bool(_FAILS.match(clause, use.end)) else -1
-    if _CONCLUDES.search(clause, max(use.start - _LINK_REACH, 0), use.start + 1) or _OPENS.match(
-        clause
-    ):
+    if _OPENS.match(clause):
+        return 2 * sign * _CONCLUSIVE
+    if _CONCLUDES.search(clause, max(use.start - _LINK_REACH, 0), use.start + 1):
         return sign * _CONCLUSIVE
     return sign * _PASSING if use.end >= len(clause) - 2 or sign < 0 else 0
 
@@ -142,6 +143,9 @@ def _ruling(text: str, place: int, sign: int, statements: Sequence[Span]) -> Ite
             # A party may itself call something wrong, so the words that close the ruling count.
             following = _GOES_ON.search(text, rulings[0].end(), statement.end)
             ruling = [r for r in rulings if not following or r.start() < following.start()][-1]
+            ruling = (
+                rulings[0] if re.search("正确|无不", rulings[0][0]) else ruling
+            )  # of the court below
             if "部分" not in text[ruling.start() - 6 : ruling.end()]:
                 weight = sign * (_FAR_RULING if number else _CONCLUSIVE)
                 answer = re.compile("经审?[查理]|本院认为").search(text, start, ruling.start())

@@ -32,6 +32,7 @@ _SAME = {
     "过高": "过分高于|(?:予以|应予?|依法|酌情|进行)调[整低减]|调整为|[调酌]减",
     "超过诉讼时效": "[已未]过诉讼时效|超[出过]了?[^，]{0,8}时效|时效(?:期间)?[^，]{0,3}届满",
     "优先受偿权": "优先受偿",
+    "债务加入": "债的加入",
     "十倍赔偿": "(?:十|10)倍",
     "三倍赔偿": "[三3]倍",
     "有效": "具有法律效力",
@@ -42,11 +43,12 @@ _OPPOSITES = {
     "合法": "违法",
     "违法": "合法",
     "有权": "无权",
+    "无权": "有权",
     "既遂": "未遂",
     "未遂": "既遂",
 }
 _NEGATION = re.compile(
-    "(?<!不得)不(?![当动良仅但论管同特正安知]|得不|合[格理]|符合食品)|未(?![遂成来经])|[无没](?![论效偿证限期权])|并非|而非|难以|缺乏|否认"
+    "(?<!不得)不(?![当动良仅但论管同特正安知]|得不|合[格理]|符合食品)|未(?![遂成来经])|[无没](?![论效偿证限期权])|并非|非(?=属)|难也|而非|难以|缺乏|否认"
 )
 _LEAST_SHARE = 0.65  # of a predicate's pairs of characters
 
@@ -99,6 +101,8 @@ class Point(NamedTuple):
             places = [clause.rfind(pair) for pair in wanted if pair in clause]
             end = max(places) + 2
             place = min(own for own in places if own >= end - 2 * len(words))
+            is_together = share(wanted, clause[place:end]) >= _LEAST_SHARE
+            place = place if is_together and words[-2:] in clause[place:] else -1
         if place < 0 and (other := re.search(_SAME.get(self.predicate, "(?!)"), clause)):
             place, end, is_same = other.start() + other[0].startswith("未"), len(clause), True
         if place < 0 or not words:
