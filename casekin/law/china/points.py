@@ -107,8 +107,9 @@ class Point(NamedTuple):
             place, end, is_same = other.start() + other[0].startswith("未"), len(clause), True
         if place < 0 or not words:
             return None
+        is_prefixed = bool(re.search("(?<![并而])非$", clause[:place]))  # 非国家工作人员
         denials = [*_NEGATION.finditer(clause)]
-        is_denied = sum(found.start() < place for found in denials) % 2 == 1
+        is_denied = (sum(found.start() < place for found in denials) + is_prefixed) % 2 == 1
         return Use(place, end, is_denied != is_same)
 
 
