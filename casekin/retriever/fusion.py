@@ -19,6 +19,8 @@ from casekin.retriever.graph import QueryLaw
 _CORRECTED_GRAPH_WEIGHT = 2.0
 # A point of law that the lawyer names counts as much as the words of all the facts.
 _ISSUE_WEIGHT = 1.0
+_PROCEDURAL_SHARE = 0.5
+_QUESTION_GRAPH_WEIGHT = 0.5  # tuned on finding the cases that cite a STARD question's articles
 _QUESTION_ISSUE_WEIGHT = 0.5  # tuned on benchmarks/own_issue.py
 # More than all the others can add up to: a case that is asked for by name comes first.
 _NAME_WEIGHT = 3.0
@@ -37,7 +39,7 @@ class Fusion:
     weights: Mapping[str, float]  # by signal, in the order in which signals are shown
     ceiling: float  # of BM25
     quotation_threshold: float  # the share of that ceiling above which a case is being quoted
-    procedural_share: float = 0.5  # of its score, that a ruling on procedure keeps
+    procedural_share: float  # of its score, that a ruling on procedure keeps
 
     @classmethod
     def of(
@@ -52,6 +54,8 @@ class Fusion:
         graph, verbatim = usual.graph, 0.0
         if query_law.assumed or query_law.excluded:
             graph = _CORRECTED_GRAPH_WEIGHT
+        elif form.is_question and usual.passage:
+            graph = _QUESTION_GRAPH_WEIGHT  # and a passage finds whatever the question quotes
         else:
             fullness = min(1, form.words / WHOLE_FACTS_WORDS) ** 2
             graph += 0 if query_law.is_civil else usual.full_facts_graph * fullness
@@ -75,7 +79,7 @@ class Fusion:
             weights["verbatim"] = verbatim
         weights["name"] = _NAME_WEIGHT + verbatim + passage + amounts
         threshold = usual.civil_quotation if query_law.is_civil else usual.criminal_quotation
-        return cls(weights, ceilings["bm25"], threshold)
+        return cls(weights, ceilings["bm25"], threshold, _PROCEDURAL_SHARE if is_joined else 1.0)
 
     def verbatim(self, bm25: Floats) -> Floats:
         """By how much a case's share of the query's words exceeds that of a merely similar one."""

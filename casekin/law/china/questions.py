@@ -13,7 +13,9 @@ _PROCEDURE = re.compile(
     "|送达|回避|中止|终结|再审|发回|程序|执行|起诉期限|立案|裁定"
 )
 _UNDECIDED = (None, "withdrawn", "remanded", "retrial ordered")
-_ON_PROCEDURE = re.compile("管辖|不予受理|驳回[^。；]{0,60}起诉|保全|中止|终结")
+_ON_PROCEDURE = re.compile("管辖|保全|中止|终结")
+_NOT_HEARD = re.compile("不予受理|驳回[^。；]{0,60}起诉")
+_REASONED = 400  # characters
 
 
 def is_question(text: str) -> bool:
@@ -33,6 +35,9 @@ def is_procedural(case: Case) -> bool:
     """A ruling that refuses a retrial, or dismisses a criminal appeal, weighs the merits."""
     if case.form not in ("ruling", "notice") or case.authority:
         return False
-    opening = case.section("verdict")[:200] + case.section("reasoning")[:120] + case.title
-    is_about = case.kind != "criminal" and bool(_ON_PROCEDURE.search(opening))
-    return is_about or case.outcome in _UNDECIDED
+    verdict, reasoning = case.section("verdict")[:200], case.section("reasoning")
+    if case.kind != "criminal" and _ON_PROCEDURE.search(verdict + reasoning[:120] + case.title):
+        return True
+    # One that sends a case back, or will not hear it, may well decide a point of law on the way.
+    is_undecided = case.outcome in _UNDECIDED or bool(_NOT_HEARD.search(verdict))
+    return is_undecided and len(reasoning) < _REASONED
