@@ -169,8 +169,9 @@ def _recited(
     by_section = []
     for section in ("parties", "history", "facts", "reasoning"):
         found: list[Disposition] = []
-        runs = [*_recitals(text, sections.get(section, Span(0, 0)))]
-        for span in [span for span, is_announced in runs if is_announced] or [s for s, _ in runs]:
+        runs = _recitals(text, sections.get(section, Span(0, 0)))
+        # The last word on each defendant counts, so one that is announced as a judgment comes last.
+        for span, _ in sorted(runs, key=lambda run: run[1] != is_first_meant):
             known = {*names, *accused.defendants_named(text, span, listed)}
             given = _by_person(_named(dispositions(text, span, known), listed), ())
             found += [one for one in given if one.name and (one.convictions or one.is_acquitted)]

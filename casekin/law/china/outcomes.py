@@ -46,7 +46,7 @@ _VARIED = re.compile(r"变更[^。；，]{0,80}?(?:判决|裁定|原判|项)|变
 _REST_UPHELD = re.compile("维持[^。；]{0,60}其[余他它]")
 _AFFIRMED = re.compile(r"维持|驳回[^。；]{0,40}?[上抗]诉|^(?:依法)?核准|[、\n]核准")
 _CLAIM_REJECTED = re.compile(
-    r"""驳回(?![^。；]{0,8}反诉|[^。；]{0,60}(?:(?:[上抗]诉|再审|反诉)(?:请求|申请|$)|管辖))
+    r"""驳回(?![^。；]{0,8}反诉(?!被告)|[^。；]{0,60}(?:(?:[上抗]诉|再审|反诉)(?:请求|申请|$)|管辖))
       [^。；]{0,200}?(?:诉讼请求|诉请|诉求|请求|起诉|申请)
     | 不予(?:受理|立案) | 不准予?(?:强制)?执行 | 不[准予][^。；]{0,30}离婚 | [请诉]求，?不予支持""",
     re.VERBOSE,
@@ -79,7 +79,7 @@ _RECITAL_ENDS = re.compile("[^。]{0,60}(?:不服|上诉请求|上诉称|宣判�
 def outcome(verdict: str, kind: str | None, procedure: str | None) -> str | None:
     verdict = _operative(verdict)
     is_review = procedure in REVIEWING or (
-        procedure != "first instance" and _REVIEWS.match(verdict)
+        (_REFUSED if procedure == "first instance" else _REVIEWS).match(verdict)
     )
     # A criminal retrial at first instance may simply give a new verdict.
     if is_review and ((result := _of_review(verdict)) or kind != "criminal"):

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from casekin.core.records import RESULTS, Defendant, Mention, Sentence, Span
+from casekin.core.records import RESULTS, Conviction, Defendant, Mention, Sentence, Span
 from casekin.law.china import outcomes
 from casekin.law.china.charges import found_proved, named_charges
 from casekin.law.china.circumstances import with_findings
@@ -15,7 +16,8 @@ from casekin.law.china.rulings import rulings
 _NOWHERE = Span(0, 0)
 # A digest tells who gave the verdict, and when, before it gives it.
 _TOLD = re.compile(
-    r"(?:(?!撤销|维持|判处|核准)[^。]){0,160}?(?:作出|以)[^。，]{0,70}?(?:判决|裁定)书?[：，。]\n?(?=.)"
+    r"(?:判决|裁判)结果\n|(?=[^。]{0,160}?院)(?:(?!撤销|维持|判处|核准|驳回|被告|罪)[^。]){0,160}?"
+    r"(?:作出|以)[^。，罪]{0,70}?(?:判决|裁定)书?[：，。]\n?(?=.)"
 )
 _SENTENCE_ALONE = re.compile("的(?:量刑|刑罚)部分")
 
@@ -51,11 +53,22 @@ def read_verdict(
             outcome, outcome if is_first else outcomes.claim_result(text, sections, outcome)
         )
     defendants, indicted = read_defendants(text, sections, outcome)
+    charges = _charges(text, sections, defendants, indicted)
+    if len(named := {charge.value for charge in charges}) == 1:
+        defendants = [_of_the_only_charge(one, *named) for one in defendants]
     defendants = with_findings(defendants, text, sections)
     results = {defendant.result for defendant in defendants}
     result = next((name for name in ("convicted", "acquitted") if name in results), None)
-    charges = _charges(text, sections, defendants, indicted)
+    if outcome is None and not any(one.is_recited for one in defendants):
+        outcome = result
     return Verdict(outcome, result, tuple(defendants), tuple(charges), tuple(indicted))
+
+
+def _of_the_only_charge(one: Defendant, charge: str) -> Defendant:
+    """A digest may name the charge in one sentence, and pass sentence in the next."""
+    if one.result != "convicted" or one.convictions:
+        return one
+    return replace(one, convictions=(Conviction(charge, one.sentence, one.fine),))
 
 
 def _charges(
