@@ -1,6 +1,6 @@
-"""Seeded samples of issues, outcomes, instance links and successors, to be read and judged.
+"""Seeded samples of issues, outcomes and instance links, to be read and judged.
 
-python -m benchmarks.citing_sample LIBRARY issues | outcomes | instances | successors
+python -m benchmarks.citing_sample LIBRARY issues | outcomes | instances
 """
 
 import random
@@ -9,7 +9,6 @@ import sys
 from collections import Counter
 
 from casekin import Case, Library
-from casekin.law import china
 
 SIZE = 50
 
@@ -57,25 +56,7 @@ def instances(library: Library, cases: list[Case]) -> None:
             print("   ", effects.get(key), line(case.text[max(start - 18, 0) : end + 8]))
 
 
-def successors(library: Library, cases: list[Case]) -> None:
-    cited = Counter(c.provision for case in cases for c in case.citations)
-    links = {old: library.successors(old) for old in cited}
-    found = [(old, link) for old in sorted(links, key=str) for link in links[old]]
-    print(Counter(link.origin for _, link in found))
-    quoted = {old: quote for case in cases for old, quote in china.quotations(case)}
-    for old, link in sample(found):
-        print(
-            old,
-            "→",
-            link.provision,
-            link.origin,
-            line(quoted.get(old, "")[:60]),
-            "|",
-            line((link.text or "")[:70]),
-        )
-
-
 if __name__ == "__main__":
     with Library.open(sys.argv[1]) as opened:
-        parts = {part.__name__: part for part in (issues, outcomes, instances, successors)}
+        parts = {part.__name__: part for part in (issues, outcomes, instances)}
         parts[sys.argv[2]](opened, list(opened.cases()))

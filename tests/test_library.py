@@ -25,7 +25,7 @@ def test_a_hit_explains_itself(demo):
     assert hit.title.startswith("赵某岚危险驾驶")
     assert hit.passage.text == hit.case.text[hit.passage.start : hit.passage.end]
     assert (hit.passage.section, "追尾" in hit.passage.text) == ("facts", True)
-    assert {"provision", "charge", "path", "elements", "words", "signals"} == {
+    assert {"provision", "charge", "amounts", "path", "elements", "words", "signals"} == {
         reason.kind for reason in hit.reasons
     }
 

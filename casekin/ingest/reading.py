@@ -1,5 +1,6 @@
 """Read a file as judgments, as one query, or as many queries."""
 
+import logging
 import re
 import threading
 from collections.abc import Iterator
@@ -55,7 +56,7 @@ def _documents(file: File, columns: Columns) -> Iterator[Document | Outcome]:
 
 
 def read_one_text(path: Path) -> str:
-    """The text of a file that holds a single document, in any format."""
+    """The text of a file that holds a single document, in any format. Its notes are logged."""
     with _READERS, closing(read_files(_first_documents, [file_at(path)])) as documents:
         found = [document for _, document in islice(documents, 2)]
     if len(found) > 1 or isinstance(found[0], Outcome):
@@ -65,6 +66,8 @@ def read_one_text(path: Path) -> str:
             else Message("several_documents")
         )
         raise InputError(Message("at", place=path, cause=cause)) from cause
+    for note in found[0].notes:
+        logging.getLogger("casekin").warning("%s", note)
     return found[0].text
 
 

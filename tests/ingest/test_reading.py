@@ -320,3 +320,9 @@ def test_no_part_of_a_file_is_passed_over(tmp_path):
     book.save(tmp_path / "a.xlsx")
     document, refusal = read(tmp_path / "a.xlsx")
     assert (document.text, refusal.source.endswith("sheet 民事")) == (TEXT, True)
+
+
+def test_a_part_of_a_query_that_was_not_read_is_told(tmp_path, caplog):
+    file = write(tmp_path, "a.rtf", r"{\rtf1 the facts{\shp{\*\shpinst{\shptxt more}}}}")
+    assert read_one_text(file).strip() == "the facts"
+    assert "text boxes" in caplog.text
