@@ -1,6 +1,9 @@
 """Describe the key paths in words (G-DPR, algorithm 1, step 5). A hit's reasons show them."""
 
-from collections.abc import Callable, Sequence
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import permutations
 
 from casekin.graph import edges, nodes
 from casekin.graph.edges import Graph, tails
@@ -9,6 +12,8 @@ from casekin.graph.edges import Graph, tails
 Reworder = Callable[[Sequence[tuple[str, Sequence[str]]]], Sequence[str | None]]
 
 _MOST_REWORDED = 50
+_FIGURES = re.compile(r", in ([\d,]+) of the ([\d,]+) cases with it$")  # a draft's end
+_NUMBER = re.compile(r"(?<![0-9:.-])[1-9][0-9]{0,2}(?:,?[0-9]{3}){0,2}(?![0-9%]|\.[0-9])")
 
 
 def describe_paths(graph: Graph, reword: Reworder | None = None) -> None:
@@ -29,3 +34,47 @@ def describe_paths(graph: Graph, reword: Reworder | None = None) -> None:
     for (_, _, edge), sentence in zip(paths, reworded, strict=False):
         if sentence:
             edge.update(description=sentence, described_by=edges.LLM)
+
+
+def earlier_rewordings(indications: Mapping[str, Mapping[str, tuple[float, str]]]) -> Reworder:
+    """Stands in for the LLM, with the sentences that it gave an earlier graph's paths."""
+    earlier = {
+        (nodes.name_of(entity), nodes.name_of(law)): path
+        for entity, laws in indications.items()
+        for law, path in laws.items()
+    }
+
+    def reword(draft: str, names: Sequence[str]) -> str | None:
+        share, sentence = earlier.get((names[0], names[1]), (0.0, draft))
+        if sentence.startswith(f"{names[0]} points to {names[1]}") and _FIGURES.search(sentence):
+            return None
+        return _with_figures(sentence, share, names[:2], *_FIGURES.findall(draft)[0])
+
+    return lambda drafts: [reword(*draft) for draft in drafts]
+
+
+def _with_figures(
+    sentence: str, share: float, names: Sequence[str], count: str, total: str
+) -> str | None:
+    """The two numbers that gave the old `share` become today's. A stale sentence is not kept."""
+
+    def ratio(part: str, whole: str) -> float:
+        return int(part.replace(",", "")) / int(whole.replace(",", ""))
+
+    masked = sentence
+    for name in names:
+        masked = re.sub(re.escape(name), " " * len(name), masked, flags=re.IGNORECASE)
+    numbers = list(_NUMBER.finditer(masked))
+    if math.isclose(share, ratio(count, total)) and count in (number[0] for number in numbers):
+        return sentence
+    if len(numbers) != 2 or "%" in masked or re.search(r"\b(?:all|every|each)\b", masked):
+        return None
+    for part, whole in permutations(numbers):
+        if math.isclose(share, ratio(part[0], whole[0])):
+            new = {part.start(): count, whole.start(): total}
+            first, last = numbers
+            return (
+                f"{sentence[: first.start()]}{new[first.start()]}"
+                f"{sentence[first.end() : last.start()]}{new[last.start()]}{sentence[last.end() :]}"
+            )
+    return None

@@ -9,7 +9,7 @@ from casekin.backend.store import Store
 from casekin.core.manifest import ARTICLES, ENCODER, MODELS
 from casekin.core.records import Analysed, Case, Progress
 from casekin.graph import edges, nodes
-from casekin.graph.describing import Reworder
+from casekin.graph.describing import Reworder, earlier_rewordings
 from casekin.index.articles import build_article_index
 from casekin.index.fields import values_of
 from casekin.index.model_store import ModelStore, lost
@@ -117,7 +117,10 @@ class Builder:
         layer = store.manifest.graph_layer or edges.WHOLE
         ids = store.cases.sample_ids(SAMPLE_SIZE, store.held_out())
         ids = ids or shuffled_ids(store, SAMPLE_SIZE, ())
-        sample = take_sample(store, ids, law, self.progress, layer, self.reword)
+        reword = self.reword
+        if not reword and store.manifest.llm and (earlier := self._current_models()):
+            reword = earlier_rewordings(earlier.graph.indications)
+        sample = take_sample(store, ids, law, self.progress, layer, reword)
         models = train_models(sample, layer, law, self.progress, self.model_store.hardware)
         store.publish(MODELS, models.bundle())
         store.manifest.cases_since_training = store.manifest.cases_of_unknown_law = 0

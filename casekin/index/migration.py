@@ -3,7 +3,6 @@
 import logging
 import re
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from casekin.backend.store import Store
 from casekin.core.manifest import MODELS
 from casekin.core.records import Entity, Extraction, Relation, Span
 from casekin.core.settings import STATIC, Encoding
+from casekin.graph.describing import earlier_rewordings
 from casekin.index.analysis import analyse
 from casekin.index.builder import Builder, recover_jurisdiction
 from casekin.index.fields import NODES
@@ -44,12 +44,12 @@ def migrate(store: Store, model_store: ModelStore) -> None:
     except DamagedError as error:  # or no command could open the library, not even the remedy
         _LOG.warning("%s, so the static encoder takes its place", error)
         model_store.choose_encoder(store, Encoding(STATIC))
-    builder, described = Builder(store, model_store, _Log()), []
+    builder, indications = Builder(store, model_store, _Log()), {}
     if name := store.manifest.folders.get(MODELS):
         with suppress(DamagedError):
             graph = Bundle.load(store.folder / name).values["graph"]
             store.manifest.graph_layer = graph["layer"]
-            described = [text for own in graph["indications"].values() for _, text in own.values()]
+            indications = graph["indications"]
     law = builder.law
     for done, old in enumerate(store.cases.originals(), start=1):
         stored = analyse(old.id, law.normalise(old.document.text), old.document, law)
@@ -57,14 +57,8 @@ def migrate(store: Store, model_store: ModelStore) -> None:
         store.cases.put(stored._replace(llm=llm, sources=old.sources))
         builder.progress("Reading judgments", done, total)
 
-    def reword(drafts: Sequence[tuple[str, Sequence[str]]]) -> list[str | None]:
-        """An LLM's sentence for a path holds as long as it has the path's names and count."""
-        return [
-            next((t for t in described if all(n in t for n in names)), None) for _, names in drafts
-        ]
-
     builder.index_articles()
-    replace(builder, reword=reword if store.manifest.llm else None).update(retrain=True)
+    replace(builder, reword=earlier_rewordings(indications)).update(retrain=True)
     store.index.prune(set(), set(), NODES)  # format 2 kept the words of removed cases
 
 

@@ -1,10 +1,12 @@
 """Have an LLM read a library's cases, the articles that they apply, and its queries."""
 
+import logging
 import shlex
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
+from itertools import chain
 from pathlib import Path
 
 from casekin.backend.store import Store
@@ -17,6 +19,8 @@ from casekin.law import LegalSystem
 from casekin.llm import LLM, prompting
 from casekin.llm.cache import LLM_CACHE
 from casekin.llm.server import base_url
+
+_LOG = logging.getLogger("casekin")
 
 
 def connect(url: str | None, model: str | None, folder: Path) -> AbstractContextManager[LLM | None]:
@@ -47,14 +51,22 @@ def read_library(llm: LLM, store: Store, law: LegalSystem, progress: Progress) -
             asked.append(case.id)
             yield case.text, law.key_passages(case)
 
+    def whole_articles() -> Iterator[tuple[str, Sequence[Span]]]:
+        for text in articles.values():
+            yield text, [Span(0, len(text))]
+
+    progress("Counting the LLM's requests", 0, None)
+    if estimate := prompting.estimate(llm, chain(texts(), whole_articles()), law):
+        _LOG.warning("%s", estimate)
+    asked.clear()
     for done, found in enumerate(prompting.extract(llm, texts(), law)):
         store.cases.put_llm_extraction(asked.popleft(), found)
         progress("The LLM is reading cases", done + 1, total)
     provisions = list(articles)
-    whole = ((text, [Span(0, len(text))]) for text in articles.values())
-    for done, found in enumerate(prompting.extract(llm, whole, law)):
+    for done, found in enumerate(prompting.extract(llm, whole_articles(), law)):
         store.statutes.put_extraction(provisions[done], found)
         progress("The LLM is reading articles", done + 1, len(provisions))
+    llm.check_usable()
     prompting.prune_extractions(llm)
 
 
@@ -78,6 +90,7 @@ class QueryReader:
                 self._clients[address] = self._open.enter_context(LLM(*address, patient=False))
             client = self._clients[address]
         [found] = prompting.extract(client, [(text, [Span(0, len(text))])], law)
+        client.check_usable()
         return found
 
     def close(self) -> None:

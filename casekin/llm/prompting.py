@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import Annotated
+from difflib import get_close_matches
+from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from casekin.core.messages import Message
 from casekin.core.records import Entity, EntityKind, Extraction, Relation, RelationKind, Span
 from casekin.law import LegalSystem
 from casekin.llm import LLM, Task
@@ -16,6 +18,11 @@ PASSAGES_IN_A_PART = 5
 NAMES_IN_A_PASSAGE = 7
 WORDS_IN_A_NAME = 7
 
+Kind = TypeVar("Kind", bound=str)
+
+_ENTITY_KINDS: tuple[EntityKind, ...] = get_args(EntityKind)
+_RELATION_KINDS: tuple[RelationKind, ...] = get_args(RelationKind)
+_LEAST_LIKENESS = 0.85  # takes `behavior` for `behaviour`, and not `subject` for `object`
 _KEEP = "Names to keep"
 _SENTENCE_BREAK = re.compile(r"[。！？]\w|[a-z]{3}[.!?] [A-Z]")
 
@@ -30,18 +37,38 @@ class _Form(BaseModel):
 
 class _Entity(_Form):
     words: _Words
-    kind: EntityKind
+    kind: str = Field(json_schema_extra={"enum": [*_ENTITY_KINDS]})
 
 
 class _Relation(_Form):
     head: _Words
-    kind: RelationKind
+    kind: str = Field(json_schema_extra={"enum": [*_RELATION_KINDS]})
     tail: _Words
 
 
 class _Findings(_Form):
     entities: list[_Entity] = Field(json_schema_extra={"maxItems": 16})
     relations: list[_Relation] = Field(json_schema_extra={"maxItems": 12})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_whole_items(cls, reply: Any) -> Any:
+        """Where a server does not enforce the schema, one bad item must not cost the others."""
+        if not (isinstance(reply, dict) and isinstance(reply.get("entities"), list)):
+            return reply
+        relations = reply["relations"] if isinstance(reply.get("relations"), list) else []
+        return {
+            "entities": [item for item in reply["entities"] if _is_whole(item, _Entity)],
+            "relations": [item for item in relations if _is_whole(item, _Relation)],
+        }
+
+
+def _is_whole(item: object, form: type[_Form]) -> bool:
+    try:
+        form.model_validate(item)
+    except ValueError:
+        return False
+    return True
 
 
 class _Sentence(_Form):
@@ -153,6 +180,14 @@ def extract(
             )
 
 
+def estimate(
+    llm: LLM, texts: Iterable[tuple[str, Sequence[Span]]], law: LegalSystem
+) -> Message | None:
+    """Of what `extract` will ask."""
+    parts = (p.of(text) for text, spans in texts for span in spans for p in _parts(text, span, law))
+    return llm.estimate(_EXTRACT, parts)
+
+
 def request_keys(model: str, text: str, spans: Sequence[Span], law: LegalSystem) -> list[str]:
     """Under which `extract` has cached the replies about a text."""
     return [
@@ -218,21 +253,29 @@ def _verify(llm: LLM, reply: _Findings, text: str, part: Span, law: LegalSystem)
         llm.count("empty")
     accepted: dict[str, Entity] = {}
     # Words that are given two kinds keep the first that holds.
-    for words, kind in dict.fromkeys((_fold(e.words), e.kind) for e in reply.entities):
+    for words, kind in dict.fromkeys(
+        (_fold(e.words), _kind(e.kind, _ENTITY_KINDS)) for e in reply.entities
+    ):
         if words not in accepted:
-            found = _locate(words, kind, text, part, law)
+            found = _locate(words, kind, text, part, law) if kind else "of no known kind"
             if isinstance(found, Entity):
                 accepted[words] = found
             llm.count(f"entities {'accepted' if words in accepted else found}")
     relations = []
     for head, link, tail in dict.fromkeys(
-        (_fold(relation.head), relation.kind, _fold(relation.tail)) for relation in reply.relations
+        (_fold(r.head), _kind(r.kind, _RELATION_KINDS), _fold(r.tail)) for r in reply.relations
     ):
-        is_valid = head != tail and head in accepted and tail in accepted
-        llm.count("relations accepted" if is_valid else "relations dropped")
-        if is_valid:
+        if link and head != tail and head in accepted and tail in accepted:
             relations.append(Relation(accepted[head], link, accepted[tail]))
+            llm.count("relations accepted")
+        else:
+            llm.count("relations dropped")
     return Extraction(tuple(accepted.values()), tuple(relations))
+
+
+def _kind(written: str, kinds: Sequence[Kind]) -> Kind | None:
+    close = get_close_matches(_fold(written).replace("_", " "), kinds, 1, _LEAST_LIKENESS)
+    return next((kind for kind in kinds if kind in close), None)
 
 
 def _locate(words: str, kind: EntityKind, text: str, part: Span, law: LegalSystem) -> Entity | str:

@@ -5,8 +5,8 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-def completion(content, finish_reason="stop"):
-    message = {"role": "assistant", "content": content}
+def completion(content, finish_reason="stop", **more):
+    message = {"role": "assistant", "content": content, **more}
     return 200, {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}]}
 
 
@@ -18,8 +18,8 @@ def findings(*entities, relations=()):
     return completion(json.dumps(reply))
 
 
-def error(status, message="out of order"):
-    return status, {"error": {"message": message}}
+def error(status, message="out of order", **more):
+    return status, {"error": {"message": message, **more}}
 
 
 def hang_up(text):
@@ -27,7 +27,10 @@ def hang_up(text):
 
 
 class ScriptedServer(ThreadingHTTPServer):
-    """`script` maps the text of a request to a status and a body, or to None to hang up."""
+    """`script` maps the text of a request to a status and a body, or to None to hang up.
+
+    `service` sees the whole request first, and may answer in its place.
+    """
 
     request_queue_size = 64
 
@@ -36,6 +39,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.models = ["scripted"]
         self.script = lambda text: findings()
+        self.service = lambda request: None
         self.requests, self.headers, self.paths, self.texts = [], [], [], []
 
     def go_away(self):
@@ -44,6 +48,15 @@ class ScriptedServer(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def handle(self):
+        """It is its own SOCKS5 proxy too, and forwards nothing."""
+        if self.rfile.peek(1)[:1] == b"\x05":
+            self.rfile.read(3)
+            self.wfile.write(b"\x05\x00")
+            self.server.paths.append("SOCKS")
+            self.wfile.write(b"\x05\x00" + self.rfile.read(10)[2:])
+        super().handle()
+
     def do_GET(self):
         self._send(200, {"data": [{"id": name} for name in self.server.models]})
 
@@ -56,7 +69,7 @@ class _Handler(BaseHTTPRequestHandler):
         text = request["messages"][-1]["content"].removeprefix("<text>\n").removesuffix("\n</text>")
         self.server.requests.append(request)
         self.server.texts.append(text)
-        if answer := self.server.script(text):
+        if answer := self.server.service(request) or self.server.script(text):
             self._send(*answer)
 
     def _send(self, status, body):

@@ -100,6 +100,10 @@ def test_asks_which_model_unless_there_is_one(server, models, words):
         ("CASEKIN_LLM_CONCURRENCY", "0"),
         ("CASEKIN_LLM_CONCURRENCY", "many"),
         ("CASEKIN_LLM_KEY", "two\nlines"),
+        ("CASEKIN_LLM_EXTRA_BODY", "top_p=1"),
+        ("CASEKIN_LLM_EXTRA_BODY", "[]"),
+        ("CASEKIN_LLM_EXTRA_BODY", '{"top_p": NaN}'),
+        ("CASEKIN_LLM_EXTRA_BODY", '{"stream": true}'),
     ],
 )
 def test_refuses_a_bad_setting(server, monkeypatch, name, value):
@@ -153,8 +157,6 @@ def test_retries(server, fault):
 @pytest.mark.parametrize(
     ("answer", "outcome"),
     [
-        (completion('{"said": "a', "length"), "cut off"),
-        (completion(None, "length"), "cut off"),  # a model that spent it all on thinking
         (completion("Certainly!"), "invalid"),
         (completion('{"said": 3}'), "invalid"),
         (completion('{"said": "\\ud800"}'), "invalid"),
@@ -172,8 +174,18 @@ def test_counts_and_remembers_a_bad_reply(server, cache, answer, outcome):
     assert server.texts == ["a"]
 
 
-def test_reads_fenced_json(server):
-    server.script = lambda text: completion('```json\n{"said": "a"}\n```')
+@pytest.mark.parametrize(
+    "content",
+    [
+        '```json\n{"said": "a"}\n```',
+        'Here it is: {"said": "a"}',
+        '<think>\n\n</think>\n\n{"said": "a"}',
+        '<think>Perhaps {"said": "b"}?</think>{"said": "a"}',
+        'The form is {said}.</think>{"said": "a"}',  # the template opened the tag
+    ],
+)
+def test_reads_json_among_other_words(server, content):
+    server.script = lambda text: completion(content)
     with LLM(server.url) as llm:
         assert ask(llm, "a") == ["a"]
 
@@ -186,6 +198,8 @@ def test_reads_fenced_json(server):
         (error(400, "the context is too long"), 1),
         ((200, "<html>Welcome</html>"), 1),
         ((200, {"choices": []}), 1),
+        (completion('{"said": "b"}', "insufficient_system_resource"), 1),
+        (completion('{"said": "', "aborted"), 1),
     ],
 )
 def test_a_failed_text_is_counted_and_asked_again_next_time(server, cache, answer, attempts):
@@ -256,10 +270,10 @@ def test_calls_are_concurrent_and_bounded_across_threads(server, monkeypatch):
         room.release()
         return echo(text)
 
-    server.script = script
+    server.script, texts = script, [numbers(36)[start::3] for start in range(3)]
     with LLM(server.url) as llm, ThreadPoolExecutor() as callers:
-        answers = list(callers.map(lambda _: ask(llm, *numbers(12)), range(3)))
-    assert answers == [numbers(12)] * 3
+        answers = list(callers.map(lambda own: ask(llm, *own), texts))
+    assert answers == texts
     assert llm.counts == {"replies": 36}
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -48,6 +49,7 @@ def test_ingest_reports_keeps_no_key_and_reruns_for_nothing(ingest, run, server,
     assert first["counts"]["entities accepted"] > 0
     assert first["counts"]["descriptions: accepted"] > 0
     assert "entities not in the text" in err
+    assert f"will get {first['counts']['replies']} requests of about" in err
     assert any(text.strip() in CRIMINAL_LAW for text in server.texts)
     with Library.open(folder) as library:
         graph = library.graph()
@@ -58,9 +60,24 @@ def test_ingest_reports_keeps_no_key_and_reruns_for_nothing(ingest, run, server,
     assert KEY.encode() not in stored(folder) + (out + err).encode()
 
     server.texts.clear()
-    assert ingest()[0] == run("ingest", JUDGMENTS / "fraud-1.txt")[0] == 0
-    assert not server.texts
+    status, _, err = ingest()
+    assert status == run("ingest", JUDGMENTS / "fraud-1.txt")[0] == 0
+    assert not server.texts and "will get" not in err
     assert "replies" not in report(run)["counts"]
+
+    def reasons():
+        return re.findall(r'In short, [^"]+', run("search", "醉酒驾驶", "--json")[1])
+
+    before = reasons()
+    assert run("ingest", "--retrain")[0] == 0
+    assert reasons() == before != [] and not server.texts
+
+
+def test_a_short_run_without_a_usable_reply_fails(run, server, tmp_path):
+    server.script = lambda text: completion("{", "length")
+    case = JUDGMENTS / "theft-1.txt"
+    status, _, err = run("ingest", case, "--llm", server.url, "--library", tmp_path / "new")
+    assert (status, "cut off" in err) == (1, True)
 
 
 def test_an_interrupted_ingest_resumes(ingest, run, server, monkeypatch):
@@ -79,11 +96,11 @@ def test_an_interrupted_ingest_resumes(ingest, run, server, monkeypatch):
 
 
 def test_bad_replies_leave_the_rules_and_are_counted(ingest, run, server):
-    faults = [completion("{", "length"), completion("No."), completion("")]
-    server.script = lambda text: faults[len(text) % 3]
+    answers = [completion("{", "length"), completion("No."), completion(""), findings()]
+    server.script = lambda text: answers[len(text) % 4]
     assert ingest()[0] == 0
     counts = report(run)["counts"]
-    assert counts["cut off"] + counts["invalid"] + counts["empty"] == counts["replies"]
+    assert counts["cut off"] and counts["invalid"] and counts["empty"]
     assert "盗窃罪" in json.loads(run("search", QUERY, "--json")[1])["hits"][0]["charges"]
 
 

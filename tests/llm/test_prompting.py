@@ -114,7 +114,8 @@ def test_a_long_text_goes_in_parts(server, llm, stop):
     ("answer", "key"),
     [
         (completion('{"entities": [{"words": "手机", "kind": "object"}', "length"), "cut off"),
-        (findings(("gadget", "手机")), "invalid"),
+        (completion('{"things": []}'), "invalid"),
+        (findings(("gadget", "手机")), "entities of no known kind"),
         (findings(), "empty"),
         (error(400), "failed"),
     ],
@@ -178,3 +179,15 @@ def test_a_bad_reply_gives_no_description(server, llm):
     server.script = lambda text: completion("{", "length")
     assert describe(llm, [("窃取构成盗窃罪。", [])]) == [None]
     assert llm.counts["descriptions: cut off"] == 1
+
+
+def test_a_bad_item_costs_no_other(server, llm):
+    entities = [("窃取", "Behavior"), ("手机", "object"), ("甲", "subject"), ("钱包", None)]
+    reply = {
+        "entities": [{"words": words, "kind": kind} for words, kind in entities],
+        "relations": [{"head": "窃取", "kind": k, "tail": "手机"} for k in ("acts_on", "owns", 3)],
+    }
+    server.script = lambda text: completion(json.dumps(reply))
+    found = read(llm, "甲窃取手机和钱包。")
+    assert [(e.kind, e.name) for e in found.entities] == [("behaviour", "窃取"), ("object", "手机")]
+    assert [relation.kind for relation in found.relations] == ["acts on"]
