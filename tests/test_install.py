@@ -1,41 +1,79 @@
 import os
+import re
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 pytestmark = pytest.mark.install
 ROOT = Path(__file__).parents[1]
+UV = [sys.executable, "-m", "uv", "--quiet"]
+
+# What docs/install.md claims.
+PYTHONS = ("3.11", "3.12", "3.13", "3.14")
+LINUX = "x86_64-manylinux_2_28"
+SYSTEMS = (LINUX, "aarch64-manylinux_2_28", "x86_64-pc-windows-msvc", "aarch64-apple-darwin")
 
 
-def built_wheel(tmp_path):
+def resolve(python, system, *extras):
+    """The packages that an install would take, if it may compile nothing."""
+    command = [*UV, "pip", "compile", ROOT / "pyproject.toml", "--only-binary", ":all:"]
+    command += ["--python-version", python, "--python-platform", system]
+    for extra in extras:
+        command += ["--extra", extra]
+    if "vllm" not in extras:  # which pins a torch of its own
+        command += ["--constraints", ROOT / "constraints.txt"]
+    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, f"Python {python} on {system}: {done.stderr}"
+    return set(re.findall(r"^([\w.-]+)==", done.stdout, re.MULTILINE))
+
+
+def test_every_python_and_system_has_wheels():
+    asked = [(python, system, "ocr", "faiss") for python in PYTHONS for system in SYSTEMS]
+    asked.insert(0, ("3.12", "x86_64-manylinux_2_35", "vllm", "gpu", "ocr"))
+    with ThreadPoolExecutor(4) as pool:  # they wait for the index
+        with_gpu, *others = pool.map(lambda own: resolve(*own), asked)
+    assert {"vllm", "faiss-gpu"} <= with_gpu and "faiss-cpu" not in with_gpu
+    for (python, system, *_), packages in zip(asked[1:], others, strict=True):
+        assert ("faiss-cpu" in packages) == ("darwin" not in system)
+        assert ("gensim" in packages) == (python != "3.14")
+        assert ("ir-measures" in packages) == (not system.startswith("aarch64-manylinux"))
+
+
+def wheel_by_pip(tmp_path, environment):
     subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True)
-    return next(tmp_path.glob("*.whl"))
+    venv.create(environment)
+    command = [sys.executable, "-m", "pip", "--python", environment, "install", "--no-deps"]
+    subprocess.run([*command, *tmp_path.glob("*.whl")], check=True)
 
 
-@pytest.mark.parametrize(
-    "source", [built_wheel, lambda _: f"git+{ROOT.as_uri()}"], ids=["wheel", "git"]
-)
-def test_the_installed_command_runs_outside_the_checkout(tmp_path, source):
-    venv.create(tmp_path / "env")
-    paths = sysconfig.get_paths(vars={"base": tmp_path / "env", "platbase": tmp_path / "env"})
+def git_url_by_uv(tmp_path, environment):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    names = (re.match(r"[\w-]+", dependency)[0] for dependency in project["dependencies"])
+    (borrowed := tmp_path / "borrowed.txt").write_text("\n".join(names))
+    places = {"UV_TOOL_DIR": str(environment.parent), "UV_TOOL_BIN_DIR": str(tmp_path / "bin")}
+    command = [*UV, "tool", "install", "--python", sys.executable, "--excludes", borrowed]
+    subprocess.run([*command, f"git+{ROOT.as_uri()}"], env=os.environ | places, check=True)
+    assert any((tmp_path / "bin").glob("casekin*"))
+
+
+@pytest.mark.parametrize("install", [wheel_by_pip, git_url_by_uv])
+def test_the_installed_command_runs_outside_the_checkout(tmp_path, install):
+    environment = tmp_path / "tools" / "casekin"
+    install(tmp_path, environment)
+    paths = sysconfig.get_paths(vars={"base": environment, "platbase": environment})
     python, command = Path(paths["scripts"], "python"), Path(paths["scripts"], "casekin")
-    install = [
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        python,
-        "install",
-        "--no-deps",
-        source(tmp_path),
-    ]
-    subprocess.run(install, check=True)
     # Borrow this environment's dependencies. A path file does not bring its editable casekin along.
     Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    # The default path needs none of what some installs lack.
+    lacking = "import sys; sys.modules.update(faiss=None, gensim=None, ir_measures=None)"
+    Path(paths["purelib"], "lacking.pth").write_text(lacking)
     clean = {
         name: value
         for name, value in os.environ.items()

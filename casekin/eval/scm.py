@@ -31,7 +31,7 @@ from casekin.training.training_set import checkpoint_name
 
 # Every case is one of private lending, which the paper matches with the articles of civil law.
 ACTS = ("民法典", "关于审理民间借贷案件适用法律若干问题的规定")
-SPLITS = ("train", "valid", "test")
+SPLITS = (("train",), ("valid", "dev"), ("test",))  # each with its files' names
 # The first three are the paper's Capsule, Cap_Atten and w/o law.
 ABLATIONS: Mapping[str, Mapping[str, bool]] = {
     "plain capsules": {"position": False, "cross_text": False},
@@ -59,9 +59,14 @@ def load_folds(path: Path, folds: int) -> list[Fold]:
     """A folder's official three files, or else the folds of one file."""
     if not path.is_dir():
         return cross_validation(groups_of(read_triplets(path)), folds)
-    files = [next(iter(sorted(path.rglob(f"{name}.json*"))), None) for name in SPLITS]
+    files = [
+        next((file for name in names for file in sorted(path.rglob(f"{name}.json*"))), None)
+        for names in SPLITS
+    ]
     if not all(files):
-        raise InputError(f"{path} lacks one of train.json, valid.json and test.json; give a file")
+        raise InputError(
+            f"{path} lacks one of train.json, valid.json or dev.json, and test.json; give a file"
+        )
     train, valid, test = (groups_of(read_triplets(file)) for file in files if file)
     return [Fold(train, {"valid": valid, "test": test})]
 

@@ -1,6 +1,7 @@
 """Read and write runs and relevance judgments."""
 
 import json
+import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,17 +11,26 @@ from casekin.core.errors import InputError
 from casekin.ingest.reading import read_plain
 from casekin.numerics.metrics import Qrels, Run
 
+_LOG = logging.getLogger("casekin")
+# LeCaRD's own BM25 and TF-IDF runs, known by the first and last case of one query. A file's name
+# would not do, since its owner may have reversed it already.
+_QUERY, _WORST_FIRST = "5156", (["16478", "33568"], ["30929", "33568"])
+
 
 def read_run(path: Path) -> Run:
     """A TREC run, by falling score and then ascending id; or JSON lists of ids, best first."""
     if path.suffix == ".json":
         try:
             lists = json.loads(read_plain(path)).items()
-            return {query: list(dict.fromkeys(map(str, ids))) for query, ids in lists}
+            run = {query: list(dict.fromkeys(map(str, ids))) for query, ids in lists}
         except (ValueError, AttributeError, TypeError) as error:
             raise InputError(
                 f"{path} is not a JSON object of query ids and case id lists"
             ) from error
+        if (own := run.get(_QUERY, []))[:1] + own[-1:] not in _WORST_FIRST:
+            return run
+        _LOG.warning("note: %s is LeCaRD's own, and stored worst first, so it is reversed", path)
+        return {query: ids[::-1] for query, ids in run.items()}
     scores = _table(path, "query Q0 case rank score tag", value_at=4)
     return {query: sorted(cases, key=lambda c: (-cases[c], c)) for query, cases in scores.items()}
 

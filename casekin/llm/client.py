@@ -141,8 +141,8 @@ class LLM:
         if not keys:
             return None
         most = self._server.extra.get("max_tokens") or task.max_tokens
-        sizes = {"requests": len(keys), "tokens": int(float(f"{tokens:.2g}")), "most": most}
-        return Message("llm_estimate", model=self.model, **sizes)
+        count, about = len(keys), int(float(f"{tokens:.2g}"))
+        return Message("llm_estimate", model=self.model, requests=count, tokens=about, most=most)
 
     def check_usable(self) -> None:
         """For the end of a run that was too short to be stopped on its way."""

@@ -1,15 +1,19 @@
 """Load a pretrained model by name or folder. No code that comes with it is run."""
 
 import os
+import pickle
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import transformers
 from safetensors import SafetensorError
 
 from casekin.core.errors import InputError
+from casekin.core.messages import Message
+from casekin.neural.devices import memory_advice
 
 # These read a `[CLS]`, and take absolute positions and any attention mask.
 _BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "distilbert", "electra", "ernie", "mpnet")
@@ -17,6 +21,9 @@ _BERT_FAMILY = ("bert", "roberta", "xlm-roberta", "distilbert", "electra", "erni
 _HUB_KERNELS = "USE_HUB_KERNELS"
 # A model's configuration may name a kernel on the hub as its attention. This overrules it.
 BUILT_IN: dict[str, Any] = {"attn_implementation": None}
+# As torch fails on a `pytorch_model.bin` that is cut short, or is something else.
+_TORCH_FILE_ERRORS = (pickle.UnpicklingError, EOFError, RuntimeError)
+_LFS_POINTER = b"version https://git-lfs"
 _LOADING = threading.RLock()  # the environment is the whole process's
 
 
@@ -27,14 +34,22 @@ def loading(name: str) -> Iterator[str]:
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
-        with _without_hub_kernels():
+        with _without_hub_kernels(), memory_advice():
             yield os.path.expanduser(name)
-    except (OSError, ValueError, ImportError, SafetensorError) as error:
+    except (OSError, ValueError, ImportError, SafetensorError, *_TORCH_FILE_ERRORS) as error:
+        if pointer := _lfs_pointer(Path(os.path.expanduser(name))):
+            raise InputError(Message("lfs_pointer", file=pointer)) from error
         cause = str(error).strip().partition("\n")[0]
         raise InputError(
             f"the model {name!r} cannot be loaded ({cause}); give a name on Hugging Face, "
             "or a folder that holds a model"
         ) from error
+
+
+def _lfs_pointer(folder: Path) -> Path | None:
+    """What a clone without Git LFS has in place of a large file."""
+    small = (file for file in folder.glob("*") if file.is_file() and file.stat().st_size < 1024)
+    return next((file for file in small if file.read_bytes().startswith(_LFS_POINTER)), None)
 
 
 @contextmanager
@@ -56,8 +71,9 @@ def first_layers(name: str, layers: int | None) -> dict[str, Any]:
         return {}
     config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
     changes: dict[str, Any] = {"num_hidden_layers": min(layers, config.num_hidden_layers)}
-    if kinds := getattr(config, "layer_types", None):
-        changes["layer_types"] = kinds[:layers]
+    for setting in ("layer_types", "attention_window"):  # one value a layer; a Longformer's
+        if isinstance(values := getattr(config, setting, None), list):
+            changes[setting] = values[:layers]
     return changes
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from casekin.core.optional import require
 from casekin.numerics.bundle import Bundle
 from casekin.numerics.vocabulary import Vocabulary
 from casekin.rerank.reading import Reading
@@ -17,6 +18,7 @@ _MOST_EPOCHS = 30
 
 def word2vec(texts: Sequence[Reading]) -> StaticEncoder:
     """Skip-gram, on one worker, or runs would differ."""
+    require("gensim")
     from gensim.models import Word2Vec
 
     sentences = [text.terms or [""] for text in texts]

@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import json
+import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -27,9 +28,13 @@ _MOST_TOKENS = 512
 # A window is cut from the text, and may come to a few more tokens when it is read alone.
 _MARGIN = 4
 _MOST_CHARACTERS_A_TOKEN = 20
-# What these models need and do not state in their own files.
-_POOLINGS = {"SAILER_": "cls"}
-_PROMPTS = {("e5-", "multilingual-e5-"): {"query": "query: ", "document": "passage: "}}
+# What these models need and do not state in their own files. The first match holds.
+_POOLINGS = {"sailer": "cls"}
+_TASK = "Given the facts of a legal case, retrieve similar judgments and the law that applies"
+_PROMPTS = {
+    r"\be5\b.*\binstruct\b": {"query": f"Instruct: {_TASK}\nQuery: "},
+    r"\be5\b": {"query": "query: ", "document": "passage: "},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,19 +52,21 @@ class TransformerEncoder:
     @classmethod
     def load(cls, encoding: Encoding, hardware: Hardware) -> "TransformerEncoder":
         name, device = encoding.name, find_device(hardware.device)
-        with loading(name) as source, memory_advice():
+        with loading(name) as source:
             changes = first_layers(source, encoding.layers) or None
             model = SentenceTransformer(
                 source, device=str(device), config_kwargs=changes, model_kwargs={**BUILT_IN}
             ).float()
-        short = Path(name).name
-        known = (pooling for start, pooling in _POOLINGS.items() if short.startswith(start))
-        pooling: Any = encoding.pooling or next(known, None)
+        words = _words_of(source)
+        known = (pooling for word, pooling in _POOLINGS.items() if word in words)
+        # A sentence-transformers model states its pooling, whatever its name.
+        is_stated = Path(source, "modules.json").is_file()
+        pooling: Any = encoding.pooling or (None if is_stated else next(known, None))
         for place, module in enumerate(list(model)):
             if pooling and isinstance(module, Pooling):
                 model[place] = Pooling(module.embedding_dimension, pooling, module.include_prompt)
-        if not any(model.prompts.values()):
-            model.prompts |= next((p for s, p in _PROMPTS.items() if short.startswith(s)), {})
+        if not any(model.prompts.values()) and not cls.is_saved(Path(source)):
+            model.prompts |= next((p for s, p in _PROMPTS.items() if re.search(s, words)), {})
         check_tokenizer(model.tokenizer, name)
         transformer: Any = model[0]
         check_tokens(transformer.auto_model, encoding.tokens or 0, name)
@@ -166,6 +173,13 @@ class TransformerEncoder:
         for weights in model.parameters():  # not the buffers: rotary angles need full precision
             weights.data = weights.data.to(dtype)
         return model
+
+
+def _words_of(source: str) -> str:
+    """Of the model's name. The hub's cache has it two folders up, and a link may have another."""
+    folder = Path(source).resolve()
+    named = folder.parents[1] if folder.parent.name == "snapshots" else folder
+    return " ".join(re.findall("[a-z0-9]+", f"{Path(source).name} {named.name}".lower()))
 
 
 def _saved(folder: Path) -> Any:

@@ -40,7 +40,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("content-type", "application/json")
         self.send_header("content-length", str(len(data)))
-        self.send_header("x-elastic-product", "Elasticsearch")
+        if self.server.names_product:
+            self.send_header("x-elastic-product", "Elasticsearch")
         self.end_headers()
         self.wfile.write(data)
 
@@ -56,6 +57,7 @@ def proxy(upstream, tls=None):
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.upstream, server.calls, server.script = upstream, [], lambda call: None
         server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+        server.names_product = True
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 from sentence_transformers import SentenceTransformer
-from transformers import AutoModel
+from transformers import AutoModel, LongformerConfig, LongformerModel
 
 from casekin import CasekinError, Encoding, Library, LibraryError
 from casekin.core.records import Analysed
@@ -43,9 +43,55 @@ def test_a_model_keeps_its_own_pooling_and_prompts(tiny_bert, tmp_path):
     assert vector(ours, "醉酒驾驶") != pytest.approx(vector(load(tiny_bert), "醉酒驾驶"), abs=0.05)
 
 
-def test_a_known_model_is_known_in_a_folder_too(tiny_bert, tmp_path):
-    sailer = load(shutil.copytree(tiny_bert, tmp_path / "SAILER_zh"))
-    assert sailer.identity == load(tiny_bert, pooling="cls").identity != load(tiny_bert).identity
+@pytest.mark.parametrize(
+    ("folder", "pooling", "query", "document"),
+    [
+        ("SAILER_zh", "cls", "", ""),
+        ("CSHaitao_sailer-zh", "cls", "", ""),
+        ("models--CSHaitao--SAILER_zh/snapshots/0a1b", "cls", "", ""),
+        ("sailer/bert-5e5", "mean", "", ""),
+        ("intfloat_E5-base", "mean", "query:", "passage: "),
+        ("multilingual-e5-large-instruct", "mean", "Instruct:", ""),
+    ],
+)
+def test_a_known_model_is_known_in_any_folder(
+    tiny_bert, tmp_path, folder, pooling, query, document
+):
+    encoder = load(shutil.copytree(tiny_bert, tmp_path / folder))
+    assert encoder.model[1].pooling_mode == pooling
+    assert encoder.prompt(queries=True).partition(" ")[0] == query
+    assert encoder.prompt(queries=False) == document
+
+
+def test_a_longformer_keeps_its_first_layers(tiny_bert, tmp_path):
+    folder = shutil.copytree(tiny_bert, tmp_path / "Lawformer")
+    words = json.loads((folder / "config.json").read_bytes())["vocab_size"]
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
+    config = LongformerConfig(
+        vocab_size=words, num_hidden_layers=2, attention_window=[8, 8], **sizes
+    )
+    LongformerModel(config).save_pretrained(folder)
+    encoder = load(folder, layers=1, tokens=32)
+    assert len(encoder.model[0].auto_model.encoder.layer) == 1
+    assert vector(encoder, DRUNK_DRIVING).shape == (8,)
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "words"),
+    [
+        ("model.safetensors", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        ("pytorch_model.bin", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        ("pytorch_model.bin", "PK\x03\x04 cut short", "cannot be loaded"),
+        ("pytorch_model.bin", "", "cannot be loaded"),
+    ],
+)
+def test_weights_that_are_none_are_refused(tiny_bert, tmp_path, file, content, words):
+    without = shutil.ignore_patterns("*.safetensors")
+    folder = shutil.copytree(tiny_bert, tmp_path / "clone", ignore=without)
+    write(folder, file, content)
+    for loader in (load, load_transformer):
+        with pytest.raises(CasekinError, match=words):
+            loader(str(folder))
 
 
 def test_windows_cover_a_long_text_and_each_fits(tiny_bert):

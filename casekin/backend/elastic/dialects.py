@@ -1,27 +1,35 @@
 """All that differs between Elasticsearch and OpenSearch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from casekin.core.errors import LibraryError
+from casekin.core.messages import Message
 from casekin.retriever.bm25 import K1
 
 Json = dict[str, Any]
 
 _MOST_NEIGHBOURS = 10_000
+_NOT_SERVERLESS = ("number_of_shards", "auto_expand_replicas", "_source")
 
 
 @dataclass(frozen=True)
 class Dialect:
     is_opensearch: bool
     version: str
+    is_serverless: bool = False  # Elastic's service, which manages the shards itself
 
     @classmethod
-    def of(cls, greeting: Mapping[str, Any]) -> "Dialect":
-        """From the answer to `GET /`."""
+    def of(cls, greeting: Mapping[str, Any], nodes: Callable[[], Json]) -> "Dialect":
+        """From the answer to `GET /`, and if need be to `GET /_nodes`."""
         version = greeting["version"]
-        dialect = cls(version.get("distribution") == "opensearch", version["number"])
+        is_serverless = version.get("build_flavor") == "serverless"
+        dialect = cls(version.get("distribution") == "opensearch", version["number"], is_serverless)
+        # In compatibility mode OpenSearch gives this number, and no distribution.
+        if dialect.version == "7.10.2" and "OpenSearch" in greeting.get("tagline", ""):
+            each = (cls(True, node["version"]) for node in nodes()["nodes"].values())
+            dialect = min(each, key=lambda own: own.major)
         if dialect.major < (2 if dialect.is_opensearch else 8):
             raise LibraryError(
                 f"{dialect} is too old; use Elasticsearch 8 or OpenSearch 2, or later"
@@ -47,6 +55,15 @@ class Dialect:
             return is_recent
         nodes = client.nodes.info(metric="plugins")["nodes"].values()
         return all("opensearch-knn" in {p["name"] for p in node["plugins"]} for node in nodes)
+
+    def fitted(self, index: Json) -> Json:
+        """The body that creates an index, without what this server refuses."""
+        if not self.is_serverless:
+            return index
+        return {
+            part: {name: own for name, own in values.items() if name not in _NOT_SERVERLESS}
+            for part, values in index.items()
+        }
 
     def add_vector_field(self, index: Json, name: str, dimensions: int) -> None:
         field = {"type": "dense_vector", "dims": dimensions, "index": True, "similarity": "cosine"}
@@ -90,6 +107,8 @@ def fault_of(error: Exception) -> tuple[int | None, object] | None:
         return (
             (status, body or error.args[1]) if isinstance(status, int) else (None, body or status)
         )
+    if type(error).__name__ == "UnsupportedProductError":
+        raise LibraryError(Message("no_product_header")) from None
     if package in ("elasticsearch", "elastic_transport"):
         if meta := getattr(error, "meta", None):
             return meta.status, getattr(error, "body", None)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from casekin.backend.elastic.dialects import Json
 from casekin.backend.elastic.server import MissingIndexError, Server
 from casekin.core.errors import InputError, LibraryError
+from casekin.core.messages import Message
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,199}")
 
@@ -49,6 +50,7 @@ class Indices:
         return any(self._owners(self.alias).values())
 
     def create(self, name: str, body: Json) -> None:
+        body = self.server.dialect.fitted(body)
         try:
             self.server.change(lambda client: client.indices.create(index=name, body=body))
         except LibraryError as error:
@@ -87,6 +89,8 @@ class Indices:
 
     def expunge(self) -> None:
         """Merge away deleted cases. By default a segment with under a tenth of them is left."""
+        if self.server.dialect.is_serverless:
+            raise LibraryError(Message("serverless_merges"))
         names = ",".join(sorted(self.own()))
         settings = {"index.merge.policy.expunge_deletes_allowed": 0}
         self.server.ask(lambda c: c.indices.put_settings(index=names, body=settings))

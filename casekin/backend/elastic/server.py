@@ -65,7 +65,7 @@ class Server:
         self._client = dialects.opensearch_client(*given, _ANSWER_SECONDS)
         greeting = self.ask(lambda c: c.info(request_timeout=_GREETING_SECONDS), attempts=2)
         try:
-            self.dialect = Dialect.of(greeting)
+            self.dialect = Dialect.of(greeting, self._node_info)
         except (KeyError, TypeError, ValueError, AttributeError):
             raise LibraryError(f"{url} is neither Elasticsearch nor OpenSearch") from None
         if not self.dialect.is_opensearch:
@@ -119,6 +119,9 @@ class Server:
         """Returns when the server has acknowledged every one."""
         for batch in _batches(actions):
             self.change(lambda client, left=batch: self._bulk(client, left))  # type: ignore[misc]
+
+    def _node_info(self) -> Json:
+        return dict(self.ask(lambda client: client.nodes.info(metric="plugins")))
 
     def _attempt(self, call: Callable[[Any], Answer]) -> Answer:
         try:

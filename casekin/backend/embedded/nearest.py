@@ -1,8 +1,10 @@
-"""The nearest vectors, by FAISS: exactly, on a GPU if it has one, or approximately."""
+"""The nearest vectors, by a scan; or with FAISS, approximately or on a GPU."""
 
 import math
+import sys
 import threading
 from functools import cached_property
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -18,8 +20,15 @@ _TRAINED_ON_A_CLUSTER = 64
 _GPU_DEPTH = 2048  # FAISS's limit
 
 
+def _has_faiss() -> bool:
+    """On macOS, FAISS and torch each bring OpenMP, and a process with both aborts."""
+    return sys.platform != "darwin" and find_spec("faiss") is not None
+
+
 def cluster(vectors: Floats) -> NDArray[np.uint8]:
-    """The bytes of an inverted-file index, with one byte for each of a vector's numbers."""
+    """An inverted-file index, with a byte for each of a vector's numbers; empty without FAISS."""
+    if not _has_faiss():
+        return np.zeros(0, np.uint8)
     import faiss
 
     clusters = math.isqrt(len(vectors))
@@ -37,7 +46,8 @@ def cluster(vectors: Floats) -> NDArray[np.uint8]:
 class Nearest:
     def __init__(self, vectors: Floats, clusters: NDArray[np.uint8] | None, device: Device) -> None:
         self.vectors = vectors
-        self._clusters = clusters
+        is_usable = clusters is not None and len(clusters) and _has_faiss()
+        self._clusters = clusters if is_usable else None
         self._device = device
         self._gpu_lock = threading.Lock()  # a GPU index serves one thread at a time
 
@@ -48,8 +58,6 @@ class Nearest:
 
         A filter is always applied exactly: the probed clusters might hold none of its cases.
         """
-        import faiss
-
         query, rows = vector[None], None
         # A search for cases like one of the library's own leaves out just that one.
         wider = depth + int(np.count_nonzero(~allowed))
@@ -59,20 +67,10 @@ class Nearest:
         elif wider <= 2 * depth and self._clusters is not None:
             similarities, rows = self._approximate.search(query, wider)
         if rows is None or rows.min() < 0:
-            bitmap = np.packbits(allowed, bitorder="little")
-            selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))
-            parameters = faiss.SearchParameters()
-            parameters.sel = selector
-            similarities, rows = self._exact.search(query, depth, params=parameters)
+            scores = np.where(allowed, self.vectors @ vector, -np.inf)
+            best = np.argpartition(scores, -depth)[-depth:]
+            return float(scores[best].min()), best
         return float(similarities[0, -1]), rows[0, allowed[rows[0]]]
-
-    @cached_property
-    def _exact(self) -> Any:
-        import faiss
-
-        index = faiss.IndexFlatIP(self.vectors.shape[1])
-        index.add(self.vectors)
-        return index
 
     @cached_property
     def _approximate(self) -> Any:
@@ -84,9 +82,13 @@ class Nearest:
     @cached_property
     def _gpu(self) -> Any:
         """Starting CUDA takes longer than a search of a small library, so `auto` leaves it."""
+        wanted = self._device == "cuda" or (self._device == "auto" and self._clusters is not None)
+        if not (wanted and _has_faiss()):
+            return None
         import faiss
 
-        wanted = self._device == "cuda" or (self._device == "auto" and self._clusters is not None)
-        if not (wanted and faiss.get_num_gpus()):
+        if not faiss.get_num_gpus():
             return None
-        return faiss.index_cpu_to_all_gpus(self._exact, ngpu=1)
+        index = faiss.IndexFlatIP(self.vectors.shape[1])
+        index.add(self.vectors)
+        return faiss.index_cpu_to_all_gpus(index, ngpu=1)
