@@ -5,45 +5,58 @@ import sys
 import sysconfig
 import tomllib
 import venv
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 pytestmark = pytest.mark.install
 ROOT = Path(__file__).parents[1]
-UV = [sys.executable, "-m", "uv", "--quiet"]
+UV = [sys.executable, "-m", "uv"]
 
 # What docs/install.md claims.
 PYTHONS = ("3.11", "3.12", "3.13", "3.14")
-LINUX = "x86_64-manylinux_2_28"
-SYSTEMS = (LINUX, "aarch64-manylinux_2_28", "x86_64-pc-windows-msvc", "aarch64-apple-darwin")
+SYSTEMS = (
+    "x86_64-manylinux_2_28",
+    "aarch64-manylinux_2_28",
+    "x86_64-pc-windows-msvc",
+    "aarch64-apple-darwin",
+)
+RESOLVE = ("compile", ROOT / "pyproject.toml", "--extra", "ocr")
 
 
-def resolve(python, system, *extras):
-    """The packages that an install would take, if it may compile nothing."""
-    command = [*UV, "pip", "compile", ROOT / "pyproject.toml", "--only-binary", ":all:"]
-    command += ["--python-version", python, "--python-platform", system]
-    for extra in extras:
-        command += ["--extra", extra]
-    if "vllm" not in extras:  # which pins a torch of its own
-        command += ["--constraints", ROOT / "constraints.txt"]
+def packages(*arguments):
+    """Those that `uv pip` chooses, if it may compile nothing."""
+    command = [*UV, "pip", *arguments, "--only-binary", ":all:", "--color", "never"]
     environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, f"Python {python} on {system}: {done.stderr}"
-    return set(re.findall(r"^([\w.-]+)==", done.stdout, re.MULTILINE))
+    assert done.returncode == 0, done.stderr
+    return set(re.findall(r"([\w.-]+)==", done.stdout + done.stderr))
 
 
-def test_every_python_and_system_has_wheels():
-    asked = [(python, system, "ocr", "faiss") for python in PYTHONS for system in SYSTEMS]
-    asked.insert(0, ("3.12", "x86_64-manylinux_2_35", "vllm", "gpu", "ocr"))
-    with ThreadPoolExecutor(4) as pool:  # they wait for the index
-        with_gpu, *others = pool.map(lambda own: resolve(*own), asked)
-    assert {"vllm", "faiss-gpu"} <= with_gpu and "faiss-cpu" not in with_gpu
-    for (python, system, *_), packages in zip(asked[1:], others, strict=True):
-        assert ("faiss-cpu" in packages) == ("darwin" not in system)
-        assert ("gensim" in packages) == (python != "3.14")
-        assert ("ir-measures" in packages) == (not system.startswith("aarch64-manylinux"))
+@pytest.fixture(scope="module", params=[(), ("-c", ROOT / "constraints.txt")], ids=["uv", "pip"])
+def lock(request, tmp_path_factory):
+    """The newest versions, as a user gets them. An older one's wheel would not be taken."""
+    file = tmp_path_factory.mktemp("lock") / "pylock.toml"
+    everywhere = ("--universal", "--python-version", PYTHONS[0])
+    packages(*RESOLVE, "--extra", "faiss", *everywhere, *request.param, "-o", file)
+    return file
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("python", PYTHONS)
+def test_every_python_and_system_has_wheels(lock, tmp_path, python, system):
+    target = ("--python-version", python, "--python-platform", system, "--target", tmp_path)
+    found = packages("install", "--dry-run", "--python", sys.executable, "-r", lock, *target)
+    assert {"torch", "mcp", "rapidocr"} <= found
+    assert ("faiss-cpu" in found) == ("darwin" not in system)
+    assert ("gensim" in found) == (python != "3.14")
+    assert ("ir-measures" in found) == (system != "aarch64-manylinux_2_28")
+
+
+def test_the_extras_for_a_gpu_resolve_with_one_faiss():
+    target = ("--python-version", "3.12", "--python-platform", "x86_64-manylinux_2_35")
+    found = packages(*RESOLVE, "--extra", "vllm", "--extra", "gpu", *target)
+    assert {"vllm", "faiss-gpu"} <= found and "faiss-cpu" not in found
 
 
 def wheel_by_pip(tmp_path, environment):
