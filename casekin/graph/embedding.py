@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from casekin.core.optional import require
 from casekin.core.records import Floats
 from casekin.graph.citations import DOCUMENT
 from casekin.graph.edges import Graph
@@ -79,6 +80,7 @@ def metapath_walks(network: Graph, roots: Sequence[str]) -> Iterator[list[str]]:
 
 def doc2vec(documents: Mapping[str, Mapping[str, int]]) -> Vectors:
     """The distributed bag of words, which needs each document's word counts and not their order."""
+    require("gensim")
     from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 
     seeded = random.Random(_SEED)
@@ -105,6 +107,7 @@ def _skip_gram(
     walks: list[list[str]], roots: Sequence[str], dimensions: int, window: int, epochs: int
 ) -> Vectors:
     """A root that no walk has reached gets no vector. One worker, or runs would differ."""
+    require("gensim")
     from gensim.models import Word2Vec
 
     if not walks:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from casekin.core.optional import require
+
 Run = Mapping[str, Sequence[str]]  # from each query to its case ids, best first
 Qrels = Mapping[str, Mapping[str, int]]  # from each query to its cases' grades
 Scores = NDArray[np.float64]  # one for each query
@@ -21,6 +23,7 @@ def measure(run: Run, qrels: Qrels, relevant: int) -> dict[str, Scores]:
 
     MAP and P@k count grades of `relevant` and above. NDCG's gain is the grade.
     """
+    require("ir_measures")
     import ir_measures
 
     precision = {f"P@{k}": ir_measures.P(rel=relevant) @ k for k in (5, 10, 20)}

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from casekin.core.optional import require
 from casekin.core.records import Floats
 from casekin.numerics.bundle import Bundle
 from casekin.numerics.vocabulary import Vocabulary, project
@@ -37,6 +38,7 @@ class Articles:
 
     @classmethod
     def of(cls, articles: Mapping[str, Reading], facts: Sequence[Reading]) -> "Articles":
+        require("gensim")
         from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 
         texts = [*articles.values(), *facts[:_MOST_FACTS]]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import nn
 
+from casekin.core.optional import require
 from casekin.rerank.groups import Group, pairs_of
 from casekin.rerank.matcher import Matcher
 from casekin.rerank.word_vectors import WordTable, padded
@@ -30,6 +31,7 @@ def position_terms(own: Sequence[str], other: Sequence[str]) -> list[float]:
 
 @lru_cache(maxsize=100_000)
 def edit_distance(a: str, b: str) -> int:
+    require("gensim")
     from gensim.similarities.fastss import editdist
 
     return int(editdist(a, b))

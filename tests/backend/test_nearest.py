@@ -19,7 +19,7 @@ def test_the_approximate_index_finds_nearly_all(vectors):
         found = set(index.search(query, allowed, 100)[1])
         assert len(found & set(np.argsort(-(vectors @ query))[:100])) >= 96
         assert 7 not in found
-    assert "_exact" not in vars(index)
+    assert "_approximate" in vars(index)
 
 
 def test_a_filter_is_applied_exactly(vectors):

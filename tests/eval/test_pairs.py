@@ -59,7 +59,7 @@ def test_eval_scm_on_the_official_files(run, tmp_path, folder):
     run("ingest", "--statutes", write(tmp_path, "民法典.txt", law), "--library", folder)
     as_file(tmp_path, "scm/train.json", triplets(6, 1000))
     assert "lacks one of" in run("eval", "scm", "scm")[2]
-    as_file(tmp_path, "scm/valid.json", triplets(3, 9))
+    as_file(tmp_path, "scm/dev.json", triplets(3, 9))
     as_file(tmp_path, "scm/test.json", [Triplet(a, c, b) for a, b, c in triplets(3, 9)])
     status, out, err = run("eval", "scm", "scm", "--no-ablations", "--library", folder, "--json")
     assert status == 0 and "left out" not in err

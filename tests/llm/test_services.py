@@ -70,7 +70,7 @@ def plain(request):
     return error(422, f"extra fields: {sorted(unknown)}") if unknown else None
 
 
-@pytest.mark.parametrize("patient", [True, False])
+@pytest.mark.parametrize("patient", [True, pytest.param(False, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("service", [deepseek, kimi, dashscope, ollama, vllm, openai, plain])
 def test_a_service_is_asked_in_its_own_way(server, service, patient):
     server.service = service
@@ -109,6 +109,7 @@ def test_the_users_fields_have_the_last_word(server, monkeypatch):
         (error(400, "Access denied", code="Arrearage"), "out of credit"),
     ],
 )
+@pytest.mark.slow
 def test_a_useless_run_stops_early_and_caches_nothing(server, cache, answer, words):
     server.script = lambda text: answer
     with LLM(server.url, "m", cache=cache) as llm, pytest.raises(Unreachable, match=words):
@@ -147,6 +148,7 @@ def test_a_bad_reply_is_asked_for_again_under_other_settings(server, cache, monk
         (error(400, "No comment"), "failed"),
     ],
 )
+@pytest.mark.slow
 def test_a_content_filter_stops_no_run(server, answer, counted):
     server.script = lambda text: answer if text.isdigit() else echo(text)
     with LLM(server.url, "m") as llm:
