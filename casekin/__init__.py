@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from casekin.core.checks import Check, CheckedCitation, CheckedQuotation
     from casekin.core.errors import CasekinError, InputError, LibraryError
     from casekin.core.query import Filters, Query
     from casekin.core.records import (
@@ -61,6 +62,9 @@ __all__ = [
     "Article",
     "Case",
     "CasekinError",
+    "Check",
+    "CheckedCitation",
+    "CheckedQuotation",
     "Cluster",
     "Columns",
     "Comparison",
@@ -107,7 +111,7 @@ __all__ = [
 _MODULES = (
     *(
         f"core.{name}"
-        for name in ("errors", "query", "records", "results", "settings", "statistics")
+        for name in ("checks", "errors", "query", "records", "results", "settings", "statistics")
     ),
     "ingest.columns",
     "library",

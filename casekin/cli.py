@@ -11,6 +11,7 @@ import typer
 
 from casekin.commands import (
     browsing,
+    checking,
     evaluation,
     graph,
     ingesting,
@@ -95,6 +96,7 @@ app.command()(ingesting.push)
 app.command()(searching.search)
 app.command()(searching.statutes)
 app.command()(searching.compare)
+app.command()(checking.check)
 
 
 app.command("list")(browsing.list_cases)

@@ -12,6 +12,7 @@ from typing import Any, Self, TypeVar, get_args
 
 from casekin.backend.backup import copy_folder, write_zip
 from casekin.backend.folder import FORMAT, Folder
+from casekin.core.checks import Check
 from casekin.core.errors import InputError, UnknownProvisionError
 from casekin.core.manifest import MODELS
 from casekin.core.messages import Message
@@ -61,7 +62,7 @@ from casekin.ingest.pipeline import Ingest
 from casekin.law import LegalSystem, legal_system
 from casekin.law.dated import DatedLaw
 from casekin.law.doubts import doubts
-from casekin.search import browsing, hits
+from casekin.search import browsing, checking, hits
 from casekin.search.comparison import compare
 from casekin.search.history import histories, links
 from casekin.search.searcher import Searcher
@@ -445,6 +446,10 @@ class Library:
             return tuple(searcher.provisions.cited(cited, own.date) for cited in own.provisions)
 
         return self._search(work, as_of)
+
+    def check(self, text: str, *, as_of: datetime.date | None = None) -> Check:
+        """A draft's provisions, cases and quotations, each held against the library."""
+        return self._search(lambda searcher: checking.check(text, searcher.provisions), as_of)
 
     def successors(self, provision: Provision | str) -> tuple[Successor, ...]:
         """Today's provisions in the place of a repealed or renumbered one."""

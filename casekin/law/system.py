@@ -5,15 +5,18 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
+from casekin.core.checks import Reference
 from casekin.core.messages import Language, Message
 from casekin.core.records import (
     Amendment,
     Article,
     Case,
+    Citation,
     Component,
     Counterpart,
     Entity,
     Holding,
+    Precedent,
     Provision,
     Role,
     Span,
@@ -318,6 +321,30 @@ class Reports(Protocol):
         """Where a criminal court says which offence was committed."""
 
 
+class Drafts(Protocol):
+    """How a draft cites and quotes."""
+
+    def draft_references(self, text: str, on: datetime.date) -> Iterable[Reference]:
+        """The provisions and cases that a normalised text cites, in any order."""
+
+    def quoted_words(self, text: str) -> Sequence[tuple[str, Span]]:
+        """The words by which a quotation is compared, with one spelling for those that agree."""
+
+    def is_decisive(self, words: str) -> bool:
+        """Whether leaving these words out of a clause turns its sense round."""
+
+    def has_article(
+        self, provision: Provision, on: datetime.date, loaded: Sequence[Article]
+    ) -> bool | None:
+        """Whether an act has this number, by the register and its loaded articles; or None."""
+
+    def missing_part(self, citation: Citation, article: Article) -> tuple[int, int] | None:
+        """A cited paragraph that the article lacks, and how many it has."""
+
+    def is_cited_as(self, case: Case, precedent: Precedent, context: str) -> bool | None:
+        """Whether a case of that number or name is the one meant; None if it may be."""
+
+
 class LegalSystem(
     Script,
     Judgments,
@@ -328,6 +355,7 @@ class LegalSystem(
     Courts,
     Research,
     Reports,
+    Drafts,
     Protocol,
 ):
     JURISDICTION: str

@@ -15,6 +15,14 @@ from casekin.law.china.citations import (
 from casekin.law.china.courts import find_court_level, find_value
 from casekin.law.china.directory import court_names
 from casekin.law.china.doubts import doubts
+from casekin.law.china.drafts import (
+    draft_references,
+    has_article,
+    is_cited_as,
+    is_decisive,
+    missing_part,
+    quoted_words,
+)
 from casekin.law.china.editions import article_in_force, in_edition, is_of_day, status, version_of
 from casekin.law.china.elements import find_entities, hypernym, is_denied
 from casekin.law.china.everyday import (

@@ -16,6 +16,14 @@ from casekin.law.india.charges import (
 )
 from casekin.law.india.citations import cross_references, possible_provisions, write_provision
 from casekin.law.india.courts import find_court_level, find_value
+from casekin.law.india.drafts import (
+    draft_references,
+    has_article,
+    is_cited_as,
+    is_decisive,
+    missing_part,
+    quoted_words,
+)
 from casekin.law.india.entities import find_entities, hypernym, is_denied
 from casekin.law.india.fates import in_edition, status
 from casekin.law.india.grammar import components

@@ -93,6 +93,17 @@ def find_citations(
     return Cited(citations, whole)
 
 
+def sure_starts(text: str, on: datetime.date) -> set[int]:
+    """The starts of the citations whose act is named beside them, or has been defined."""
+    names = list(find_act_names(text))
+    glossary = Glossary(names, on, None)
+    return {
+        min(reference.span.start, name.span.start)
+        for reference, name in _link(text, names)
+        if name and glossary.is_sure(name)
+    }
+
+
 def cross_references(article: Article) -> list[Provision]:
     own = Act(article.act, acts.version_of(article))
     cited = find_citations(article.text, None, within=own).citations
