@@ -176,6 +176,15 @@ def serve(
 
 
 @app.command()
+def mcp(device: DeviceOption = "auto", library: LibraryOption = DEFAULT_LIBRARY) -> None:
+    """Let an assistant read the library, over MCP on stdin and stdout."""
+    from casekin.assistant.server import create_server  # the SDK is slow to import
+
+    with Library.open(library, device=device) as opened:
+        create_server(opened).run()
+
+
+@app.command()
 def fetch(
     name: Annotated[str, typer.Argument(help="laws-official, laws-zh, lecard or cail-scm.")],
     to: Annotated[

@@ -341,6 +341,9 @@ class Drafts(Protocol):
     def missing_part(self, citation: Citation, article: Article) -> tuple[int, int] | None:
         """A cited paragraph that the article lacks, and how many it has."""
 
+    def is_withdrawn(self, case: Case, on: datetime.date) -> bool:
+        """Whether those who published it as a guide have since said not to follow it."""
+
     def is_cited_as(self, case: Case, precedent: Precedent, context: str) -> bool | None:
         """Whether a case of that number or name is the one meant; None if it may be."""
 

@@ -50,12 +50,15 @@ class CaseChecker:
         is_told = any(self._keys.intersection(self._law.precedent_keys(by)) for by in by_then)
         quotation = self._source(case.text).compare(words).quotation if words else None
         notes = [Message("worded", text=_named(case)), *(said for _, said in upsets)]
+        if is_withdrawn := self._law.is_withdrawn(case, self._day):
+            notes.append(Message("check_withdrawn"))
+        is_upset = by_then or is_withdrawn
         verdict: Verdict = "ok"
-        if upsets or (quotation and quotation.status != "matches"):
+        if upsets or is_upset or (quotation and quotation.status != "matches"):
             verdict = "unverified"
-        if by_then and (is_told or reference.is_historical):
+        if is_upset and (is_told or reference.is_historical):
             notes.append(Message("check_upset_told"))
-        elif by_then:
+        elif is_upset:
             verdict = "wrong"
         if quotation and quotation.status == "differs":
             verdict = "wrong"
@@ -65,7 +68,7 @@ class CaseChecker:
         return CheckedCitation(
             name=precedent.name,
             span=precedent.span,
-            status="upset" if by_then else "found",
+            status="upset" if is_upset else "found",
             verdict=verdict,
             case=case,
             quotation=quotation,

@@ -1,8 +1,10 @@
 """Whether a cited provision exists, is law on the day, and has the words that a draft gives it."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 from casekin.core.checks import (
     CheckedCitation,
@@ -22,6 +24,15 @@ _ALIKE = 0.8  # the share of its words from which a text is the one that was mea
 _RECENT = datetime.timedelta(days=5 * 365)  # for which an old numbering is still often meant
 
 
+class _Held(NamedTuple):
+    """A quotation that was held against the `provision` that it shows to be meant."""
+
+    provision: Provision
+    quotation: CheckedQuotation | None
+    is_wrong: bool
+    notes: Sequence[Message] = ()
+
+
 class ProvisionChecker:
     def __init__(self, provisions: Provisions, text: str) -> None:
         self._provisions, self._text = provisions, text
@@ -35,27 +46,31 @@ class ProvisionChecker:
 
     def check(self, citation: Citation, reference: Reference) -> CheckedCitation:
         provision = self._dated.meant(citation.provision)
-        quotation, notes = None, []
+        held = _Held(provision, None, False)
         if quoted := reference.quoted:
-            words = quoted.span.of(self._text)
-            provision, quotation, said = self._quotation(provision, words, quoted.is_marked)
-            notes += said
-        status, article = self._status(provision), self._article(provision)
+            held = self._quotation(provision, quoted.span.of(self._text), quoted.is_marked)
+        provision, quotation, notes = held.provision, held.quotation, [*held.notes]
+        status = self._status(provision)
+        article = self._article(provision) if provision.article else None
         is_sure = not reference.is_guessed
         is_excused = status in _ENDED and reference.is_historical
         is_wrong = status in _WRONG and not is_excused
         is_good = status == "in force" and (not quotation or quotation.status == "matches")
-        if article:
-            is_of_day = self._law.is_of_day(article, self._dated.day)
-            if quotation and quotation.status == "differs":
-                is_wrong |= is_of_day is not False and not reference.is_historical
-                if is_of_day is False:
-                    notes.append(Message("check_other_wording", edition=article.edition))
-            if is_of_day and (missing := self._law.missing_part(citation, article)):
-                is_wrong = True
-                notes.append(Message("check_no_paragraph", number=missing[0], count=missing[1]))
-        elif status == "in force":
+        day = self._dated.day
+        if not (
+            reference.is_historical and self._law.amendments(provision, datetime.date.min, day)
+        ):
+            is_wrong |= held.is_wrong
+        missing = article and self._law.missing_part(citation, article)
+        if article and missing and self._law.is_of_day(article, day):
+            is_wrong = True
+            notes.append(Message("check_no_paragraph", number=missing[0], count=missing[1]))
+        if status == "in force" and not article:
             notes.append(Message("check_by_register"))
+        if provision.version == "unknown":
+            notes.append(Message("check_which_edition"))
+        if not provision.article and (heirs := self._law.successor_acts(provision)):
+            notes.append(Message("check_now", law=[*dict.fromkeys(act for act, _ in heirs)]))
         if is_excused:
             notes.append(Message("check_historical"))
         if not is_sure:
@@ -72,7 +87,9 @@ class ProvisionChecker:
             verdict=verdict if is_sure else "unverified",
             day=self._dated.status(provision).day if status != "no such article" else None,
             provision=provision,
-            successors=self._successors(provision) if status in _ENDED else (),
+            successors=self._successors(provision)
+            if status in _ENDED and provision.article
+            else (),
             quotation=quotation,
             notes=tuple(notes),
         )
@@ -86,30 +103,35 @@ class ProvisionChecker:
             return "unknown" if self._article(provision) else "not loaded"
         return "not loaded" if state == "in force" and not exists else state
 
-    def _compare(
-        self, provision: Provision, words: str, is_marked: bool
-    ) -> tuple[Provision, CheckedQuotation | None, list[Message]]:
-        """The words may show that an earlier numbering is meant."""
+    def _compare(self, provision: Provision, words: str, is_marked: bool) -> _Held:
+        """The words may show that another article, or an earlier numbering, is meant."""
         article = self._article(provision)
         own = self._source(article.text).compare(words) if article else None
         if own and own.quotation.status != "differs":
-            return provision, own.quotation, []
-        notes = []
+            return _Held(provision, own.quotation, False)
+        notes, is_another = [], False
         if found := self._elsewhere(provision, words, own):
             other, compared = found
             named = Provision(other.act, other.article, self._law.version_of(other))
             if named == provision:
                 notes.append(Message("check_wording_of", edition=other.edition))
             elif named.article == provision.article and self._dated.status(named).has_ended:
-                return named, compared.quotation, [Message("check_old_numbering")]
+                return _Held(named, compared.quotation, False, [Message("check_old_numbering")])
             elif own or self._status(provision) == "no such article":
                 notes.append(Message("check_words_of", law=self._dated.marked(named)))
-        elif not is_marked and (not own or own.share < _ALIKE):
-            if own:
-                notes.append(Message("check_paraphrase"))
-            own = None
-        unchecked = CheckedQuotation(text=words, status="not checked")
-        return provision, own.quotation if own else unchecked, notes
+                is_another = named.article != provision.article
+        if not (article and own):
+            return _Held(
+                provision, CheckedQuotation(text=words, status="not checked"), False, notes
+            )
+        if is_another or self._source(article.text).is_foreign(words):
+            return _Held(provision, own.quotation, True, notes)
+        if not is_marked and own.share < _ALIKE:
+            return _Held(provision, own.quotation, False, [*notes, Message("check_paraphrase")])
+        if self._law.is_of_day(article, self._dated.day) is False:
+            notes.append(Message("check_other_wording", edition=article.edition))
+            return _Held(provision, own.quotation, False, notes)
+        return _Held(provision, own.quotation, True, notes)
 
     def _elsewhere(
         self, provision: Provision, words: str, own: Compared | None
@@ -123,11 +145,16 @@ class ProvisionChecker:
         ]
         found = [(article, self._source(article.text).compare(words)) for article in likely[:20]]
         least = max(_ALIKE, own.share if own else 0)
+        if own and own.share > _ALIKE:  # a slip, unless another has the very words
+            found = [pair for pair in found if pair[1].quotation.status == "matches"]
+            least = 0
         return max(
             (pair for pair in found if pair[1].share > least),
             key=lambda pair: (
-                pair[1].share,
+                round(pair[1].share, 1),
                 pair[0].article == provision.article,
+                self._law.version_of(pair[0]) == provision.version,
+                pair[1].share,
                 pair[0].edition or datetime.date.min,
             ),
             default=None,
@@ -144,5 +171,7 @@ class ProvisionChecker:
         return [Message("check_renumbered", old=self._written(old), now=[*map(self._written, now)])]
 
     def _written(self, provision: Provision) -> Message:
+        if not provision.article:
+            return Message("worded", text=provision.act)
         written = {own: self._law.write_provision(provision, own) for own in LANGUAGES}
         return Message("worded", text=written)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 from casekin.core.checks import CheckedQuotation, QuotationStatus
@@ -12,10 +13,16 @@ from casekin.core.results import Stretch
 from casekin.law import LegalSystem
 
 _ELLIPSIS = re.compile(r"…+|(?:\. ?){3,}|。{3,}|·{3,}|\*{3,}|\[[^\[\]]{0,40}\]|【[^【】]{0,40}】")
-_ITEM = re.compile(r"[（(][一二三四五六七八九十0-9a-z]{1,4}[）)]")
+# The number of an item or a paragraph, and not a reference to one.
+_ITEM = re.compile(
+    r"""(?<![第0-9)])(?<!section[ ])(?<!clause[ ])(?<!s\.[ ])(?<!cl\.[ ])
+    [（(][一二三四五六七八九十0-9a-z]{1,4}[）)] | (?<=\n)[0-9]{1,3}\.[ ]""",
+    re.VERBOSE,
+)
 _BREAK = re.compile(r"[，。；：、,.;:\n（）()]")
 _RUN = 3  # words in a row, which are seldom alike by chance
 _SLACK = 200  # words of the source that are read on each side, for what a quotation leaves out
+_RETOLD = 0.2  # the least share of its pairs of words that a paraphrase has from its source
 
 Words = Sequence[tuple[str, Span]]
 
@@ -29,16 +36,17 @@ class Source:
     def __init__(self, text: str, law: LegalSystem) -> None:
         self._text, self._law = text, law
         self._words = self._read(text)
+        self._joined = _joined(self._words)
         self._runs: dict[tuple[str, ...], list[int]] = {}
         for place, run in enumerate(_runs(self._words)):
             self._runs.setdefault(run, []).append(place)
 
     def compare(self, quote: str) -> Compared:
-        """Punctuation does not count, and an ellipsis may stand for anything."""
+        """Punctuation does not count, and an ellipsis or an item's number may skip anything."""
         stretches: list[Stretch] = []
         found: set[QuotationStatus] = set()
         shared = total = 0
-        for piece in _ELLIPSIS.split(quote):
+        for piece in _ELLIPSIS.split(_ITEM.sub("…", quote)):
             if words := self._read(piece):
                 status, own, count = self._compare(piece, words)
                 stretches += [Stretch("kept", "…")] * bool(stretches) + own
@@ -51,37 +59,66 @@ class Source:
         quotation = CheckedQuotation(text=quote, status=status, difference=difference)
         return Compared(quotation, shared / max(total, 1))
 
+    def is_foreign(self, words: str) -> bool:
+        """Whether these words cannot even be the source's rule retold."""
+        pairs = [*pairwise(self._read(words))]
+        return sum(_joined(pair) in self._joined for pair in pairs) < _RETOLD * len(pairs)
+
     def _read(self, text: str) -> Words:
         """The numbers of items are the layout's, and not the rule's."""
         return self._law.quoted_words(_ITEM.sub(lambda item: " " * len(item[0]), text))
 
     def _compare(self, piece: str, words: Words) -> tuple[QuotationStatus, list[Stretch], int]:
+        if before := self._before(words):
+            if all(map(self._law.is_decisive, before)):  # it starts just after a `not`
+                return (
+                    "differs",
+                    [Stretch("removed", before[0]), Stretch("kept", piece)],
+                    len(words),
+                )
+            return "matches", [Stretch("kept", piece)], len(words)
         source = self._near(words)
         old, new = ([word for word, _ in own] for own in (source, words))
-        if " ".join(["", *new, ""]) in " ".join(["", *old, ""]):
-            return "matches", [Stretch("kept", piece)], len(new)
         blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()[:-1]
         blocks = [block for block in blocks if block.size >= _RUN]
         if not blocks:
             return "differs", [Stretch("added", piece)], 0
         start = max(0, blocks[0].a - blocks[0].b)
         end = blocks[-1].a + len(new) - blocks[-1].b
+        if sum(map(str.__ne__, old[start:], new)) < _RUN:  # a word was changed, and none left out
+            end = start + len(new)
         source, old = source[start:end], old[start:end]
-        status: QuotationStatus = "abridged"
+        status: QuotationStatus = "matches"
         stretches, shared, done = [], 0, 0
         for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
             until = words[d][1].start if d < len(words) else len(piece)
             own, done = (piece[done:until], until) if c < d else ("", done)
-            if tag == "equal":
+            if tag == "equal" or "".join(old[a:b]) == "".join(new[c:d]):  # or parted otherwise
                 stretches.append(Stretch("kept", own))
                 shared += d - c
                 continue
+            if tag == "delete" and c in (0, len(new)):
+                continue  # where the quotation starts or ends
             after = source[b][1].start if b < len(source) else source[-1][1].end
             left_out = self._text[source[a][1].start : after] if a < b else ""
             stretches += [Stretch("removed", left_out), Stretch("added", own)]
             if own or not self._is_abridgement(left_out):
                 status = "differs"
+            elif status == "matches":
+                status = "abridged"
         return status, stretches, shared
+
+    def _before(self, words: Words) -> list[str]:
+        """For some places at which the source has these very words, what leads up to them."""
+        sought, found = _joined(words), list[str]()
+        at = self._joined.find(sought)
+        while at >= 0 and len(found) < _RUN:
+            place = self._joined.count(" ", 0, at)
+            start = self._words[place][1].start
+            lead = self._text[self._words[place - 1][1].start : start] if place else ""
+            found.append("" if _BREAK.search(lead) else lead)
+            at = self._joined.find(sought, at + 1)
+        return found
 
     def _is_abridgement(self, left_out: str) -> bool:
         """A clause may be dropped in good faith. A lone `not` turns the sense round."""
@@ -96,6 +133,10 @@ class Source:
         )
         start = votes.most_common(1)[0][0] if votes else 0
         return self._words[max(0, start - _SLACK) : start + len(words) + _SLACK]
+
+
+def _joined(words: Words) -> str:
+    return " ".join(["", *(word for word, _ in words), ""])
 
 
 def _runs(words: Words) -> Iterator[tuple[str, ...]]:

@@ -20,6 +20,7 @@ from casekin.law.china.drafts import (
     has_article,
     is_cited_as,
     is_decisive,
+    is_withdrawn,
     missing_part,
     quoted_words,
 )

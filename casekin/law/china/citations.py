@@ -10,7 +10,7 @@ from casekin.core.messages import Language
 from casekin.core.records import Article, Citation, Provision, Span
 from casekin.law.china import acts, editions
 from casekin.law.china.numerals import NUMBER, YEAR, read_number
-from casekin.law.china.register import respelt
+from casekin.law.china.register import registered, respelt
 
 _BRACKETED = rf"[（〈﹤]{NUMBER}[）〉﹥]"
 _SUBDIVISION = (
@@ -52,6 +52,7 @@ _BARE_NAME = re.compile(
         (?:解释|规定|意见)(?:（.）|（试行）)?))[》〉”]?{_LINK}""",
     re.VERBOSE,
 )
+_TOLD_NAME = re.compile(".*(?:根据|依据|依照|按照|违反了?|参见|适用)(?P<name>.{3,30}(?:法|条例))")
 _EDITION_BEFORE = re.compile(
     rf"""(?:(?P<year>{YEAR}|(?<![0-9])(?:79|9[0-9])(?=年))年?)
     (?:(?:.{{1,2}}月(?:.{{1,3}}日)?)?起?(?:修[正订改]|颁布|施行|通过|制定)(?P<earlier>以?前)?)?的?$""",
@@ -78,9 +79,14 @@ _LONGEST_LIST_GAP = 30
 _LONGEST_RANGE = 30
 
 
-def find_citations(text: str, end: int, on: datetime.date | None) -> list[Citation]:
-    """The citations in `text[:end]`, in the numbering in force on the judgment's date."""
-    acts_named = _ActsNamed(text, on)
+def find_citations(
+    text: str, end: int, on: datetime.date | None, *, is_draft: bool = False
+) -> list[Citation]:
+    """The citations in `text[:end]`, in the numbering in force on the judgment's date.
+
+    A draft may name any act without title marks, and a judgment only the familiar ones.
+    """
+    acts_named = _ActsNamed(text, on, is_draft)
     citations: list[Citation] = []
     previous: re.Match[str] | None = None
     act: tuple[str, str | None] | None = None
@@ -96,6 +102,13 @@ def find_citations(text: str, end: int, on: datetime.date | None) -> list[Citati
         own = list(_read(match, *act, after=first)) if act else []
         citations += own
     return citations
+
+
+def titles(text: str, on: datetime.date) -> Iterator[tuple[str, Span]]:
+    """The acts that are named in title marks."""
+    for title in _TITLE.finditer(text):
+        if _NAMES_A_LAW.search(title[1]):
+            yield _act_named(title[1], on), Span(*title.span())
 
 
 def cross_references(article: Article) -> list[Provision]:
@@ -189,6 +202,7 @@ class _ActsNamed:
 
     text: str
     on: datetime.date | None
+    is_draft: bool = False
     short_names: dict[str, str] = field(default_factory=dict)
     recent: list[str] = field(default_factory=list)
     versions: dict[str, str | None] = field(default_factory=dict)
@@ -203,6 +217,9 @@ class _ActsNamed:
         lead = self.text[max(0, position - 70) : position]
         if short := max(filter(lead.endswith, self.short_names), key=len, default=None):
             return self._dated(self.short_names[short], position - len(short), "")
+        if self.is_draft and (name := self._unmarked(lead)):
+            self.recent.append(_act_named(name, self.on))
+            return self._dated(self.recent[-1], position - len(name), "")
         bare = _BARE_NAME.search(lead) if re.search("[法典则例释定见]", lead[-20:]) else None
         if not bare:
             return None
@@ -213,6 +230,16 @@ class _ActsNamed:
             return self._dated(same, position, "")
         self.recent.append(_act_named(bare["name"], self.on))
         return self._dated(self.recent[-1], position - len(lead) + bare.start(), bare["notes"])
+
+    def _unmarked(self, lead: str) -> str | None:
+        """The longest registered name at the end; or else one that a verb sets off."""
+        run = re.split("[^一-鿿（）]", lead)[-1]
+        if not _NAMES_A_LAW.search(run) and not re.search("解释.$", run):
+            return None
+        names = (run[start:] for start in range(len(run) - 1))
+        known = next((name for name in names if registered(_act_named(name, self.on))), None)
+        told = _TOLD_NAME.fullmatch(run)
+        return known or (told["name"] if told and not _BARE_NAME.search(lead) else None)
 
     def _read_titles(self, position: int) -> None:
         for title in _TITLE.finditer(self.text, self.read_to, position):

@@ -21,6 +21,7 @@ from casekin.law.india.drafts import (
     has_article,
     is_cited_as,
     is_decisive,
+    is_withdrawn,
     missing_part,
     quoted_words,
 )

@@ -33,7 +33,7 @@ _BARE_NUMBERS = re.compile(
 _BEFORE_NUMBER = re.compile(r"(?:\.? |: ?|-)(?=\d|(?i:sec|s\.))")
 _SCHEDULE_ARTICLE = "Art"
 # What a criminal court means by these numbers when it names no act. The lists are model-written.
-_UNDERSTOOD = {
+UNDERSTOOD = {
     **dict.fromkeys(
         "34 109 114 120B 147 148 149 201 299 300 302 304 304A 304B 306 307 323 324 325 326 363 364 "
         "366 376 379 392 394 395 396 406 409 411 420 447 452 467 468 471 498A 506".split(),
@@ -41,7 +41,7 @@ _UNDERSTOOD = {
     ),
     **dict.fromkeys("154 156 161 162 164 173 313 319 482".split(), Act(acts.CRIMINAL_PROCEDURE)),
 }
-_LAST_ARTICLE = 395
+LAST_ARTICLE = 395
 # A reference without an act belongs to the act last named only within about a page of it.
 _REACH = 4000
 _TYPED_NUMBER = re.compile(
@@ -61,9 +61,14 @@ class _Linked(NamedTuple):
 
 
 def find_citations(
-    text: str, on: datetime.date | None, *, criminal: bool = False, within: Act | None = None
+    text: str,
+    on: datetime.date | None,
+    *,
+    criminal: bool = False,
+    within: Act | None = None,
+    is_draft: bool = False,
 ) -> Cited:
-    """`within` is the act whose own text this is."""
+    """`within` is the act whose own text this is. A draft may cite an article that cannot be."""
     names = list(find_act_names(text))
     glossary = Glossary(names, on, within)
     linked = list(_link(text, names))
@@ -81,7 +86,11 @@ def find_citations(
                 act = None if text.startswith(" of ", span.end) else within
             else:
                 act = stated.act_understood(number, span.start, criminal)
-            if act and (article := _article(number, act, guessed=not name)):
+            is_kept = is_draft and act and (act.name, number.unit) == (acts.CONSTITUTION, "article")
+            article = act and (
+                number.article if is_kept else _article(number, act, guessed=not name)
+            )
+            if act and article:
                 provision = Provision(act.name, article, glossary.version(act))
                 citations.append(Citation(provision, span, number.paragraphs))
     with_sections = {name for _, name in linked}
@@ -172,8 +181,8 @@ class _Stated:
             return Act(acts.CIVIL_PROCEDURE)
         if elsewhere := _nearest(self._by_number.get(number[:2], ()), at):
             return elsewhere
-        if criminal and number.unit == "section" and number.article in _UNDERSTOOD:
-            return self._usual_code(_UNDERSTOOD[number.article])
+        if criminal and number.unit == "section" and number.article in UNDERSTOOD:
+            return self._usual_code(UNDERSTOOD[number.article])
         if number[:2] in self._foreign:
             return None
         last = self._glossary.last_named(at, _REACH)
@@ -235,7 +244,7 @@ def _article(number: Number, act: Act, *, guessed: bool) -> str | None:
     if number.unit == "order":
         return number.article if act.name == acts.CIVIL_PROCEDURE else None
     if act.name == acts.CONSTITUTION:
-        exists = int(re.split(r"\D", number.article)[0]) <= _LAST_ARTICLE
+        exists = int(re.split(r"\D", number.article)[0]) <= LAST_ARTICLE
         return number.article if exists and (number.unit == "article" or not guessed) else None
     # Any other act has articles only in a schedule, numbered apart from its sections.
     return _SCHEDULE_ARTICLE * (number.unit == "article") + number.article

@@ -9,11 +9,12 @@ from collections.abc import Iterator, Sequence
 from casekin.core.checks import Quoted, Reference
 from casekin.core.records import Article, Case, Citation, Precedent, Provision, Span
 from casekin.law.india import acts, names, sections
-from casekin.law.india.citations import find_citations, sure_starts
+from casekin.law.india.citations import LAST_ARTICLE, UNDERSTOOD, find_citations, sure_starts
 from casekin.law.india.precedents import find_precedents, precedent_keys
 from casekin.law.india.treatments import with_treatments
 
-_MARKED = r"""[ ,:\n-]{0,5}["“](?P<quote>[^"“”]{25,3000}+)["”](?!\w)"""
+_HEADING = r"(?:(?:S\.|Section|Art\.|Article)[ -]?)?\d{1,3}-?[A-Z]{0,2}[.:][ -]{0,3}"
+_MARKED = rf"""[ ,:\n-]{{0,5}}["“](?:{_HEADING})?(?P<quote>[^"“”]{{25,3000}}+)["”](?!\w)"""
 _ARTICLE_QUOTED = re.compile(
     rf"""(?:,?[ ](?:19|18|20)\d\d)?,?(?:[ ]which)?(?:[ ](?:clearly|expressly))?
     [ ](?:reads|provides|states|says|runs|is[ ]in[ ]the[ ]following[ ]terms|lays[ ]down)
@@ -31,12 +32,14 @@ _EARLIER = re.compile(
 )
 _NEAR = 100  # characters
 _WORD = re.compile(r"[^\W_]+")
+_SHORT = {"s": "section", "cl": "clause", "art": "article", "govt": "government"}
+_OWN_SECTION = re.compile(r"\bsection (\d{1,3})\b(?![^.;]{0,80}\b(?:Act|Code)\b)")
 _IDLE = frozenset(["a", "an", "the"])
 _DECISIVE = re.compile(r"(?i)\b(?:not?|nor|never|unless|except|without)\b")
 
 
 def draft_references(text: str, on: datetime.date) -> Iterator[Reference]:
-    found, sure = find_citations(text, on), sure_starts(text, on)
+    found, sure = find_citations(text, on, is_draft=True), sure_starts(text, on)
     precedents = with_treatments(text, find_precedents(text, 0, "", on))
     counts = Counter(own.span for own in found.citations)
     starts = sorted({own.span.start for own in precedents} | {span.start for span in counts})
@@ -50,10 +53,14 @@ def draft_references(text: str, on: datetime.date) -> Iterator[Reference]:
 
     for citation in found.citations:
         start, end = span = citation.span
+        act, usual = citation.provision.act, UNDERSTOOD.get(citation.provision.article)
+        is_named = start in sure or act == acts.CONSTITUTION
+        # In "sections 498A read with 3 of the Dowry Prohibition Act", the first is the Code's.
+        is_shared = usual and usual.name != act and "read with" in span.of(text)
         yield Reference(
             citation,
             quoted(_ARTICLE_QUOTED, span) if counts[span] == 1 else None,
-            is_guessed=start not in sure and citation.provision.act != acts.CONSTITUTION,
+            is_guessed=not is_named or bool(is_shared),
             is_historical=bool(_EARLIER.search(text, max(0, start - _NEAR), end + _NEAR)),
         )
     for precedent in precedents:
@@ -63,20 +70,24 @@ def draft_references(text: str, on: datetime.date) -> Iterator[Reference]:
 
 
 def is_cited_as(case: Case, precedent: Precedent, context: str) -> bool | None:
-    """Many people of one name have faced the State, so a name needs its year."""
+    """A name needs its year, and an invented report often has a real name and the right year."""
     shared = set(precedent_keys(case)).intersection(precedent.keys)
-    cited, own = names.sides(precedent.name), names.sides(case.title)
-    if shared and cited and own:
-        first, second = (set(names.name_key(" ".join(s)).split()) for s in (cited, own))
-        return bool(first & second - {"state", "union", "india"}) or len(shared) > 1
-    if shared:
-        return True
-    return False if any(re.search(r"(?<!cited) \d{4}\b", f" {k}") for k in precedent.keys) else None
+    reports = {key for key in precedent.keys if " v " not in key}
+    if not shared:
+        return False if reports else None
+    if any(" v " in key for key in shared):
+        return True if not reports or reports & shared else None
+    cited, own = (set(names.name_key(name).split()) for name in (precedent.name, case.title))
+    return "v" not in cited or bool(cited & own - {"v", "state", "union", "india"})
+
+
+def is_withdrawn(case: Case, on: datetime.date) -> bool:
+    return False
 
 
 def quoted_words(text: str) -> list[tuple[str, Span]]:
     words = ((word[0].casefold(), Span(*word.span())) for word in _WORD.finditer(text))
-    return [word for word in words if word[0] not in _IDLE]
+    return [(_SHORT.get(word, word), span) for word, span in words if word not in _IDLE]
 
 
 def is_decisive(words: str) -> bool:
@@ -87,13 +98,22 @@ def has_article(provision: Provision, on: datetime.date, loaded: Sequence[Articl
     """A file may lack what was inserted or omitted, so only a number past its end is none."""
     if provision.act in acts.NEW_CODES.values():
         return sections.may_exist(provision)
-    own = {a.article for a in loaded if acts.article_in_force(provision, on, [a])}
-    if provision.article in own or provision in sections.successors():
+    number = _number(provision.article)
+    if provision.act == acts.CONSTITUTION and number > LAST_ARTICLE:
+        return False
+    own = [article for article in loaded if acts.article_in_force(provision, on, [article])]
+    if any(a.article == provision.article for a in own) or provision in sections.successors():
         return True
-    numbers = {int(found[0]) for article in own if (found := re.match(r"\d+", article))}
-    number, last = re.match(r"\d+", provision.article), max(numbers, default=0)
-    is_whole = last and 2 * len(numbers) > last
-    return False if number and is_whole and int(number[0]) > last else None
+    numbers = {_number(article.article) for article in own}
+    if number <= (last := max(numbers, default=number)) or 2 * len(numbers) <= last:
+        return None
+    referred_to = (int(found) for a in own for found in _OWN_SECTION.findall(a.text))
+    return None if any(other > last for other in referred_to) else False  # the file is cut short
+
+
+def _number(article: str) -> int:
+    found = re.match("[0-9]+", article)
+    return int(found[0]) if found else 0
 
 
 def missing_part(citation: Citation, article: Article) -> None:
