@@ -62,6 +62,7 @@ def own(own_folder):
         ("《合同法》第一百零七条", "repealed", "wrong"),
         ("《担保法》对此也有规定。", "repealed", "wrong"),
         ("应适用当时有效的《合同法》第107条", "repealed", "unverified"),
+        ("依从旧兼从轻原则及《合同法》第107条", "repealed", "wrong"),  # that rule is for offences
         ("《公司法》（2018年修正）第十六条", "superseded", "wrong"),
         ("《公司法》第十六条规定：“公司替他人作保的，由股东们开会议定”", "superseded", "wrong"),
         ("《示例市养犬条例》第五条", "not loaded", "unverified"),
@@ -174,6 +175,8 @@ def test_an_indian_draft(tmp_path):
     named = "Tarvik Mellani v. Orvan Textiles"
     expected = {
         "Section 302 IPC": ("repealed", "wrong"),
+        "Section 812 CrPC": ("no such article", "wrong"),
+        "Section 484 CrPC": ("repealed", "wrong"),
         "Section 103 BNS": ("in force", "ok"),
         "Section 420 BNS": ("no such article", "wrong"),
         "Article 500 of the Constitution": ("no such article", "wrong"),

@@ -11,9 +11,11 @@ from casekin.core.checks import Quoted, Reference
 from casekin.core.records import Article, Case, Citation, Precedent, Provision, Span
 from casekin.law.china import editions
 from casekin.law.china.citations import find_citations, titles
+from casekin.law.china.kinds import is_criminal
 from casekin.law.china.numerals import NUMBER, read_number
 from casekin.law.china.precedents import find_precedents
 from casekin.law.china.register import registered
+from casekin.law.china.succession import successor_acts
 from casekin.law.china.tiers import binds, is_guiding
 from casekin.law.tables import table_lines
 
@@ -32,9 +34,8 @@ _CASE_QUOTED = re.compile(
     {_MARKED}""",
     re.VERBOSE,
 )
-_TRANSITION = re.compile(
-    "时间效力的|(?:适用|依照|按照)(?:当时|行为时)的?法律|从旧兼从轻|刑法》?第(?:十二|12)条"
-)
+_TRANSITION = re.compile("时间效力的|(?:适用|依照|按照)(?:当时|行为时)的?法律")
+_CRIMINAL_TRANSITION = re.compile("从旧兼从轻|刑法》?第(?:十二|12)条")
 _UNNAMED = re.compile("(?:[该本述](?:司法)?|《)(?:解释|规定|意见|办法)》?$")
 _HEADING = re.compile(rf"(?:^|(?<=[。；\n]))第{NUMBER}条(?:之.)?")
 _EARLIER = re.compile(
@@ -63,12 +64,17 @@ _DECISIVE = re.compile("[不未无非没勿]|除外")
 
 def draft_references(text: str, on: datetime.date) -> Iterator[Reference]:
     is_transitional = bool(_TRANSITION.search(text))
+    is_old_offence = bool(_CRIMINAL_TRANSITION.search(text))
     found = find_citations(text, len(text), on, is_draft=True)
     cited = {citation.provision.act for citation in found}
-    for act, span in titles(text, on):  # a bare title is of note only if its act has ended
-        if act not in cited and editions.status(Provision(act, ""), on).state == "repealed":
+    for act, span in titles(text, on):
+        # A bare title is of note only if another act has taken its place: one that has none may
+        # have been issued again under the same name.
+        whole = Provision(act, "")
+        is_repealed = editions.status(whole, on).state == "repealed"
+        if act not in cited and is_repealed and successor_acts(whole):
             cited.add(act)
-            found.append(Citation(Provision(act, ""), span))
+            found.append(Citation(whole, span))
     for span, together in groupby(found, lambda own: own.span):
         citations = [*together]
         sentence = re.split("[。；\n]", text[max(0, span.start - 150) : span.start + 1])[-1]
@@ -79,7 +85,8 @@ def draft_references(text: str, on: datetime.date) -> Iterator[Reference]:
         for citation in citations:
             own = replace(citation, provision=_not_yet_passed(citation.provision, on))
             words = quoted and _own_article(quoted, text)
-            yield Reference(own, words, is_guessed, is_transitional or bool(is_earlier))
+            is_old = is_earlier or (is_old_offence and is_criminal(own.provision))
+            yield Reference(own, words, is_guessed, is_transitional or bool(is_old))
     precedents = sorted(find_precedents(text, ()), key=lambda own: own.span)
     for place, precedent in enumerate(precedents, 1):
         said = _CASE_QUOTED.match(text, precedent.span.end)

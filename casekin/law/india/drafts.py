@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from casekin.core.checks import Quoted, Reference
 from casekin.core.records import Article, Case, Citation, Precedent, Provision, Span
@@ -101,6 +102,8 @@ def has_article(provision: Provision, on: datetime.date, loaded: Sequence[Articl
     number = _number(provision.article)
     if provision.act == acts.CONSTITUTION and number > LAST_ARTICLE:
         return False
+    if provision.act in acts.NEW_CODES and 0 < _last(provision.act, provision.version) < number:
+        return False
     own = [article for article in loaded if acts.article_in_force(provision, on, [article])]
     if any(a.article == provision.article for a in own) or provision in sections.successors():
         return True
@@ -109,6 +112,18 @@ def has_article(provision: Provision, on: datetime.date, loaded: Sequence[Articl
         return None
     referred_to = (int(found) for a in own for found in _OWN_SECTION.findall(a.text))
     return None if any(other > last for other in referred_to) else False  # the file is cut short
+
+
+@cache
+def _last(code: str, version: str | None) -> int:
+    """The tables lead from every section of an old code to the new ones."""
+    tabled = (
+        old
+        for old, links in sections.successors().items()
+        if (old.act, old.version) == (code, version)
+        and any(link.provision.act == acts.NEW_CODES[code] for link in links)
+    )
+    return max((_number(old.article) for old in tabled), default=0)
 
 
 def _number(article: str) -> int:
