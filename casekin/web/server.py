@@ -32,6 +32,7 @@ from casekin.core.home import own_token
 from casekin.core.messages import Language, translate
 from casekin.core.settings import Device
 from casekin.output.wording import words
+from casekin.web import checking
 from casekin.web.api import router
 from casekin.web.guard import Guard, is_loopback, language_in, refusal
 from casekin.web.state import AppState, NotNowError
@@ -55,7 +56,8 @@ def create_app(state: AppState, token: str, *, any_host: bool = False) -> FastAP
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.casekin = state
-    app.include_router(router, responses={"4XX": {"model": Refusal}, 503: {"model": Refusal}})
+    for routes in (router, checking.router):
+        app.include_router(routes, responses={"4XX": {"model": Refusal}, 503: {"model": Refusal}})
     for kind in (CasekinError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
     app.add_middleware(Guard, token=token, any_host=any_host)
