@@ -11,6 +11,7 @@ import typer
 
 from casekin.commands import (
     browsing,
+    checking,
     evaluation,
     graph,
     ingesting,
@@ -95,6 +96,7 @@ app.command()(ingesting.push)
 app.command()(searching.search)
 app.command()(searching.statutes)
 app.command()(searching.compare)
+app.command()(checking.check)
 
 
 app.command("list")(browsing.list_cases)
@@ -171,6 +173,15 @@ def serve(
             typer.launch(str(opener))
 
     run(library, host, port, os.environ.get("CASEKIN_TOKEN") or None, device, announce)
+
+
+@app.command()
+def mcp(device: DeviceOption = "auto", library: LibraryOption = DEFAULT_LIBRARY) -> None:
+    """Let an assistant read the library, over MCP on stdin and stdout."""
+    from casekin.assistant.server import create_server  # the SDK is slow to import
+
+    with Library.open(library, device=device) as opened:
+        create_server(opened).run()
 
 
 @app.command()
