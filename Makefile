@@ -3,10 +3,13 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet -c constraints.txt
 
-.PHONY: demo dev test test-slow test-data test-figures test-install test-llm test-cluster test-web lint bench
+.PHONY: demo serve dev test test-slow test-data test-figures test-install test-llm test-cluster test-web lint bench
 
 demo: $(VENV)/.installed
 	$(BIN)/casekin demo --library casekin-demo
+
+serve: $(VENV)/.installed
+	$(BIN)/casekin serve
 
 dev: $(VENV)/.installed-dev
 

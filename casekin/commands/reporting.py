@@ -46,7 +46,7 @@ class Outputs:
 
 
 def _outputs(report: Path | None = None, export: Path | None = None, **given: Any) -> Outputs:
-    contents = Report((), **given)
+    contents = Report((), fills_tiers=True, **given)
     if contents.higher_court and not contents.forum:
         raise typer.BadParameter("--higher-court needs --forum")
     if contents.language and not (report or export):

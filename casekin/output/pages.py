@@ -53,8 +53,9 @@ class Pages:
 
     def text(self, text: str) -> None:
         # python-docx seeks the end of the document for each paragraph that it appends.
-        end = self._document.add_paragraph()
-        for line in filter(str.strip, _clean(text).splitlines()):
+        *lines, last = [*filter(str.strip, _clean(text).splitlines())] or [""]
+        end = self._document.add_paragraph(last)
+        for line in lines:
             end.insert_paragraph_before(line)
 
     def fields(self, rows: Sequence[tuple[str, str]]) -> None:
@@ -77,6 +78,8 @@ class Pages:
         for number, row in enumerate(rows):
             for place, (cell, text) in enumerate(zip(table.add_row().cells, row, strict=True)):
                 _fill(cell, text, is_label=not (number if has_header else place))
+        if has_header:  # it is repeated on each page
+            table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
 
 
 def _fill(cell: _Cell, text: str, *, is_label: bool) -> None:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
@@ -27,6 +28,8 @@ _WIDTHS = {
     "id": 14,
 }
 _FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+# Excel would make 7 of the id 007, infinity of 12e456, and a day of 1-2.
+_NUMBER = re.compile(r"(?![0-9]{4}-[0-9]{2}-[0-9]{2}$)[0-9.][-0-9.,:/%eE+]*")
 
 
 def write_table(hits: Sequence[Hit], form: Form, say: Wording) -> bytes:
@@ -56,12 +59,15 @@ def _row(hit: Hit, say: Wording) -> list[str | float]:
 
 
 def _csv(rows: Sequence[Sequence[str | float]]) -> bytes:
-    """Excel needs the byte-order mark, and reads a cell as text after an apostrophe."""
-    csv.writer(buffer := io.StringIO()).writerows(
-        [f"'{c}" if isinstance(c, str) and c.lstrip().startswith(_FORMULA) else c for c in row]
-        for row in rows
-    )
-    return buffer.getvalue().encode("utf-8-sig")
+    csv.writer(buffer := io.StringIO()).writerows(map(_as_text, row) for row in rows)
+    return buffer.getvalue().encode("utf-8-sig")  # Excel needs the byte-order mark
+
+
+def _as_text(cell: str | float) -> str | float:
+    """A spreadsheet reads a cell as text after an apostrophe."""
+    if isinstance(cell, str) and (cell.lstrip().startswith(_FORMULA) or _NUMBER.fullmatch(cell)):
+        return f"'{cell}"
+    return cell
 
 
 def write_workbook(

@@ -1,30 +1,28 @@
 """The routes. Their answers have the fields of the commands' `--json`."""
 
 import datetime
-import re
-import shutil
 from enum import Enum
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import Annotated
 
 from anyio import CapacityLimiter, to_thread
-from fastapi import APIRouter, Depends, File, Query, Request, Response, UploadFile
+from fastapi import APIRouter, Depends, Query, Request, Response, UploadFile
 
 from casekin.core.errors import InputError
-from casekin.core.messages import Language, Message, translate
+from casekin.core.messages import Language, Message
 from casekin.core.records import Provision
 from casekin.graph import nodes
 from casekin.ingest.reading import read_one_text
 from casekin.library import Library, dated_law, law_of
 from casekin.output import schemas, statistics
 from casekin.output.dossier import gather
-from casekin.output.report import write_report
-from casekin.output.serialise import Serialiser, outcome_json
+from casekin.output.serialise import Serialiser
 from casekin.output.tables import write_table
 from casekin.output.wording import Wording
 from casekin.web import bodies
-from casekin.web.guard import language_in
+from casekin.web.guard import for_reader, language_in
+from casekin.web.jobs import save_upload
 from casekin.web.state import AppState
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
@@ -34,7 +32,6 @@ _TYPES = {
     "csv": "text/csv",
     "png": "image/png",
 }
-_LONGEST_NAME = 60  # characters, which any file system takes
 
 
 # These are `async` so that they wait for no thread.
@@ -57,7 +54,7 @@ def _library(state: TheState) -> Library:
 
 TheLibrary = Annotated[Library, Depends(_library)]
 router = APIRouter(prefix="/api", generate_unique_id_function=lambda route: route.name)
-_PAGE_ONLY: list[str | Enum] = ["page only"]  # the tag of a route that is no promise
+PAGE_ONLY: list[str | Enum] = ["page only"]  # the tag of a route that is no promise
 
 
 @router.get("/health")
@@ -69,18 +66,21 @@ async def health(state: TheState) -> schemas.Health:
 
 @router.post("/search")
 def search(
-    body: bodies.SearchBody, library: TheLibrary, language: TheLanguage
+    body: bodies.SearchBody, library: TheLibrary, language: TheLanguage, request: Request
 ) -> schemas.SearchResult:
     """As `casekin search --json`."""
     result = library.answer(body.query())
-    return Serialiser(dated_law(library, body.as_of), language).result(None, result)
+    found = Serialiser(dated_law(library, body.as_of), language).result(None, result)
+    return {**found, "notes": [for_reader(note, request.headers) for note in result.notes]}
 
 
 @router.post("/statutes")
-def statutes(body: bodies.StatutesBody, library: TheLibrary) -> schemas.Statutes:
+def statutes(
+    body: bodies.StatutesBody, library: TheLibrary, language: TheLanguage
+) -> schemas.Statutes:
     """As `casekin statutes --json`: the provisions that probably apply, best first."""
     found = library.statutes(body.text, k=body.k, kind=body.kind, as_of=body.as_of)
-    return Serialiser(dated_law(library, body.as_of)).statutes(None, found)
+    return Serialiser(dated_law(library, body.as_of), language).statutes(None, found)
 
 
 @router.get("/articles/{name:path}")
@@ -92,14 +92,14 @@ def article(
     return Serialiser(dated_law(library, as_of), language).inferred(found)
 
 
-@router.post("/law", tags=_PAGE_ONLY)
+@router.post("/law", tags=PAGE_ONLY)
 def law(body: bodies.LawBody, library: TheLibrary) -> dict[str, str]:
     """The `kind` and standard `name` of a provision, charge or cause."""
     node = nodes.find_node(body.name, law_of(library))
     return {"kind": nodes.kind_of(node), "name": nodes.name_of(node)}
 
 
-@router.post("/labels", tags=_PAGE_ONLY)
+@router.post("/labels", tags=PAGE_ONLY)
 def labels(body: bodies.LabelsBody, library: TheLibrary, language: TheLanguage) -> dict[str, str]:
     """How each of these provisions is written for people."""
     say = Wording.of(library, language, body.as_of)
@@ -170,7 +170,7 @@ def stats(
     return Serialiser(dated_law(library, body.as_of), language).statistics(found)
 
 
-@router.post("/stats/file", response_class=Response, tags=_PAGE_ONLY)
+@router.post("/stats/file", response_class=Response, tags=PAGE_ONLY)
 def stats_file(body: bodies.StatisticsFileBody, library: TheLibrary) -> Response:
     """The figures with their cases as a workbook, or the chart."""
 
@@ -180,28 +180,22 @@ def stats_file(body: bodies.StatisticsFileBody, library: TheLibrary) -> Response
             return statistics.chart(found, "png", say)
         return statistics.workbook(found, own.get, say)
 
-    return _download(library.read(work), "statistics", body.format)
+    return download(library.read(work), "statistics", body.format)
 
 
-@router.post("/report", response_class=Response, tags=_PAGE_ONLY)
-def report(body: bodies.ReportBody, library: TheLibrary) -> Response:
-    """The similar-case report, as a Word file."""
-    return _download(write_report(library, body.report()), "report", "docx")
-
-
-@router.post("/export", response_class=Response, tags=_PAGE_ONLY)
+@router.post("/export", response_class=Response, tags=PAGE_ONLY)
 def export(body: bodies.ExportBody, library: TheLibrary) -> Response:
     """The hits, as a table."""
     say = Wording.of(library, body.language, body.as_of)
     table = write_table(library.answer(body.query()).hits, body.format, say)
-    return _download(table, "hits", body.format)
+    return download(table, "hits", body.format)
 
 
-@router.post("/text", tags=_PAGE_ONLY)
+@router.post("/text", tags=PAGE_ONLY)
 def text(file: UploadFile, state: TheState) -> dict[str, str]:
     """The `text` of one file, which is not kept."""
     with TemporaryDirectory(dir=state.scratch) as folder:
-        path = _save(file, Path(folder))
+        path = save_upload(file, Path(folder))
         try:
             found = read_one_text(path)
         except InputError as error:
@@ -211,52 +205,13 @@ def text(file: UploadFile, state: TheState) -> dict[str, str]:
     return {"text": found}
 
 
-@router.post("/ingest", status_code=202, tags=_PAGE_ONLY)
-def ingest(
-    state: TheState,
-    judgments: Annotated[list[UploadFile] | None, File()] = None,
-    statutes: Annotated[list[UploadFile] | None, File()] = None,
-) -> dict[str, Any]:
-    """Start to add these files."""
-    if not (judgments or statutes):
-        raise InputError(Message("no_files"))
-
-    def receive(*folders: Path) -> None:
-        for folder, files in zip(folders, (judgments, statutes), strict=True):
-            for number, file in enumerate(files or ()):
-                _save(file, folder / str(number))
-
-    state.add(receive)
-    return state.job
-
-
-@router.get("/ingest", tags=_PAGE_ONLY)
-def progress(state: TheState, language: TheLanguage) -> dict[str, Any]:
-    """While `running`, the `step`, `done` and `total`; then `counts`, `refused` and any `error`."""
-    job = state.job
-    if "refused" not in job:
-        return job
-    refused = [outcome_json(outcome, language) for outcome in job["refused"]]
-    return job | {"refused": refused, "error": job["error"] and translate(job["error"], language)}
-
-
-@router.post("/demo", tags=_PAGE_ONLY)
+@router.post("/demo", tags=PAGE_ONLY)
 def open_demo(state: TheState) -> schemas.Health:
     """Answer from the demo until the library has cases."""
     state.open_demo()
     return state.health()
 
 
-def _save(file: UploadFile, folder: Path) -> Path:
-    """Under its own name, which may give a title, less all that could lead out of the folder."""
-    name = re.sub(r'[\x00-\x1f\ud800-\udfff/\\:*?"<>|]', "_", file.filename or "")
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / (name[-_LONGEST_NAME:].strip(". ") or "file")
-    with path.open("wb") as copy:
-        shutil.copyfileobj(file.file, copy)
-    return path
-
-
-def _download(content: bytes, name: str, ending: str) -> Response:
+def download(content: bytes, name: str, ending: str) -> Response:
     headers = {"content-disposition": f'attachment; filename="{name}.{ending}"'}
     return Response(content, headers=headers, media_type=_TYPES[ending])

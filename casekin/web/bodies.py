@@ -10,8 +10,8 @@ from casekin.core.messages import Language
 from casekin.core.query import Filters, Grouping, Order, Query
 from casekin.index import fields
 from casekin.index.expressions import MOST_CHARACTERS
-from casekin.output.report import MOST_CASES
-from casekin.output.request import Report
+from casekin.output.draft import MOST_CASES
+from casekin.output.request import Remarks, Report
 from casekin.output.tables import Form
 
 _FACTS = "被告人酒后驾车追尾前车"
@@ -130,16 +130,45 @@ class Picked(QueryBody):
     ids: Annotated[list[Name], Field(max_length=MOST_CASES)]
 
 
+class RemarksBody(Body):
+    name: Text = ""
+    facts: Text | None = None
+    holding: Text | None = None
+    note: Text = ""
+
+
 class ReportBody(Body):
-    searches: Annotated[list[Picked], Field(min_length=1, max_length=MOST_CASES)]
+    searches: Annotated[list[Picked], Field(max_length=2 * MOST_CASES)]
+    basis: QueryBody | None = None
     facts: Text | None = None
     issues: Text | None = None
+    matter: Name = ""
     author: Name = ""
     forum: Name | None = None
     higher_court: Name | None = None
+    conclusion: Text = ""
+    remarks: dict[Name, RemarksBody] = {}
     full_texts: bool = False
     language: Language | None = None
 
     def report(self) -> Report:
-        searches = [(picked.query(), picked.ids) for picked in self.searches]
-        return Report(searches, **self.model_dump(exclude={"searches"}))
+        return Report(
+            [(picked.query(), picked.ids) for picked in self.searches],
+            basis=self.basis.query() if self.basis else None,
+            remarks={name: Remarks(**own.model_dump()) for name, own in self.remarks.items()},
+            **self.model_dump(exclude={"searches", "basis", "remarks"}),
+        )
+
+
+class IdsBody(Body):
+    ids: Annotated[list[Name], Field(min_length=1, max_length=MOST_CASES)]
+
+
+class ForumBody(Body):
+    typed: Name
+
+
+class CorrectionBody(Body):
+    id: Name
+    text: Annotated[str, Field(min_length=1, max_length=limits.TEXT_CHARACTERS)]
+    stated: dict[Literal["title", "court", "case_number", "date", "cause"], Name] = {}

@@ -4,6 +4,7 @@ import hmac
 import ipaddress
 import json
 import logging
+import re
 import traceback
 
 from starlette.datastructures import Headers
@@ -14,7 +15,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from casekin.core import limits, messages
 
 _JSON_BYTES = 4 * limits.MB
-_UPLOAD_BYTES = {"/api/ingest": limits.FILE_BYTES, "/api/text": limits.TEXT_FILE_BYTES}
+_CLAUSE = re.compile(r"(?=; |；|。|\. )")
+_FOR_A_TERMINAL = re.compile(r"`|(?<![\w-])--[a-z]{2}|casekin allow|CASEKIN_")
+_UPLOAD_BYTES = {
+    "/api/ingest": limits.FILE_BYTES,
+    "/api/correction": limits.TEXT_FILE_BYTES,
+    "/api/text": limits.TEXT_FILE_BYTES,
+}
 _HEADERS = {
     b"content-security-policy": b"default-src 'self'; base-uri 'none'; form-action 'none'; "
     b"frame-ancestors 'none'",
@@ -46,6 +53,15 @@ def log_crash(error: Exception) -> None:
 def language_in(headers: Headers) -> messages.Language:
     """Only the page sends this header."""
     return "zh" if headers.get("page-language") == "zh" else "en"
+
+
+def for_reader(message: object, headers: Headers) -> str:
+    """The page's reader has no terminal, so advice that names a command or a flag is left out."""
+    said = messages.translate(message, language_in(headers))
+    if "page-language" not in headers:
+        return said
+    cause, *advice = _CLAUSE.split(said)
+    return "".join([cause, *(part for part in advice if not _FOR_A_TERMINAL.search(part))])
 
 
 class Guard:

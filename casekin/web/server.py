@@ -29,11 +29,11 @@ from casekin.core.errors import (
     UnknownProvisionError,
 )
 from casekin.core.home import own_token
-from casekin.core.messages import Language, translate
+from casekin.core.messages import Language
 from casekin.core.settings import Device
 from casekin.output.wording import words
-from casekin.web.api import router
-from casekin.web.guard import Guard, is_loopback, language_in, refusal
+from casekin.web import api, matters, tending
+from casekin.web.guard import Guard, for_reader, is_loopback, refusal
 from casekin.web.state import AppState, NotNowError
 
 _SHORTEST_TOKEN = 16
@@ -55,7 +55,8 @@ def create_app(state: AppState, token: str, *, any_host: bool = False) -> FastAP
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.casekin = state
-    app.include_router(router, responses={"4XX": {"model": Refusal}, 503: {"model": Refusal}})
+    for router in (api.router, matters.router, tending.router):
+        app.include_router(router, responses={"4XX": {"model": Refusal}, 503: {"model": Refusal}})
     for kind in (CasekinError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
     app.add_middleware(Guard, token=token, any_host=any_host)
@@ -75,7 +76,7 @@ def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
         return refusal(422, "; ".join(faults))
-    message = translate(error, language_in(request.headers))
+    message = for_reader(error, request.headers)
     if isinstance(error, UnknownCaseError | UnknownProvisionError):
         return refusal(404, message)
     if isinstance(error, NotNowError | NoRerankerError | AmbiguousCaseError):

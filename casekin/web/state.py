@@ -2,25 +2,24 @@
 
 import tempfile
 import threading
-from collections import Counter
+from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from casekin.backend.folder import is_library
 from casekin.core.errors import CasekinError
 from casekin.core.messages import Message
-from casekin.core.records import Outcome, silent
+from casekin.core.records import silent
 from casekin.core.scratch import scratch_folder
 from casekin.core.settings import Device
 from casekin.datasets import demo
 from casekin.library import Library, law_of, size_of, version_of
 from casekin.output.schemas import Health
 from casekin.web.guard import log_crash
+from casekin.web.jobs import Change, Job
 
-_MOST_REFUSALS = 100
+_MOST_JOBS = 20  # whose results are kept
 _MOST_DEMO_CASES = 200  # a larger library is not read to see whether it is fiction
 _STOPPING_SECONDS = 5
 _EMPTY: Health = {
@@ -49,7 +48,7 @@ class AppState:
         self._demo: Library | None = None
         self._is_filled = self._is_stopping = False
         self._health: tuple[object, Health] | None = None
-        self.job: dict[str, Any] = {"running": False}
+        self._jobs: deque[Job] = deque(maxlen=_MOST_JOBS)
 
     def stop_adding(self) -> bool:
         """Files that are being added are left out. Returns whether that work has ended in time."""
@@ -92,20 +91,31 @@ class AppState:
                 demo.load_demo(library, silent)
                 self._demo = library
 
-    def add(self, receive: Callable[[Path, Path], None]) -> None:
-        """`receive` fills a folder of judgments and one of statutes. A thread then reads them."""
+    def own_library(self) -> Library:
+        """To be changed, as the demo may not be."""
+        if self.library() is self._demo:
+            raise NotNowError(Message("demo_is_fixed"))
+        return self._open()
+
+    def add(self, prepare: Callable[[Path], Change]) -> Job:
+        """`prepare` puts the files in a private folder. A thread then makes its change."""
         # A job says that it has ended just before it lets go.
-        if not self._adding.acquire(timeout=0 if self.job["running"] else 0.1):
+        if not self._adding.acquire(timeout=0 if self.job().running else 0.1):
             raise NotNowError(Message("being_added"))
         try:
             # A file's path is part of its cases' identity, so no two uploads may share one.
             upload = tempfile.TemporaryDirectory(prefix="upload-", dir=self.scratch)
-            receive(Path(upload.name, "judgments"), Path(upload.name, "statutes"))
+            change = prepare(Path(upload.name))
         except BaseException:
             self._adding.release()
             raise
-        self.job = {"running": True}
-        threading.Thread(target=self._ingest, args=(upload,), daemon=True).start()
+        self._jobs.append(job := Job(running=True))
+        threading.Thread(target=self._run, args=(job, change, upload), daemon=True).start()
+        return job
+
+    def job(self, ticket: str | None = None) -> Job:
+        """By default the last. One that this server never had is neither running nor ended."""
+        return next((j for j in [*self._jobs][::-1] if ticket in (None, j.ticket)), Job())
 
     def _open(self) -> Library:
         with self._opening:
@@ -113,34 +123,22 @@ class AppState:
                 self._own = Library.open(self._folder, create=True, device=self._device)
             return self._own
 
-    def _ingest(self, upload: tempfile.TemporaryDirectory[str]) -> None:
-        counts: Counter[str] = Counter()
-        refusals: list[Outcome] = []
-        error: object = Message("internal_error")
-        judgments, statutes = ([*Path(upload.name).glob(name)] for name in ("judg*", "stat*"))
-
+    def _run(self, job: Job, change: Change, upload: tempfile.TemporaryDirectory[str]) -> None:
         def watch(step: str, done: int, total: int | None) -> None:
             if self._is_stopping:
                 raise NotNowError(Message("stopping"))
-            self.job = {"running": True, "step": step, "done": done, "total": total}
-
-        def count(outcome: Outcome) -> None:
-            if outcome.id or outcome.error:  # else it is a note on an act
-                counts[outcome.status] += 1
-            if outcome.error and len(refusals) < _MOST_REFUSALS:
-                name = Path(outcome.source.removeprefix(upload.name)).parts[3:]
-                refusals.append(replace(outcome, source="/".join(name)))
+            job.progress = step, done, total
 
         try:
-            self._open().add(*judgments, statutes=statutes, on_outcome=count, progress=watch)
-            error = None
+            change(self._open(), job, watch)
         except CasekinError as failure:
-            error = failure.args[0]
+            job.error = failure.args[0]
         except Exception as crash:
+            job.error = Message("internal_error")
             log_crash(crash)
         finally:
             upload.cleanup()
-            self.job = {"running": False, "counts": counts, "refused": refusals, "error": error}
+            job.has_ended, job.running = True, False
             self._adding.release()
 
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
+from casekin.core.query import Filters
 from casekin.core.records import UNVERIFIED, Case
 from casekin.law.china import courts, guiding
-from casekin.law.china.directory import courts_named, find_court
+from casekin.law.china.directory import PROVINCES, courts_named, find_court, short_name
 from casekin.law.china.typography import normalise
 
 GUIDING, SUPREME, HIGH, LOCAL, REST = TIERS = range(1, 6)
@@ -42,6 +43,25 @@ class ChineseForum(NamedTuple):
             LOCAL if self._is_court(case, self.name) or self._is_court(case, self.higher) else REST
         )
 
+    def searches(self, tier: int) -> list[Filters]:
+        """Between them these pass all the cases of a tier, and some others."""
+        region = self.region if self.region in PROVINCES.values() else None
+        if tier == GUIDING:
+            return [Filters(authority="guiding")]
+        if tier == SUPREME:
+            typical = Filters(phrases=["典型案例"])
+            return [Filters(court_level="supreme"), Filters(authority="reference"), typical]
+        if tier == HIGH:
+            own = Filters(court_level="high", region=region)
+            return [own, Filters(phrases=["参考性案例"], region=region)] if region else []
+        names = (part for name in (self.name, self.higher) if name for part in self._parts(name))
+        return [Filters(court=part, region=region) for part in dict.fromkeys(names)]
+
+    def _parts(self, name: str) -> tuple[str, ...]:
+        """Every spelling of a court's name has one of these."""
+        court = find_court(name, region=self.region)
+        return court.short_names if court else (short_name(re.sub("^.{2,3}省", "", name)) or name,)
+
     def is_old(self, case: Case, today: datetime.date) -> bool:
         """Outside the years that the opinion prefers. A guiding case does not age."""
         day = case.date or datetime.date.min
@@ -63,7 +83,7 @@ class ChineseForum(NamedTuple):
 def find_forum(
     name: str, higher: str | None, regions_of: Callable[[str], Collection[str]]
 ) -> ChineseForum:
-    name, higher = normalise(name).strip(), higher and normalise(higher).strip()
+    name, higher = _in_full(name), higher and _in_full(higher)
     for court in filter(None, (name, higher)):
         if not court.endswith(("法院", "分院")):
             raise InputError(Message("no_court", name=court))
@@ -76,6 +96,13 @@ def find_forum(
     if not region and not find_court(name) and not re.match(".{2,3}省|.*军事法院", name):
         raise InputError(Message("unknown_province", name=name))
     return ChineseForum(name, region, higher or courts.court_above(name, region))
+
+
+def _in_full(typed: str) -> str:
+    """杭州中院 is 浙江省杭州市中级人民法院."""
+    name = normalise(typed).strip()
+    court = find_court(name)
+    return court.name if court else name
 
 
 def is_guiding(case: Case) -> bool:

@@ -14,6 +14,10 @@ def find_forum(
     raise InputError(Message("forum_not_used"))
 
 
+def court_names(typed: str, limit: int) -> list[str]:
+    return []
+
+
 def treatment(case: Case) -> str:
     return "precedent"
 

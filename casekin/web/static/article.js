@@ -1,27 +1,59 @@
-// One provision: its text, its place in the act, and what refers to it.
+// The law: the provisions for a question, and one provision with what refers to it.
 
-import { fetchArticle } from "./api.js";
-import { button, h } from "./dom.js";
+import { ask, attempt, fetchArticle } from "./api.js";
+import { alertWith, button, h, notice, panel } from "./dom.js";
 import { caseLink, particulars } from "./hit.js";
 import { articleText, provisionLink } from "./law.js";
-import { go, kept } from "./session.js";
+import { keep, matter, update } from "./matter.js";
+import { go, redraw } from "./session.js";
 import { provisionLabel, say } from "./words.js";
+
+const SHOWN = 10;
+
+export async function lawView(_, health) {
+  const own = matter();
+  const text = own.question || own.facts.trim();
+  const found = text && (await ask("statutes", { text, k: SHOWN, as_of: own.as_of || null }).catch((error) => alertWith(error.message)));
+  const onsubmit = attempt(({ target }) => {
+    update((now) => Object.assign(now, { question: target.question.value.trim(), as_of: target.as_of.value }));
+    redraw();
+  });
+  const card = (provision, place) => h("article.card.statute", {},
+    h("div.bar.head", {}, h("h2", {}, provisionLink(provision)), provision.score < 1 && h("span.quiet", {}, say("chance", Math.round(100 * provision.score) || "<1"))),
+    h("p.quiet", {}, provision.headings.join(" › ")),
+    articleText(provision, place < 3),
+  );
+  return h("div.middle", {},
+    h("h1.unseen", {}, say("screen_law")),
+    h("form.card", { onsubmit, autocomplete: "off" },
+      h("div.bar", {},
+        h("input", { name: "question", "data-key": "question", "aria-label": say("question"), placeholder: say(`question_hint_${health.jurisdiction}`), value: own.question }),
+        h("label.inline", {}, say("as_of"), h("input", { name: "as_of", type: "date", max: "9999-12-31", value: own.as_of })),
+        h("button.primary", { "data-key": "find" }, say("find"))),
+      health.register && h("p.quiet", {}, say("pair", say("register"), health.register)),
+    ),
+    found && [
+      found.provisions.length ? h("p.quiet", {}, say(own.question ? "law_for_question" : "law_for_facts")) : notice(say("no_provisions")),
+      found.provisions.map(card),
+    ],
+  );
+}
 
 export async function articleView({ name }) {
   const found = await fetchArticle(name);
-  const panel = (title, rows) => h("section.card", {}, h("h2", {}, title), rows.length ? rows : h("p.quiet", {}, say("none")));
-  return [
-    h("div.bar", {},
+  const listed = (title, rows) => panel(title, rows.length ? rows : h("p.quiet", {}, say("none")));
+  return h("div.middle", {},
+    h("div.bar.heading", {},
       button(".link", say("back"), () => history.back()),
       h("span.spring"),
-      found.case_count > 0 && button("", say("search_its_cases"), () => go({ view: "search", search: { text: name, as_of: kept.get("search")?.as_of } })),
+      found.case_count > 0 && button("", say("search_its_cases"), () => go({ view: "search", search: keep({ text: name, kind: "provision" }) })),
     ),
-    h("article.card", {},
+    h("article.card.statute", {},
       h("h1", {}, provisionLabel(found)),
       h("p.quiet", {}, found.headings.join(" › ")),
       articleText(found, true),
     ),
-    panel(say("referred_to_by"), found.referred_to_by.map((other) => [h("p", {}, provisionLink(other)), articleText(other)])),
-    panel(say("citing_cases", found.case_count), found.cases.map((other) => [caseLink(other), particulars(other)])),
-  ];
+    listed(say("referred_to_by"), found.referred_to_by.map((other) => h("div.line", {}, provisionLink(other), articleText(other)))),
+    listed(say("citing_cases", found.case_count), found.cases.map((other) => h("div.line", {}, caseLink(other), particulars(other)))),
+  );
 }

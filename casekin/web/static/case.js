@@ -5,6 +5,8 @@ import { button, h, highlighted } from "./dom.js";
 import { graphPicture } from "./graph.js";
 import { caseLink, instances, overruled, particulars, reasons, tags, tick, verdict, wordsOf } from "./hit.js";
 import { articleText, provisionLink } from "./law.js";
+import { tending } from "./library.js";
+import { bodyOf, isQuery, keep, searchOf } from "./matter.js";
 import { go } from "./session.js";
 import { nameOf, provisionLabel, say } from "./words.js";
 
@@ -12,10 +14,11 @@ const TITLED = ["holding", "parties", "facts", "reasoning", "verdict"];
 const back = () => button(".link", say("back"), () => history.back());
 const heading = (found) => [h("h1", {}, found.title), particulars(found), tags(found), verdict(found)];
 
-export async function caseView({ id, search }) {
+export async function caseView({ id, search }, health) {
   const found = await fetchCase(id);
-  const isAsked = search && search.like !== id;
-  const [hit] = isAsked ? (await ask("search", { ...search, filters: {}, within: [id] })).hits : [];
+  const asked = searchOf(search);
+  const isAsked = isQuery(asked) && asked.like !== id && asked.kind !== "number";
+  const [hit] = isAsked ? (await ask("search", { ...bodyOf(asked), filters: {}, within: [id] }).catch(() => ({ hits: [] }))).hits : [];
   const articles = new Map(found.provisions.map((provision) => {
     const own = (list) => list.find((other) => nameOf(other) === nameOf(provision));
     const text = articleText({ ...provision, ...own(found.articles), ...own(found.successors) }, false);
@@ -25,16 +28,16 @@ export async function caseView({ id, search }) {
   const treatments = (other) => found.treatments.filter(({ of, by }) => [of, by.id].includes(other.id))
     .map(({ kind, passage }) => h("p.quiet", {}, h("span.tag", {}, say(kind)), " ", passage));
   const linked = (name) => panel(name, found[name].length
-    ? found[name].map((other) => [caseLink(other, search), particulars(other), treatments(other)])
+    ? found[name].map((other) => h("div.line", {}, caseLink(other, search), particulars(other), treatments(other)))
     : h("p.quiet", {}, say("none")));
   return [
-    h("div.bar", {}, back(), h("span.spring"), isAsked && tick(found, search),
-      button("", say("more_like"), () => go({ view: "search", search: { like: id, as_of: search?.as_of } }))),
-    h("div.columns.reading", {},
+    h("div.bar.heading", {}, back(), h("span.spring"), tending(found, health), tick(found, search),
+      button("", say("more_like"), () => go({ view: "search", search: keep({ like: id }) }))),
+    h("div.reading", {},
       h("article.card", {}, heading(found), overruled(found, search), instances(found, search), sections(found, wordsOf(hit), articles)),
       h("aside", {},
         hit && panel("graph", graphPicture(hit), reasons(hit)),
-        articles.size > 0 && panel("provisions", h("ul.articles", {}, [...articles.values()])),
+        articles.size > 0 && panel("provisions", h("ul.lines.articles", {}, [...articles.values()])),
         linked("cites"),
         linked("cited_by"),
       ),
@@ -83,11 +86,16 @@ export async function pairView({ ids }) {
     const { start, end } = found.sections[name] ?? { start: 0, end: 0 };
     return [...found.text].slice(start, end).join("").trim();
   };
+  // Two copies of a judgment may differ in a single line.
+  const lines = cases.map(({ text }) => new Set(text.split("\n").map((line) => line.trim())));
+  const isTwin = cases[0].case_number && cases[0].case_number === cases[1].case_number;
+  const marked = (text, place) => text.split(/(?<=\n)/).map((line) =>
+    (isTwin && ![...lines[1 - place]].some((other) => other.includes(line.trim())) ? h("mark", {}, line) : line));
   const names = TITLED.filter((name) => cases.some((found) => name in found.sections));
   return [
     back(),
     h("section.card", {}, h("h2", {}, say("similarity", likeness.similarity.toFixed(2))), listed("shared", "shared")),
     row((found, place) => [heading(found), listed("only_here", place ? "only_second" : "only_first")]),
-    names.map((name) => row((found) => [h("h2", {}, say(name)), h("div.text", {}, textOf(found, name))])),
+    names.map((name) => row((found, place) => [h("h2", {}, say(name)), h("div.text", {}, marked(textOf(found, name), place))])),
   ];
 }

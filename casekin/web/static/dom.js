@@ -1,14 +1,16 @@
 // Build elements. Text only ever becomes a text node, so nothing is read as markup.
 
+import { say } from "./words.js";
+
 export function h(name, properties = {}, ...children) {
   const [tag, ...classes] = name.split(".");
   const element = document.createElement(tag);
   if (classes.length) element.className = classes.join(" ");
   for (const [key, value] of Object.entries(properties)) {
-    if (key.includes("-")) element.setAttribute(key, value);
+    if (key.includes("-") || key === "list") element.setAttribute(key, value);
     else element[key] = value;
   }
-  return fill(element, children);
+  return children.length ? fill(element, children) : element;
 }
 
 export function svg(tag, attributes = {}, ...children) {
@@ -22,7 +24,23 @@ export function fill(element, ...children) {
   return element;
 }
 
-export const button = (name, label, onclick) => h(`button${name}`, { type: "button", onclick }, label);
+// `data-key` names a control that keeps the focus when its view is drawn again.
+export const button = (name, label, onclick, more = {}) =>
+  h(`button${name}`, { type: "button", onclick, ...(typeof label === "string" && { "data-key": label }), ...more }, label);
+
+export const field = (label, tag, name, more = {}) => h("label", {}, label, h(tag, { name, "data-key": name, ...more }));
+export const panel = (title, ...content) => h("section.card", {}, h("h2", {}, title), content);
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const notice = (text, ...actions) => h("p.notice", { role: "status" }, sentence(text), actions);
+export const isNarrow = () => matchMedia("(max-width: 820px)").matches;
+
+// One that the reader has opened or closed stays so.
+const unfolded = new Map();
+export function folding(name, key, isOpen, summary, ...content) {
+  const onclick = () => unfolded.set(key, !element.open);
+  const element = h(`details${name}`, { open: unfolded.get(key) ?? isOpen }, h("summary", { onclick, "data-key": `fold ${key}` }, summary), content);
+  return element;
+}
 
 export function highlighted(text, words) {
   if (!words.length) return [text];
@@ -33,6 +51,41 @@ export function highlighted(text, words) {
 
 export function alertWith(message) {
   const alert = document.getElementById("alert");
-  alert.textContent = message;
+  alert.textContent = sentence(message);
   alert.hidden = !message;
+}
+
+// Asks before something is done that cannot be undone.
+export function confirmed(question, action) {
+  return new Promise((resolve) => {
+    const onclose = () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    };
+    const dialog = h("dialog", { "aria-label": action, onclose }, h("p", {}, question),
+      h("div.bar.end", {}, button("", say("cancel"), () => dialog.close()), button(".danger", action, () => dialog.close("yes"))));
+    document.body.append(dialog);
+    dialog.showModal();
+  });
+}
+
+// The items, a batch at a time, with a button for the next. `batch` gives the rows from one place to another.
+export async function batched(total, size, batch) {
+  const list = h("div");
+  let shown = 0;
+  const next = async () => {
+    const start = shown;
+    shown = Math.min(shown + size, total);
+    try {
+      if (shown > start) list.append(...(await batch(start, shown)));
+    } catch (error) {
+      shown = start;
+      alertWith(error.message);
+    }
+    more.hidden = shown >= total;
+    more.textContent = say("show_rest", (total - shown).toLocaleString());
+  };
+  const more = button(".wide", "", next);
+  await next();
+  return [list, more];
 }

@@ -6,8 +6,18 @@ import { lawLabel, say } from "./words.js";
 const WIDTH = 340;
 const ROW = 34;
 const END = 13; // half the width of the query's node, and of the case's
-const LONGEST = 15; // Chinese characters in a label; a Latin one is half as wide
+const LONGEST = 17; // Chinese characters in a label; a Latin one is about half as wide
 const JOINING = ["charge", "cause", "provision", "path", "elements"];
+
+const widthOf = (text) => text.length - text.replace(/[^ -~]/g, "").length * 0.45;
+
+// An act's name gives way, and the article's number stays whole.
+function fitted(label) {
+  if (widthOf(label) <= LONGEST) return label;
+  let [, head, tail] = label.match(/^(.*?)(》?第[^《》]*|,? (?:s\.|[Aa]rt\w*\.?) ?\d.*|)$/s);
+  while (head && widthOf(`${head}…${tail}`) > LONGEST) head = head.slice(0, -1);
+  return `${head}…${tail}`;
+}
 
 export function graphPicture(hit) {
   const found = JOINING.flatMap((kind) => hit.reasons.filter((reason) => reason.kind === kind));
@@ -17,7 +27,7 @@ export function graphPicture(hit) {
   const shared = new Set(found.filter(({ kind }) => kind !== "path").flatMap(({ about }) => about));
   const height = Math.max(nodes.length * ROW, 4 * ROW);
   const y = (node) => ((nodes.indexOf(node) + 0.5) * height) / nodes.length;
-  const [left, right, middle] = [72, WIDTH - 72, height / 2];
+  const [left, right, middle] = [60, WIDTH - 60, height / 2];
   const curve = (x1, y1, x2, y2, x = (x1 + x2) / 2) => `M${x1},${y1} C${x},${y1} ${x},${y2} ${x2},${y2}`;
   const edges = nodes.flatMap((node) => [
     (shared.has(node) || node === path[0]) && curve(2 * END, middle, left, y(node)),
@@ -31,11 +41,10 @@ export function graphPicture(hit) {
   const box = (node) => {
     const [, kind, name] = node.match(/^(.*?)\/(.*)$/s);
     const label = kind === "provision" ? lawLabel(name) : name;
-    const room = /[一-鿿]/.test(label) ? LONGEST + label.replace(/[^ -~]/g, "").length / 2 : 2 * LONGEST;
     return svg("g", { class: JOINING.includes(kind) ? "law" : "fact" },
       svg("title", {}, label),
       svg("rect", { x: left, y: y(node) - 12, width: right - left, height: 24, rx: 4 }),
-      svg("text", { x: WIDTH / 2, y: y(node) }, label.length > room ? `${label.slice(0, room - 1)}…` : label),
+      svg("text", { x: WIDTH / 2, y: y(node) }, fitted(kind === "provision" ? label.replace(/（[^（]*）$| \([^(]*\)$/, "") : label)),
     );
   };
   return svg("svg", { viewBox: `0 0 ${WIDTH} ${height}`, class: "graph", role: "img", "aria-label": say("graph") },

@@ -1,29 +1,30 @@
 // The inferred law, which a lawyer corrects.
 
 import { ask, attempt } from "./api.js";
-import { button, h } from "./dom.js";
-import { go } from "./session.js";
+import { button, folding, h } from "./dom.js";
+import { bodyOf, searchOf } from "./matter.js";
+import { current, go } from "./session.js";
 import { lawLabel, nameOf, provisionLabel, say } from "./words.js";
 
 const MARKS = { kept: "span", removed: "del", added: "ins" };
 const lawLink = (name) => button(".link.title", lawLabel(name), () => go({ view: "article", name }));
 export const provisionLink = (provision) => lawLink(nameOf(provision));
 
-export function lawPanel(result, search, change) {
+export function lawPanel(result, search, change, isOpen) {
   const { assume = [], exclude = [] } = search;
-  const without = (names, name) => names.filter((other) => other !== name);
   const corrected = (name, list) => {
-    const lists = { assume: without(assume, name), exclude: without(exclude, name) };
+    const now = searchOf(current().search); // a correction may still be loading
+    const without = (names = []) => names.filter((other) => other !== name);
+    const lists = { assume: without(now.assume), exclude: without(now.exclude) };
     lists[list]?.push(name);
     return lists;
   };
   const act = (word, name, list) =>
-    h("button.link", { "aria-label": `${say(word)} ${name}`, onclick: () => change(corrected(name, list)) }, say(word));
+    button(".link.act", say(word), () => change(corrected(name, list)), { "aria-label": `${say(word)} ${name}`, "data-key": `law ${name}` });
   const row = (name, score, ...rest) =>
     h("li", {},
-      h("div.bar", {},
+      h("div.bar.head", {},
         h("strong", {}, name.includes(":") ? lawLink(name) : name),
-        h("meter", { value: score }),
         h("span.quiet", {}, `${Math.round(100 * score)}%`),
         score < 1 && act("confirm", name, "assume"),
         !assume.includes(name) && act("strike", name, "exclude"),
@@ -31,23 +32,23 @@ export function lawPanel(result, search, change) {
       rest,
     );
   const subjects = [...result.charges, ...result.causes].sort((a, b) => b.score - a.score);
-  const field = h("input", { "aria-label": say("add"), placeholder: say("add_hint"), required: true });
+  const names = [...subjects.map(({ name }) => name), ...result.provisions.map(provisionLabel)];
+  const field = h("input", { "aria-label": say("add"), "data-key": "add", placeholder: say("add_hint"), required: true });
   const onsubmit = attempt(async () => {
     const lists = corrected((await ask("law", { name: field.value })).name, "assume");
-    await ask("search", { ...search, ...lists, k: 1 }); // a refusal leaves the results as they are
+    await ask("search", { ...bodyOf(search), ...lists, k: 1 }); // a refusal leaves the results as they are
     change(lists);
   });
   const chip = (tag, word) => (name) =>
     h("span.chip", {}, say("pair", say(word), ""), h(tag, {}, lawLabel(name)), act("undo", name));
-  return h("section.card.law", {},
-    h("h2", {}, say("law")),
-    h("p.quiet", {}, say(subjects.length + result.provisions.length ? "law_hint" : "no_law")),
-    h("div.lists", {},
-      h("ul", {}, subjects.map(({ name, score }) => row(name, score))),
-      h("ul", {}, result.provisions.map((p, place) => row(nameOf(p), p.score, articleText(p, !place)))),
+  return folding(".card.law", "law", isOpen, [h("h2", {}, say("law")), h("span.gist", {}, names.slice(0, 2).join(say("comma")))],
+    h("p.quiet", {}, say(names.length ? "law_hint" : "no_law")),
+    names.length > 0 && h("ul.lines", {},
+      subjects.map(({ name, score }) => row(name, score)),
+      result.provisions.map((p) => row(nameOf(p), p.score, articleText(p, false))),
     ),
-    h("div.bar", {}, assume.map(chip("b", "assume")), exclude.map(chip("s", "exclude"))),
-    h("form.bar", { onsubmit, autocomplete: "off" }, field, h("button", {}, say("add"))),
+    h("div.bar.chips", {}, assume.map(chip("b", "assume")), exclude.map(chip("s", "exclude"))),
+    h("form.bar.head", { onsubmit, autocomplete: "off" }, field, h("button", {}, say("add"))),
   );
 }
 

@@ -1,101 +1,122 @@
-// The query, and what it finds.
+// What a search finds; or, without a query, the cases that pass the filters.
 
 import { ask, attempt, download, fetchCase } from "./api.js";
-import { chart } from "./chart.js";
-import { alertWith, button, h } from "./dom.js";
-import { facets } from "./facets.js";
-import { hitCard } from "./hit.js";
+import { outcomeBars } from "./chart.js";
+import { alertWith, button, fill, folding, h, isNarrow, notice } from "./dom.js";
+import { filterChips, filterPanel } from "./filters.js";
+import { caseCard, hitCard } from "./hit.js";
 import { lawPanel } from "./law.js";
-import { amend, current, go, kept } from "./session.js";
+import { bodyOf, isQuery, keep, record, searchOf } from "./matter.js";
+import { changeFilters, changeSearch, foreignNotice, queryForm } from "./query.js";
+import { current, go, stay } from "./session.js";
 import { language, say } from "./words.js";
 
-const SIZES = [10, 20, 50];
+const FIRST = 10;
+const STEP = 20;
+const MOST = 200;
+const PAGE = 20;
+const STANCES = ["accepted", "rejected", "unclear"];
 
 export async function searchView(state, health) {
-  const { search } = state;
-  const form = queryForm(state, health);
-  if (!search) return form;
-  const change = (changes) =>
-    go({ view: "search", search: { ...search, ...changes }, draft: current().draft, scroll: scrollY });
-  let result;
+  const id = state.search;
+  const title = h("h1.unseen", {}, say("screen_search"));
+  if (!id) return [title, queryForm(id, health), welcome(health)];
+  const search = searchOf(id);
+  let results;
   try {
-    result = await ask("search", search);
+    results = await (isQuery(search) ? ranked : listed)(search, state, health);
+    record(id, state.matter);
   } catch (error) {
+    if (current().search !== id) return null;
     alertWith(error.message);
-    return form;
+    results = filterChips(search.filters, changeFilters);
   }
-  kept.set("search", search);
-  const like = search.like && (await fetchCase(search.like));
-  const save = (format) =>
-    button("", format === "csv" ? "CSV" : "Excel",
-      attempt(() => download("export", { ...search, format, language }, `${say("hits")}.${format}`)));
-  const size = h("select", { "aria-label": say("shown", ""), onchange: () => change({ k: +size.value }) },
-    SIZES.map((k) => h("option", { value: k, selected: k === search.k }, say("shown", k))));
-  return [
-    form,
-    like && h("h1.card", {}, say("like_case", like.title)),
-    result.notes.map((note) => h("p.notice", { role: "status" }, note[0].toUpperCase() + note.slice(1))),
-    lawPanel(result, search, change),
-    health.cases > 0 && h("div.columns", {},
-      h("section", {},
-        h("div.bar", {}, h("h2", {}, say("hits")), size, save("xlsx"), save("csv")),
-        result.hits.length ? result.hits.map((hit) => hitCard(hit, search)) : h("p.card", {}, say("no_hits")),
-      ),
-      h("aside", {}, await facets(result.hits, search, change, health), chart(result.hits.filter(({ match }) => match === "strong"))),
+  return [title, queryForm(id, health), foreignNotice(id), results]; // the form comes last, with all that was typed meanwhile
+}
+
+const welcome = (health) => h("div.ways", {},
+  ["facts", "issue", "terms"].map((way) => h("section", {}, h("h2", {}, say(`way_${way}`)), h("p", {}, say(`way_${way}_how`)))),
+  health.cases > 0 && h("p", {}, button(".link", say("browse_all", health.cases.toLocaleString()), () => go({ view: "search", search: keep({}) }))),
+);
+
+async function ranked(search, state, health) {
+  const [body, k] = [bodyOf(search), state.k ?? FIRST];
+  const [result, counts, like] = await Promise.all([
+    ask("search", { ...body, k }),
+    health.cases > 0 && ask("facets", { filters: search.filters }),
+    search.like && fetchCase(search.like),
+  ]);
+  if (search.kind === "number") return named(result.hits, state.search);
+  const { hits } = result;
+  const save = (format, label) =>
+    button(".link", label, attempt(() => download("export", { ...body, k, format, language }, `${say("hits")}.${format}`)));
+  const law = lawPanel(result, search, changeSearch, !isNarrow() || !hits.length);
+  const notes = result.notes.map((note) => notice(note));
+  if (!counts) return [notes, law];
+  return h("div.bench", {},
+    filterPanel(counts, search.filters, changeFilters, hits),
+    h("aside", { "aria-label": say("law") }, law, hits.some(({ match }) => match === "strong") && outcomes(body, state.search)),
+    h("section.results", {},
+      h("div.bar.heading", {}, h("h2", {}, like ? say("like_case", like.title) : say("hits")), hits.length > 0 && [save("xlsx", "Excel"), save("csv", "CSV")]),
+      filterChips(search.filters, changeFilters),
+      notes,
+      grouped(hits, state.search),
+      hits.length === k && k < MOST && button(".wide", say("more_hits"), () => stay({ k: Math.min(k + STEP, MOST) })),
     ),
+  );
+}
+
+// A case number has no facts, so no law is inferred from it and nothing is like it.
+function named(hits, id) {
+  const own = hits.filter(({ reasons }) => reasons.some(({ kind }) => kind === "name"));
+  return h("section.results", {}, h("h2.unseen", {}, say("cases")),
+    own.length ? own.map((hit) => caseCard({ ...hit, rank: null }, id)) : notice(say("no_such_number")),
+    filterChips(searchOf(id).filters, changeFilters));
+}
+
+function grouped(hits, id) {
+  if (!hits.some(({ holding }) => holding && holding.stance !== "unclear")) return hits.map((hit) => hitCard(hit, id));
+  const groups = Map.groupBy(hits, ({ holding }) => holding?.stance ?? "unclear");
+  const heading = (stance) => say("with_count", say(`stance_${stance}`), groups.get(stance)?.length ?? 0);
+  return [
+    h("p.quiet", {}, STANCES.map(heading).join(" · "), " — ", say("stance_hint")),
+    STANCES.filter((stance) => groups.has(stance)).map((stance) =>
+      folding(`.stance.${stance}`, stance, true, heading(stance), groups.get(stance).map((hit) => hitCard(hit, id)))),
   ];
 }
 
-function queryForm({ search = {}, draft = search }, health) {
-  const onchange = () => amend({ draft: { text: facts.value, issue: issue.value, as_of: day.value } });
-  let typing; // browsers limit how often the history may be changed
-  const oninput = () => {
-    clearTimeout(typing);
-    typing = setTimeout(() => [facts, issue].includes(document.activeElement) && onchange(), 300);
-  };
-  const facts = h("textarea", {
-    "aria-label": say("facts"), placeholder: say("facts_hint"), value: draft.text ?? "", rows: 4, onchange,
-  });
-  const issue = h("input", { "aria-label": say("issue"), placeholder: say("issue_hint"), value: draft.issue ?? "", onchange });
-  const day = h("input", { type: "date", max: "9999-12-31", value: draft.as_of ?? "", onchange });
-  const read = async (file) => {
-    if (!file) return;
-    const body = new FormData();
-    body.append("file", file);
-    facts.value = (await ask("text", body)).text;
-    onchange();
-  };
-  const chooser = h("input", { type: "file", hidden: true, onchange: attempt(() => read(chooser.files[0])) });
-  const submit = () => {
-    const asked = { text: facts.value.trim() || null, issue: issue.value.trim() || null, as_of: day.value || null };
-    if (!asked.text && !asked.issue) return alertWith(say("need_facts"));
-    clearTimeout(typing);
-    amend({ draft: search });
-    const isSame = asked.text ? asked.text === search.text : asked.issue === search.issue && !search.text;
-    // Corrections and filters belong to the facts that they were made for.
-    go({ view: "search", search: isSame ? { ...search, ...asked } : asked });
-  };
-  const onsubmit = (event) => {
-    event.preventDefault();
-    submit();
-  };
-  const ondrop = (event) => {
-    const [file] = event.dataTransfer.files;
-    if (file) attempt(() => read(file))(event);
-  };
-  const tryDemo = () => {
-    facts.value = health.demo_query;
-    submit();
-  };
-  return h("form.card.query", { onsubmit, ondrop, oninput, autocomplete: "off" },
-    facts,
-    h("div.bar", {},
-      issue,
-      h("label.day", { title: health.register ? say("pair", say("register"), health.register) : "" }, say("as_of"), day),
-      health.demo_query && !search.text && !search.like && button("", say("demo_query"), tryDemo),
-      button("", say("choose_file"), () => chooser.click()),
-      chooser,
-      h("button.primary", {}, say("search")),
+// It is filled after the hits are shown, since it reads many more cases.
+function outcomes(body, id) {
+  const content = h("div", {}, h("p.quiet", {}, say("working")));
+  ask("stats", body).then(
+    (found) => fill(content, h("p.quiet", {}, say("chart_basis", found.disputes)), outcomeBars(found.total, id),
+      button(".link", say("all_figures"), () => go({ view: "statistics", search: id }))),
+    (error) => fill(content, h("p.quiet", {}, error.message)),
+  );
+  return h("section.card.chart", {}, h("h2", {}, say("chart")), content);
+}
+
+// `control` gives what stands beside each case.
+export async function listed(search, { search: id, sort = "date", offset = 0 }, health, control = () => undefined) {
+  const { filters } = search;
+  if (!health.cases) return notice(say("no_cases"));
+  const [{ total, cases }, counts] = await Promise.all([ask("list", { filters, sort, offset, limit: PAGE }), ask("facets", { filters })]);
+  const briefs = cases.length ? await ask("briefs", { ids: cases.map((found) => found.id) }) : [];
+  const orders = ["date", "level", ...(Object.keys(counts.circumstances).length ? ["sentence"] : [])];
+  const turn = (label, to) => button("", say(label), () => stay({ offset: Math.max(to, 0), scroll: 0 }), { disabled: to <= -PAGE || to >= total });
+  return h("div.bench.two", {},
+    filterPanel(counts, filters, changeFilters),
+    h("section.results", {},
+      h("div.bar.heading", {},
+        h("h2", {}, say("total", total.toLocaleString())),
+        h("div.segments", { role: "group", "aria-label": say("order") },
+          orders.map((order) => button("", say(`order_${order}`), () => stay({ sort: order, offset: 0 }), { "aria-pressed": order === sort }))),
+        total > 0 && button(".link", say("all_figures"), () => go({ view: "statistics", search: id })),
+      ),
+      filterChips(filters, changeFilters),
+      total ? briefs.map((found) => caseCard(found, id, control(found))) : h("p.card", {}, say("no_hits")),
+      (total > PAGE || offset > 0) && h("div.bar.pager", {},
+        turn("previous", offset - PAGE), h("span.quiet", {}, `${Math.floor(offset / PAGE) + 1} / ${Math.ceil(total / PAGE)}`), turn("next", offset + PAGE)),
     ),
   );
 }

@@ -1,18 +1,15 @@
-// What a tab remembers. A view lives in the history's state, so that no address holds the facts.
+// The tab's token and view. The history holds only references into a matter, and never its words.
 
-export const kept = {
-  get: (key, otherwise) => JSON.parse(sessionStorage.getItem(key)) ?? otherwise,
-  set(key, value) {
-    sessionStorage.setItem(key, JSON.stringify(value));
-    dispatchEvent(new Event("kept"));
-  },
+export const token = {
+  get: () => sessionStorage.getItem("token"),
+  set: (given) => sessionStorage.setItem("token", given),
 };
 
 // `casekin serve` gives the token in the address, where it is not left for others to read.
 function takeToken() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (!token) return;
-  kept.set("token", token);
+  const given = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (!given) return;
+  token.set(given);
   history.replaceState(history.state, "", location.pathname);
 }
 takeToken();
@@ -24,22 +21,14 @@ export const amend = (changes) => history.replaceState({ ...current(), ...change
 
 export function go(state) {
   amend({ scroll: scrollY });
-  history.pushState(state, "");
+  history.pushState({ matter: current().matter, ...state }, "");
   refresh();
 }
 
-// The ticked cases, each with the search that found it.
-export const picks = () => kept.get("picks", []);
+// To the same view with some changes, and at the same place on the screen.
+export const stay = (changes) => go({ ...current(), scroll: scrollY, ...changes });
 
-export function pick(found, search, isPicked) {
-  const others = picks().filter(({ id }) => id !== found.id);
-  const { id, title, court, case_number, date } = found;
-  kept.set("picks", isPicked ? [...others, { id, title, court, case_number, date, search }] : others);
-}
-
-// For the next matter.
-export function forget() {
-  kept.set("report", { author: kept.get("report", {}).author });
-  kept.set("search", null);
-  kept.set("picks", []);
+export function redraw() {
+  amend({ scroll: scrollY });
+  refresh();
 }

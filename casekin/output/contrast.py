@@ -1,0 +1,103 @@
+"""Set a matter beside a case: the amounts, circumstances and sentence of each, and what differs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from casekin.core.records import Case, Defendant
+from casekin.law import LegalSystem
+from casekin.output.wording import Wording
+
+_MOST_DEFENDANTS = 6
+
+
+class Stated(NamedTuple):
+    """What a matter's facts say."""
+
+    amounts: Mapping[str, float]
+    circumstances: Sequence[str]
+    particulars: Sequence[str]
+
+    @classmethod
+    def of(cls, facts: str, law: LegalSystem) -> "Stated":
+        text = law.normalise(facts)
+        circumstances = [*dict.fromkeys(law.stated_circumstances(text))]
+        return cls(law.stated_amounts(text), circumstances, law.particulars(text))
+
+    def cells(self, say: Wording) -> list[str]:
+        amounts = say.joined(say.amount(*own) for own in self.amounts.items())
+        return [amounts or say("not_stated"), _names(self.circumstances, say) or say("not_stated")]
+
+
+def rows(case: Case, say: Wording) -> Iterator[tuple[str, str, str]]:
+    """The amounts, circumstances and result of each defendant."""
+    people = _decided(case)
+    for one in people[:_MOST_DEFENDANTS]:
+        amounts = say.joined(say.amount(kind, value) for kind, value, _ in one.amounts)
+        yield (
+            amounts or say("not_read"),
+            _names(one.findings, say) or say("not_read"),
+            say.defendant(one),
+        )
+    if len(people) > _MOST_DEFENDANTS:
+        yield "", "", say("other_defendants", len(people) - _MOST_DEFENDANTS)
+    if not people:
+        yield say("not_read"), say("not_read"), say.outcome(case) or say("not_read")
+
+
+def suit(case: Case, say: Wording) -> list[str]:
+    """The cause, finer facts and result of a case that has no defendants."""
+    subject = say.joined([*case.charges, *filter(None, [case.cause])])
+    cells = (subject, say.joined(_particulars(case, say.law.system)), say.outcome(case))
+    return [cell or say("not_read") for cell in cells]
+
+
+def likenesses(stated: Stated, case: Case, say: Wording) -> Iterator[str]:
+    for one in _decided(case)[:_MOST_DEFENDANTS]:
+        if shared := [name for name in stated.circumstances if name in one.findings]:
+            yield _of(one, case, say("both_have", _names(shared, say)), say)
+
+
+def differences(stated: Stated, case: Case, say: Wording) -> Iterator[str]:
+    law = say.law.system
+    for one in _decided(case)[:_MOST_DEFENDANTS]:
+        parts = [
+            say("amount_differs", say.amount(kind, value), say.amount(kind, stated.amounts[kind]))
+            + say("other_band") * _is_across_a_floor(one, kind, (value, stated.amounts[kind]), law)
+            for kind, value, _ in one.amounts
+            if stated.amounts.get(kind, value) != value
+        ]
+        parts += _one_sided(one.findings, stated.circumstances, say)
+        if parts:
+            yield _of(one, case, say("semicolon").join(parts), say)
+    if case.kind != "criminal":
+        yield from _one_sided(_particulars(case, law), stated.particulars, say)
+
+
+def _particulars(case: Case, law: LegalSystem) -> list[str]:
+    return law.particulars("\n".join(span.of(case.text) for span in law.key_passages(case)))
+
+
+def _one_sided(in_case: Sequence[str], in_matter: Sequence[str], say: Wording) -> Iterator[str]:
+    for key, ours, theirs in (
+        ("case_only", in_case, in_matter),
+        ("matter_only", in_matter, in_case),
+    ):
+        if only := [name for name in dict.fromkeys(ours) if name not in theirs]:
+            yield say(key, _names(only, say))
+
+
+def _is_across_a_floor(one: Defendant, kind: str, two: Sequence[float], law: LegalSystem) -> bool:
+    floors = law.band_floors(one.charges[0], kind) if len(one.charges) == 1 else ()
+    return any(min(two) < floor <= max(two) for floor in floors)
+
+
+def _decided(case: Case) -> list[Defendant]:
+    return [one for one in case.defendants if one.result]
+
+
+def _names(names: Sequence[str], say: Wording) -> str:
+    return say.joined(map(say.value, names))
+
+
+def _of(one: Defendant, case: Case, words: str, say: Wording) -> str:
+    return say("pair", one.name or say("unnamed"), words) if len(case.defendants) > 1 else words

@@ -1,0 +1,59 @@
+"""Choose what a report quotes of a judgment: its facts and its holding."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from casekin.core.records import Case, Span
+from casekin.law import LegalSystem
+
+_SENTENCE_END = re.compile(r"[。；]|\.\s")
+_GAP = "……"
+_SHORTEST_FINDING = 60  # characters; a shorter one only says that the facts are as charged
+
+
+class Facts(NamedTuple):
+    text: str
+    is_claimed: bool  # by a party or the prosecution
+
+
+def facts_of(case: Case, law: LegalSystem) -> Facts:
+    """What a court found, or else the first account that the judgment gives."""
+    told = law.key_passages(case)
+    found = (span for span in case.findings if span.end - span.start > _SHORTEST_FINDING)
+    start, end = next(found, told[0] if told else Span(0, len(case.text)))
+    # A key passage stops where the list of evidence starts.
+    end = min([end, *(own.end for own in told if start + _SHORTEST_FINDING < own.end)])
+    is_claimed = any(own.start <= start < own.end for own in case.claims)
+    return Facts(_excerpt(case.text[start:end], 0, law.QUOTED_CHARACTERS), is_claimed)
+
+
+def holding_of(case: Case, closest: int | None, length: int) -> str:
+    """The published holding, or else the reasoning from the place that is closest to the point."""
+    if holding := case.section("holding").strip():
+        return holding
+    reasoning = case.section("reasoning")
+    if closest is None or len(reasoning) <= length:
+        return _excerpt(reasoning, 0, length)
+    # A passage may start within a sentence, and so lose whose view it states.
+    start = max(closest - case.sections["reasoning"].start, 0)
+    return _excerpt(reasoning, max(reasoning.rfind(mark, 0, start) + 1 for mark in "。\n"), length)
+
+
+def joined(sentences: Sequence[Span], text: str) -> str:
+    """With a mark wherever something lies between two of them."""
+    parts, end = [], None
+    for span in sorted(sentences):
+        between = "" if end is None else text[end : span.start]
+        parts += [_GAP if between.strip() else between, span.of(text)]
+        end = span.end
+    return "".join(parts).strip()
+
+
+def _excerpt(text: str, start: int, length: int) -> str:
+    """Whole sentences from `start`, with a mark wherever something is left out."""
+    end = start + length
+    if end < len(text):
+        end = max((mark.end() for mark in _SENTENCE_END.finditer(text, start, end)), default=end)
+    before, after = (_GAP if left.strip() else "" for left in (text[:start], text[end:]))
+    return before + text[start:end].lstrip("”").strip() + after
