@@ -14,7 +14,7 @@ from casekin.core.messages import Language, Message
 from casekin.core.paths import replacing
 from casekin.core.query import Query
 from casekin.core.results import SearchResult
-from casekin.library import Library
+from casekin.library import Library, law_of
 from casekin.output.request import Report
 from casekin.output.tables import Form, write_table
 from casekin.output.wording import Wording
@@ -32,7 +32,10 @@ class Outputs:
         if self.report:
             from casekin.output.report import write_report  # python-docx is slow to import
 
-            picked = [(query, [hit.id for hit in result.hits])]
+            hits = result.hits
+            if query.text and law_of(library).is_case_number(query.text):  # nothing is like that
+                hits = tuple(hit for hit in hits if any(own.kind == "name" for own in hit.reasons))
+            picked = [(query, [hit.id for hit in hits])]
             contents[self.report] = write_report(library, replace(self.contents, searches=picked))
         if self.export:
             form: Form = "csv" if self.export.suffix.lower() == ".csv" else "xlsx"

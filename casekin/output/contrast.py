@@ -44,11 +44,11 @@ def rows(case: Case, say: Wording) -> Iterator[tuple[str, str, str]]:
         yield say("not_read"), say("not_read"), say.outcome(case) or say("not_read")
 
 
-def suit(case: Case, say: Wording) -> list[str]:
-    """The cause, finer facts and result of a case that has no defendants."""
+def suit(stated: Stated, case: Case, say: Wording) -> list[str]:
+    """For a case with no defendants: its cause, the matter's facts that it shares, its result."""
     subject = say.joined([*case.charges, *filter(None, [case.cause])])
-    cells = (subject, say.joined(_particulars(case, say.law.system)), say.outcome(case))
-    return [cell or say("not_read") for cell in cells]
+    shared = say.joined(_shared_particulars(stated, case, say.law.system))
+    return [subject or "—", shared or "—", say.outcome(case) or say("not_read")]
 
 
 def likenesses(stated: Stated, case: Case, say: Wording) -> Iterator[str]:
@@ -70,11 +70,13 @@ def differences(stated: Stated, case: Case, say: Wording) -> Iterator[str]:
         if parts:
             yield _of(one, case, say("semicolon").join(parts), say)
     if case.kind != "criminal":
-        yield from _one_sided(_particulars(case, law), stated.particulars, say)
+        yield from _one_sided(_shared_particulars(stated, case, law), stated.particulars, say)
 
 
-def _particulars(case: Case, law: LegalSystem) -> list[str]:
-    return law.particulars("\n".join(span.of(case.text) for span in law.key_passages(case)))
+def _shared_particulars(stated: Stated, case: Case, law: LegalSystem) -> list[str]:
+    """A long judgment mentions nearly all of them, so those that only it has say nothing."""
+    found = law.particulars(case.section("facts") + case.section("reasoning"))
+    return [name for name in stated.particulars if name in found]
 
 
 def _one_sided(in_case: Sequence[str], in_matter: Sequence[str], say: Wording) -> Iterator[str]:

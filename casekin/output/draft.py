@@ -11,7 +11,7 @@ from casekin.core.errors import InputError, UnknownCaseError
 from casekin.core.messages import Message
 from casekin.core.query import Filters, Query
 from casekin.core.records import Case, Holding
-from casekin.core.results import Hit, InferredProvision, Passage
+from casekin.core.results import Hit, InferredProvision, Passage, SearchResult
 from casekin.index.expressions import typed_expression
 from casekin.law import Forum, LegalSystem
 from casekin.library import Library, law_of
@@ -19,8 +19,9 @@ from casekin.output import excerpts
 from casekin.output.request import Report
 
 MOST_CASES = 200
+NO_LIKENESS = ("name", "path", "changed", "signals", "words")  # kinds of reason
 _MOST_ISSUES = 10
-_TIER_DEPTH = 20  # hits for each filter of a tier
+_TIER_DEPTH = 30  # hits for each filter of a tier
 _OFFERED = 5  # for each tier
 _FILLED = 3
 _FEWEST_WORDS = 4  # of facts
@@ -174,44 +175,50 @@ def _offers(
 ) -> Iterator[tuple[int, list[Hit]]]:
     known = {hit.id for hit in picked}
     for tier in forum.tiers[:-1]:
-        found = {
-            hit.id: hit
-            for filters in forum.searches(tier)
-            for hit in library.answer(
-                replace(
-                    basis,
-                    k=_TIER_DEPTH,
-                    within=None,
-                    filters=replace(filters, kind=basis.filters.kind),
-                )
-            ).hits
-            if hit.match == "strong"
-            and hit.id not in known
-            and forum.tier_of(hit.case, hit.history.finality) == tier
-        }
+        found: dict[str, Hit] = {}
+        for filters in forum.searches(tier):
+            filters = replace(filters, kind=basis.filters.kind)
+            result = library.answer(replace(basis, k=_TIER_DEPTH, within=None, filters=filters))
+            found |= {
+                hit.id: hit
+                for hit in result.hits
+                if hit.id not in known
+                and _is_alike(hit, result, law_of(library))
+                and forum.tier_of(hit.case, hit.history.finality) == tier
+            }
         yield tier, sorted(found.values(), key=lambda hit: -hit.score)[:_OFFERED]
+
+
+def _is_alike(hit: Hit, result: SearchResult, law: LegalSystem) -> bool:
+    """A tier has few cases, so its best may be a murder with a theft among the counts."""
+    if hit.match != "strong" or all(reason.kind in NO_LIKENESS for reason in hit.reasons):
+        return False
+    if not (result.charges and hit.case.charges):
+        return True
+    likely = {*map(law.current_name, result.charges)}
+    people = hit.case.defendants[:1]
+    tried = [own for one in people for own in (one.charges, one.not_convicted_of) if own]
+    return any(likely.issuperset(map(law.current_name, own)) for own in tried or [hit.case.charges])
 
 
 def _closest(
     library: Library, hits: Sequence[Hit], issues: Sequence[str], facts: str
 ) -> dict[str, int]:
     """Where each case's reasoning comes closest to the issues, or else to the facts."""
-    starts = {}
     point = ("\n".join(issues) or facts)[: limits.QUERY_CHARACTERS]
-    if hits and any(map(str.isalnum, point)):
-        found = library.search(issue=point, within=[hit.id for hit in hits], rerank=False)
-        starts = {h.id: h.passage.start for h in found.hits if h.passage.section == "reasoning"}
-    for hit in hits:
-        # What is closest to the facts would only tell them again.
-        start = law_of(library).finding_start(hit.case)
-        if start is not None and not (issues and hit.id in starts):
-            starts[hit.id] = start
-    return starts
+    if not (hits and any(map(str.isalnum, point))):
+        return {}
+    found = library.search(issue=point, within=[hit.id for hit in hits], rerank=False)
+    return {h.id: h.passage.start for h in found.hits if h.passage.section == "reasoning"}
 
 
 def _entry(hit: Hit, issues: Sequence[str], closest: int | None, law: LegalSystem) -> Entry:
     case = hit.case
     stances = {own: law.holding(case, law.normalise(own)) for own in islice(issues, _MOST_ISSUES)}
+    # Where a criminal court is silent on the issues, what is closest only tells the facts again.
+    is_addressed = any(own.sentences for own in stances.values())
+    if (finding := law.finding_start(case)) is not None and not (is_addressed and closest):
+        closest = finding
     return Entry(
         hit=hit,
         facts=excerpts.facts_of(case, law),

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from casekin.core.records import Case, Span
 from casekin.law import LegalSystem
 
-_SENTENCE_END = re.compile(r"[。；]|\.\s")
+_SENTENCE_END = re.compile(r"[。；]”?|(?<![A-Z.])(?<!\bRs)(?<!\bNo)(?<!\b[a-z])\.\s")
 _GAP = "……"
-_SHORTEST_FINDING = 60  # characters; a shorter one only says that the facts are as charged
 
 
 class Facts(NamedTuple):
@@ -19,20 +18,19 @@ class Facts(NamedTuple):
 
 def facts_of(case: Case, law: LegalSystem) -> Facts:
     """What a court found, or else the first account that the judgment gives."""
-    told = law.key_passages(case)
-    found = (span for span in case.findings if span.end - span.start > _SHORTEST_FINDING)
-    start, end = next(found, told[0] if told else Span(0, len(case.text)))
-    # A key passage stops where the list of evidence starts.
-    end = min([end, *(own.end for own in told if start + _SHORTEST_FINDING < own.end)])
-    is_claimed = any(own.start <= start < own.end for own in case.claims)
-    return Facts(_excerpt(case.text[start:end], 0, law.QUOTED_CHARACTERS), is_claimed)
+    told = law.account(case)
+    quoted = _excerpt(told.of(case.text), 0, law.QUOTED_CHARACTERS)
+    first = told.start + len(quoted) // 10  # past the words that say who speaks
+    return Facts(quoted, any(own.start <= first < own.end for own in case.claims))
 
 
 def holding_of(case: Case, closest: int | None, length: int) -> str:
     """The published holding, or else the reasoning from the place that is closest to the point."""
     if holding := case.section("holding").strip():
         return holding
-    reasoning = case.section("reasoning")
+    reasoning = case.section("reasoning").rstrip()
+    if reasoning.endswith("："):  # its last sentence only leads to the verdict
+        reasoning = reasoning[: reasoning.rfind("。") + 1] or reasoning
     if closest is None or len(reasoning) <= length:
         return _excerpt(reasoning, 0, length)
     # A passage may start within a sentence, and so lose whose view it states.
@@ -54,6 +52,7 @@ def _excerpt(text: str, start: int, length: int) -> str:
     """Whole sentences from `start`, with a mark wherever something is left out."""
     end = start + length
     if end < len(text):
-        end = max((mark.end() for mark in _SENTENCE_END.finditer(text, start, end)), default=end)
+        ends = _SENTENCE_END.finditer(text, start + length // 3, end)
+        end = max((mark.end() for mark in ends), default=end)
     before, after = (_GAP if left.strip() else "" for left in (text[:start], text[end:]))
     return before + text[start:end].lstrip("”").strip() + after

@@ -20,6 +20,7 @@ _STYLES = {
     "Heading 3": ("黑体", 11),
 }
 _TEXT_WIDTH = 16.0  # cm
+_SHORT_ROW = 200  # characters; such a row is kept on one page
 
 
 def _clean(text: str) -> str:
@@ -78,6 +79,8 @@ class Pages:
         for number, row in enumerate(rows):
             for place, (cell, text) in enumerate(zip(table.add_row().cells, row, strict=True)):
                 _fill(cell, text, is_label=not (number if has_header else place))
+            if sum(map(len, row)) < _SHORT_ROW:
+                table.rows[-1]._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
         if has_header:  # it is repeated on each page
             table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
 

@@ -7,15 +7,14 @@ from dataclasses import asdict, dataclass, replace
 from casekin.core.messages import translate
 from casekin.core.query import Filters, Query
 from casekin.core.records import Case, Provision, listed
-from casekin.core.results import InferredProvision
+from casekin.core.results import Hit, InferredProvision
 from casekin.library import Library
 from casekin.output import contrast, excerpts, statistics
-from casekin.output.draft import Draft, Entry, asking, draft_report, find_case
+from casekin.output.draft import NO_LIKENESS, Draft, Entry, asking, draft_report, find_case
 from casekin.output.pages import Pages
 from casekin.output.request import Remarks, Report
 from casekin.output.wording import Wording
 
-_NO_LIKENESS = ("name", "path", "changed", "signals", "words")  # kinds of reason
 _STANCES = ("accepted", "rejected", "unclear")
 _AS_TYPED = ("phrases", "without_phrases", "where", "amounts", "sentence", "court")  # filters
 
@@ -61,7 +60,7 @@ class _Writer:
         self._stances()
         self._statistics()
         conclusion = self.report.conclusion or "\n" * 5
-        pages.heading(say("conclusion"), 2)
+        pages.heading(say("report_use"), 2)
         pages.fields([(say("conclusion"), conclusion), (say("signature"), "\n")])
         for hit in hits if self.report.full_texts else ():
             pages.heading(say("report_annex", self._numbers[hit.id], hit.title), new_page=True)
@@ -183,7 +182,13 @@ class _Writer:
             yield say("issues"), "\n".join(span.of(case.text) for span in case.issues)
         yield (say("holding_edited"), own.holding) if own.holding else (say("key_holding"), holding)
         yield say("outcome"), "\n".join(say.verdict(case, hit.passage.text)) or say("no_outcome")
-        alike = [say.reasons(hit, _NO_LIKENESS), *contrast.likenesses(self._stated, case, say)]
+        if self.draft.basis:
+            yield from self._contrast(hit)
+        yield say("analysis"), say(say.law.system.treatment(case)) + (own.note or "\n\n")
+
+    def _contrast(self, hit: Hit) -> Iterator[tuple[str, str]]:
+        say, case = self.say, hit.case
+        alike = [say.reasons(hit, NO_LIKENESS), *contrast.likenesses(self._stated, case, say)]
         likeness = "\n".join(filter(None, alike)) or say("no_likeness")
         yield (
             say("likeness"),
@@ -191,21 +196,23 @@ class _Writer:
         )
         unlike = contrast.differences(self._stated, case, say) if self.draft.facts else ()
         yield say("differences"), "\n".join(unlike) or say("no_difference")
-        yield say("analysis"), say(say.law.system.treatment(case)) + (own.note or "\n\n")
 
     def _comparison(self) -> None:
         """Only criminal judgments have amounts and circumstances that are read."""
         say, entries = self.say, self.draft.entries
-        if not entries:
+        if not (entries and self.draft.facts):
             return
         if any(own.hit.case.defendants for own in entries):
             head = [say("cases"), say("amounts"), say("circumstances"), say("outcome")]
-            rows = [[say("query"), *self._stated.cells(say), "—"]]
+            rows = [[say("the_matter"), *self._stated.cells(say), "—"]]
             rows += [[self._name(e), *r] for e in entries for r in contrast.rows(e.hit.case, say)]
         else:
             head = [say("cases"), say("subject"), say("particulars"), say("outcome")]
-            rows = [[say("query"), "—", say.joined(self._stated.particulars) or "—", "—"]]
-            rows += [[self._name(own), *contrast.suit(own.hit.case, say)] for own in entries]
+            rows = [[say("the_matter"), "—", say.joined(self._stated.particulars) or "—", "—"]]
+            rows += [
+                [self._name(own), *contrast.suit(self._stated, own.hit.case, say)]
+                for own in entries
+            ]
         self.pages.heading(say("report_comparison"), 2)
         self.pages.text(say("report_comparison_hint"))
         self.pages.grid([head, *rows], (2.2, 3.4, 4.6, 5.8))
@@ -223,20 +230,26 @@ class _Writer:
                 for own, found in held
                 if found.stance == stance and found.sentences
             ]
+            if not rows:
+                continue
             if silent := [self._name(own) for own, found in held if not found.sentences]:
                 rows.append((say("stance_silent"), say.joined(silent)))
-            if rows:
-                self.pages.heading(say("report_stances", issue), 2)
-                self.pages.text(say("stance_hint"))
-                self.pages.fields(rows)
+            self.pages.heading(say("report_stances", issue), 2)
+            self.pages.text(say("stance_hint"))
+            self.pages.fields(rows)
 
     def _statistics(self) -> None:
         say, basis = self.say, self.draft.basis
-        if not (basis and len(self.library)):
+        if not (basis and self.report.statistics and len(self.library)):
             return
-        unfiltered = replace(basis, k=None, within=None, filters=Filters(kind=basis.filters.kind))
-        found = self.library.statistics(unfiltered)
-        if lines := [*statistics.lines(found, say)]:
+        issue = None if basis.text or basis.like else basis.issue  # it would skew the sample
+        filters = Filters(kind=basis.filters.kind)
+        found = self.library.statistics(
+            replace(basis, issue=issue, k=None, within=None, filters=filters)
+        )
+        lines = [*statistics.lines(found, say)]
+        # Figures from a few of the cases would pass for figures of them all.
+        if 2 * len({own for line in lines for own in line.ids}) > found.disputes:
             notes = (translate(note, say.language) for note in found.notes)
             self.pages.heading(say("report_statistics"), 2)
             self.pages.text("\n".join(note[:1].upper() + note[1:] for note in notes))

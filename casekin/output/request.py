@@ -28,6 +28,7 @@ class Report:
     # Of the pending case. By default, those that were searched for.
     facts: str | None = None
     issues: str | None = None
+    statistics: bool = True
     matter: str = ""
     conclusion: str = ""
     remarks: Mapping[str, Remarks] = field(default_factory=dict)  # by id

@@ -149,6 +149,7 @@ class ReportBody(Body):
     conclusion: Text = ""
     remarks: dict[Name, RemarksBody] = {}
     full_texts: bool = False
+    statistics: bool = True
     language: Language | None = None
 
     def report(self) -> Report:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
-from casekin.core.records import Case
+from casekin.core.records import Case, Span
 from casekin.law.system import Forum
 
 
@@ -24,3 +24,7 @@ def treatment(case: Case) -> str:
 
 def finding_start(case: Case) -> None:
     return None
+
+
+def account(case: Case) -> Span:
+    return case.sections.get("facts") or case.sections.get("reasoning") or Span(0, len(case.text))

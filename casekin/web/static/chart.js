@@ -19,7 +19,8 @@ function bars(title, rates, search) {
   return rows.length > 0 && h("div.bars", {}, h("h3", {}, say(title)), rows);
 }
 
-export function outcomeBars({ defendants, claims }, search) {
+export function outcomeBars({ disputes, total: { defendants, claims } }, search) {
+  const uncounted = disputes - new Set([defendants?.ids ?? [], claims?.ids ?? []].flat()).size;
   const named = (rates, prefix = "") => Object.entries(rates).map(([name, rate]) => [say(prefix + name), rate]);
   return [
     defendants && [
@@ -27,6 +28,7 @@ export function outcomeBars({ defendants, claims }, search) {
       bars("chart_release", named({ suspended: defendants.suspended, acquitted: defendants.acquitted }), search),
     ],
     claims && [bars("chart_outcomes", named(claims.outcomes), search), bars("chart_claims", named(claims.results, "claim_"), search)],
+    uncounted > 0 && h("p.quiet", {}, say("uncounted", uncounted.toLocaleString())),
   ];
 }
 

@@ -9,7 +9,7 @@ const MOST_UNTOUCHED = 10; // matters that hold nothing but searches
 const SAME_SHARE = 0.5; // of their pairs of words, which two tellings of one matter share
 
 const blank = (id) => ({
-  id, name: "", facts: "", issues: "", as_of: "", forum: "", higher_court: "", conclusion: "", full_texts: false,
+  id, name: "", facts: "", issues: "", as_of: "", forum: "", higher_court: "", conclusion: "", full_texts: false, statistics: true,
   edited: {}, // the fields that the lawyer has typed in, which no search then changes
   texts: {}, searches: {}, picks: [], draft: null, last: null, question: "", used: Date.now(),
 });

@@ -55,7 +55,7 @@ function reportBody(own, health) {
   const isChinese = health.jurisdiction === "china";
   return {
     searches: others.length ? [...searches, { ...basis, ids: others }] : searches,
-    basis, language, matter: own.name, facts: own.facts, issues: own.issues, conclusion: own.conclusion, full_texts: own.full_texts,
+    basis, language, matter: own.name, facts: own.facts, issues: own.issues, conclusion: own.conclusion, full_texts: own.full_texts, statistics: own.statistics,
     author: localStorage.author ?? "", forum: isChinese ? own.forum.trim() : "", higher_court: isChinese ? own.higher_court.trim() : "",
     remarks: Object.fromEntries(own.picks.map(({ id, title, case_number, facts, holding, note }) =>
       [id, { name: [title, case_number].filter(Boolean).join(" "), facts, holding, note }])),
@@ -187,7 +187,9 @@ function reportForm(own, health) {
     field(say("author"), "input", "author", { value: localStorage.author ?? "", maxLength: 200 }),
     field(say("conclusion"), "textarea", "conclusion", { rows: 3, value: own.conclusion }),
     h("div.bar.heading", {},
-      h("label.tick.spring", {}, h("input", { type: "checkbox", name: "full_texts", checked: own.full_texts }), say("full_texts")),
+      h("label.tick", {}, h("input", { type: "checkbox", name: "statistics", checked: own.statistics }), say("with_statistics")),
+      h("label.tick", {}, h("input", { type: "checkbox", name: "full_texts", checked: own.full_texts }), say("full_texts")),
+      h("span.spring"),
       h("button.primary", {}, say("download"))),
   );
 }

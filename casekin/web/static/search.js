@@ -1,7 +1,7 @@
 // What a search finds; or, without a query, the cases that pass the filters.
 
 import { ask, attempt, download, fetchCase } from "./api.js";
-import { outcomeBars } from "./chart.js";
+import { openCounted, outcomeBars } from "./chart.js";
 import { alertWith, button, fill, folding, h, isNarrow, notice } from "./dom.js";
 import { filterChips, filterPanel } from "./filters.js";
 import { caseCard, hitCard } from "./hit.js";
@@ -85,11 +85,14 @@ function grouped(hits, id) {
   ];
 }
 
+const median = ({ figures }, id) => figures.filter(({ measure }) => measure === say("custody")).map(({ measure, value, ids }) =>
+  h("div.bars", {}, h("h3", {}, measure), button(".link.figure", value, () => openCounted(measure, ids, id))));
+
 // It is filled after the hits are shown, since it reads many more cases.
 function outcomes(body, id) {
   const content = h("div", {}, h("p.quiet", {}, say("working")));
   ask("stats", body).then(
-    (found) => fill(content, h("p.quiet", {}, say("chart_basis", found.disputes)), outcomeBars(found.total, id),
+    (found) => fill(content, h("p.quiet", {}, say("chart_basis", found.disputes)), median(found, id), outcomeBars(found, id),
       button(".link", say("all_figures"), () => go({ view: "statistics", search: id }))),
     (error) => fill(content, h("p.quiet", {}, error.message)),
   );

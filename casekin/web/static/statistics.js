@@ -54,7 +54,7 @@ function figures(found, by, id) {
   return [
     h("div.pair.stacks", {},
       panel(say("key_figures"), h("dl.figures", {}, total.map((own) => h("div", {}, h("dt", {}, sentence(own.measure)), h("dd", {}, link(own)))))),
-      h("section.card.chart", {}, h("h2", {}, say("chart")), outcomeBars(found.total, id)),
+      h("section.card.chart", {}, h("h2", {}, say("chart")), outcomeBars(found, id)),
     ),
     found.points.length > 0 && panel(say("chart_of", found.points.length.toLocaleString()), scatter(found, id)),
     h("section.card", {},
