@@ -7,7 +7,8 @@ from typing import NamedTuple
 from casekin.core.records import Case, Span
 from casekin.law import LegalSystem
 
-_SENTENCE_END = re.compile(r"[。；]”?|(?<![A-Z.])(?<!\bRs)(?<!\bNo)(?<!\b[a-z])\.\s")
+# A stop ends no sentence after a paragraph's number, or after "Smt", "No" or an initial.
+_SENTENCE_END = re.compile(r"[。；]”?|(?:\b[a-z]{2,30}|[a-z]{3}|\b[0-9]{4}|\))\.\s")
 _GAP = "……"
 
 
@@ -55,4 +56,4 @@ def _excerpt(text: str, start: int, length: int) -> str:
         ends = _SENTENCE_END.finditer(text, start + length // 3, end)
         end = max((mark.end() for mark in ends), default=end)
     before, after = (_GAP if left.strip() else "" for left in (text[:start], text[end:]))
-    return before + text[start:end].lstrip("”").strip() + after
+    return before + text[start:end].lstrip("”；").strip() + after

@@ -32,7 +32,7 @@ from casekin.core.home import own_token
 from casekin.core.messages import Language
 from casekin.core.settings import Device
 from casekin.output.wording import words
-from casekin.web import api, matters, tending
+from casekin.web import api, checking, matters, tending
 from casekin.web.guard import Guard, for_reader, is_loopback, refusal
 from casekin.web.state import AppState, NotNowError
 
@@ -55,7 +55,7 @@ def create_app(state: AppState, token: str, *, any_host: bool = False) -> FastAP
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.casekin = state
-    for router in (api.router, matters.router, tending.router):
+    for router in (api.router, checking.router, matters.router, tending.router):
         app.include_router(router, responses={"4XX": {"model": Refusal}, 503: {"model": Refusal}})
     for kind in (CasekinError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)

@@ -11,9 +11,9 @@ from types import SimpleNamespace
 
 
 @contextmanager
-def served(folder, **environment):
+def served(folder, port=0, **environment):
     """Gives its `process`, `url`, `token` and clients' `headers`; and once stopped, its `log`."""
-    command = [sys.executable, "-m", "casekin", "serve", "--port", "0", "--library", str(folder)]
+    command = [sys.executable, "-m", "casekin", "serve", f"--port={port}", f"--library={folder}"]
     environment = os.environ | environment
     given = environment.get("CASEKIN_TOKEN")
     announcement = r"(?s)(http://\S+/) " + ("" if given else r".*#token=(\w+) ")

@@ -1,13 +1,17 @@
 import json
+import re
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
 
 import pytest
 from fastapi.testclient import TestClient
 
 from casekin import Library
+from casekin.core.messages import LANGUAGES, templates
 from casekin.datasets.demo import QUERY
+from casekin.web.guard import for_reader
 from casekin.web.server import create_app
 from casekin.web.state import AppState
 from tests.samples import CRIMINAL_LAW, civil, lines, write
@@ -73,6 +77,10 @@ def test_the_promised_operations_have_plain_ids(api):
         "case",
         "facets",
         "article",
+        "filtered_facets",
+        "listing",
+        "stats",
+        "check",
     }
 
 
@@ -153,12 +161,12 @@ def test_the_demo_stands_in_until_files_are_added(connect, tmp_path):
     api = connect(tmp_path / "new")
     assert api.post("/api/search", json={"text": QUERY}).status_code == 409
     assert api.post("/api/demo").json()["cases"] == 40 and not (tmp_path / "new").exists()
-    files = [
+    sent = [
         ("judgments", ("../../骆驼.txt", CAMELS.encode("gb18030"))),
         ("judgments", ("坏.docx", b"PK\x03\x04broken")),
         ("statutes", ("刑法.md", CRIMINAL_LAW.encode())),
     ]
-    assert api.post("/api/ingest", files=files).status_code == 202
+    assert api.post("/api/ingest", files=sent).status_code == 202
     job = finished(api)
     assert job["counts"] == {"added": 1, "refused": 1} and job["refused"][0]["source"] == "坏.docx"
     health = api.get("/api/health").json()
@@ -193,12 +201,13 @@ def test_a_case_has_those_that_it_cites_and_that_cite_it(connect, folder, librar
     assert [case["id"] for case in api.get(f"/api/cases/{appeal}").json()["cites"]] == [first]
 
 
-def test_an_unknown_id_has_one_status(api):
+def test_an_unknown_id_has_one_status(connect, folder):
+    api = connect(folder)
     bodies = [
         ("search", {"like": "absent"}),
         ("search", {"text": QUERY, "within": ["absent"]}),
         ("compare", {"a": {"id": "absent"}, "b": {"text": QUERY}}),
-        ("report", {"searches": [{"text": QUERY, "ids": ["absent"]}]}),
+        ("removal", {"ids": ["absent"]}),
         ("export", {"like": "absent"}),
     ]
     replies = [api.post(f"/api/{route}", json=body) for route, body in bodies]
@@ -250,3 +259,48 @@ def test_statutes_alone_are_served(connect, tmp_path):
     assert (article["article"], article["case_count"]) == ("133-1", 0)
     assert api.post("/api/statutes", json={"text": "刑法:133-1"}).json()["provisions"] == [article]
     assert api.get("/api/articles/骆驼").status_code == 404
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_no_message_tells_the_page_of_a_flag_or_a_command(language):
+    headers = {"page-language": language}
+    told = {
+        key: for_reader(own, headers) for key, own in templates("casekin.core", language).items()
+    }
+    assert not [key for key, own in told.items() if re.search("`|--[a-z]|CASEKIN_", own) or not own]
+
+
+def test_every_word_that_the_page_names_is_in_the_tables(api):
+    scripts = "".join(
+        path.read_text("utf-8") for path in (files("casekin.web") / "static").iterdir()
+    )
+    assert not {*re.findall(r'say\("([^"]+)"', scripts)} - {*api.get("/words/zh").json()}
+
+
+@pytest.mark.slow
+def test_over_a_thousand_files_are_taken_and_every_refusal_is_listed(connect, tmp_path):
+    api = connect(tmp_path / "new")
+    sent = api.post("/api/ingest", files=[("judgments", (f"{n}.txt", b"")) for n in range(1001)])
+    assert len(finished(api)["refused"]) == 1001
+    assert "counts" in api.get("/api/ingest", params=sent.json()).json()
+    assert "counts" not in api.get("/api/ingest", params={"ticket": "another's"}).json()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("old", "new", "stated"),
+    [
+        ("十头", "九头", {}),
+        ("民初7号", "民初8号", {}),
+        ("十头", "十头", {"title": "骆驼案", "cause": "租赁合同纠纷"}),
+    ],
+)
+def test_a_correction_leaves_one_case(connect, tmp_path, old, new, stated):
+    with Library.open(tmp_path / "own", create=True) as library:
+        [first] = library.add(write(tmp_path, "骆驼.txt", CAMELS))
+        api = connect(tmp_path / "own")
+        body = {"id": first.id, "text": CAMELS.replace(old, new), "stated": stated}
+        assert api.post("/api/correction", json=body).status_code == 202
+        job, [case] = finished(api), library.cases()
+    assert not job["error"] and case.id == job["moved"].get(first.id, first.id)
+    assert new in case.text and all(str(getattr(case, k)) == v for k, v in stated.items())

@@ -1,7 +1,8 @@
 // The law: the provisions for a question, and one provision with what refers to it.
 
 import { ask, attempt, fetchArticle } from "./api.js";
-import { alertWith, button, h, notice, panel } from "./dom.js";
+import { checkPanel } from "./check.js";
+import { alertWith, button, h, notice, panel, segments } from "./dom.js";
 import { caseLink, particulars } from "./hit.js";
 import { articleText, provisionLink } from "./law.js";
 import { keep, matter, update } from "./matter.js";
@@ -10,7 +11,17 @@ import { provisionLabel, say } from "./words.js";
 
 const SHOWN = 10;
 
-export async function lawView(_, health) {
+export async function lawView(state, health) {
+  const tabs = { provisions: provisionsPanel, check: checkPanel };
+  const tab = state.tab ?? "provisions";
+  return h("div.middle", {},
+    h("div.bar.heading", {}, h("h1", {}, say("screen_law")),
+      segments(say("screen_law"), Object.keys(tabs), tab, (name) => say(`tab_${name}`), (name) => go({ view: "law", tab: name }))),
+    await tabs[tab](state, health),
+  );
+}
+
+async function provisionsPanel(_, health) {
   const own = matter();
   const text = own.question || own.facts.trim();
   const found = text && (await ask("statutes", { text, k: SHOWN, as_of: own.as_of || null }).catch((error) => alertWith(error.message)));
@@ -23,8 +34,7 @@ export async function lawView(_, health) {
     h("p.quiet", {}, provision.headings.join(" › ")),
     articleText(provision, place < 3),
   );
-  return h("div.middle", {},
-    h("h1.unseen", {}, say("screen_law")),
+  return [
     h("form.card", { onsubmit, autocomplete: "off" },
       h("div.bar", {},
         h("input", { name: "question", "data-key": "question", "aria-label": say("question"), placeholder: say(`question_hint_${health.jurisdiction}`), value: own.question }),
@@ -36,7 +46,7 @@ export async function lawView(_, health) {
       found.provisions.length ? h("p.quiet", {}, say(own.question ? "law_for_question" : "law_for_facts")) : notice(say("no_provisions")),
       found.provisions.map(card),
     ],
-  );
+  ];
 }
 
 export async function articleView({ name }) {

@@ -9,8 +9,8 @@ const PARTICULARS = ["title", "court", "case_number", "date", "cause"];
 
 export async function correctionView({ id }, health) {
   const [found, { text }] = await Promise.all([fetchCase(id), ask("original", { id })]);
-  // What was read from the text is read from it again, unless it has been changed here.
-  const isRead = (name) => found.mentions.some((mention) => mention.field === name);
+  // What the text states is corrected there, and is read from it again.
+  const isRead = (name) => name !== "title" && found.mentions.some((mention) => mention.field === name);
   const onsubmit = attempt(({ target }) => {
     const { text: corrected, ...typed } = Object.fromEntries(new FormData(target));
     const stated = Object.fromEntries(Object.entries(typed).filter(([name, value]) => value !== found[name] || !isRead(name)));
@@ -19,7 +19,7 @@ export async function correctionView({ id }, health) {
   return h("form.card.middle", { onsubmit, autocomplete: "off" },
     h("h1", {}, say("correct")),
     h("p.quiet", {}, say("correct_hint")),
-    h("div.pair.stacks", {}, PARTICULARS.map((name) => field(say(name), "input", name, { value: found[name] ?? "", type: name === "date" ? "date" : "text" }))),
+    h("div.pair.stacks", {}, PARTICULARS.map((name) => field(say(name), "input", name, { value: found[name] ?? "", type: name === "date" ? "date" : "text", disabled: name !== "cause" && isRead(name) }))),
     field(say("full_text"), "textarea", "text", { value: text, rows: 18, required: true }),
     h("div.bar.end", {}, button("", say("cancel"), () => history.back()), h("button.primary", {}, say("save"))),
   );

@@ -7,7 +7,8 @@ export function h(name, properties = {}, ...children) {
   const element = document.createElement(tag);
   if (classes.length) element.className = classes.join(" ");
   for (const [key, value] of Object.entries(properties)) {
-    if (key.includes("-") || key === "list") element.setAttribute(key, value);
+    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
+    else if (key.includes("-") || key === "list") element.setAttribute(key, value);
     else element[key] = value;
   }
   return children.length ? fill(element, children) : element;
@@ -32,6 +33,9 @@ export const field = (label, tag, name, more = {}) => h("label", {}, label, h(ta
 export const panel = (title, ...content) => h("section.card", {}, h("h2", {}, title), content);
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const notice = (text, ...actions) => h("p.notice", { role: "status" }, sentence(text), actions);
+export const segments = (title, values, chosen, labelOf, choose) =>
+  h("div.segments", { role: "group", "aria-label": title },
+    values.map((value) => button("", labelOf(value), () => choose(value), { "aria-pressed": value === chosen })));
 export const isNarrow = () => matchMedia("(max-width: 820px)").matches;
 
 // One that the reader has opened or closed stays so.

@@ -14,7 +14,7 @@ const widthOf = (text) => text.length - text.replace(/[^ -~]/g, "").length * 0.4
 // An act's name gives way, and the article's number stays whole.
 function fitted(label) {
   if (widthOf(label) <= LONGEST) return label;
-  let [, head, tail] = label.match(/^(.*?)(》?第[^《》]*|,? (?:s\.|[Aa]rt\w*\.?) ?\d.*|)$/s);
+  let [, head, tail] = label.match(/^(.*?)(》?第[^《》]*|:[^:]*|)$/s);
   while (head && widthOf(`${head}…${tail}`) > LONGEST) head = head.slice(0, -1);
   return `${head}…${tail}`;
 }

@@ -1,7 +1,7 @@
 // What the library holds: its cases, its statutes, and the cases that may have been misread.
 
 import { ask, attempt } from "./api.js";
-import { batched, button, fill, h, notice, sentence } from "./dom.js";
+import { batched, button, fill, h, notice, segments, sentence } from "./dom.js";
 import { caseLink } from "./hit.js";
 import { searchOf } from "./matter.js";
 import { changeFilters } from "./query.js";
@@ -21,8 +21,7 @@ export async function libraryView(state, health) {
   const [said] = [removal, (removal = null)];
   return [
     h("div.bar.heading", {}, h("h1", {}, say("screen_library")),
-      h("div.segments", { role: "group", "aria-label": say("screen_library") },
-        Object.keys(TABS).map((name) => button("", say(`tab_${name}`), () => go({ view: "library", tab: name }), { "aria-pressed": name === tab })))),
+      segments(say("screen_library"), Object.keys(TABS), tab, (name) => say(`tab_${name}`), (name) => go({ view: "library", tab: name }))),
     said,
     content,
   ];

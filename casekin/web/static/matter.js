@@ -11,7 +11,7 @@ const SAME_SHARE = 0.5; // of their pairs of words, which two tellings of one ma
 const blank = (id) => ({
   id, name: "", facts: "", issues: "", as_of: "", forum: "", higher_court: "", conclusion: "", full_texts: false, statistics: true,
   edited: {}, // the fields that the lawyer has typed in, which no search then changes
-  texts: {}, searches: {}, picks: [], draft: null, last: null, question: "", used: Date.now(),
+  texts: {}, searches: {}, picks: [], draft: null, last: null, question: "", brief: "", used: Date.now(),
 });
 export const newId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
 const stored = (id) => JSON.parse(localStorage.getItem(PREFIX + id));

@@ -2,7 +2,7 @@
 
 import { ask, attempt, download, fetchCase } from "./api.js";
 import { openCounted, outcomeBars } from "./chart.js";
-import { alertWith, button, fill, folding, h, isNarrow, notice } from "./dom.js";
+import { alertWith, button, fill, folding, h, isNarrow, notice, segments } from "./dom.js";
 import { filterChips, filterPanel } from "./filters.js";
 import { caseCard, hitCard } from "./hit.js";
 import { lawPanel } from "./law.js";
@@ -112,8 +112,7 @@ export async function listed(search, { search: id, sort = "date", offset = 0 }, 
     h("section.results", {},
       h("div.bar.heading", {},
         h("h2", {}, say("total", total.toLocaleString())),
-        h("div.segments", { role: "group", "aria-label": say("order") },
-          orders.map((order) => button("", say(`order_${order}`), () => stay({ sort: order, offset: 0 }), { "aria-pressed": order === sort }))),
+        segments(say("order"), orders, sort, (order) => say(`order_${order}`), (order) => stay({ sort: order, offset: 0 })),
         total > 0 && button(".link", say("all_figures"), () => go({ view: "statistics", search: id })),
       ),
       filterChips(filters, changeFilters),

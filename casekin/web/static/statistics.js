@@ -2,7 +2,7 @@
 
 import { ask, attempt, download } from "./api.js";
 import { openCounted, outcomeBars, scatter } from "./chart.js";
-import { alertWith, batched, button, h, notice, panel, sentence } from "./dom.js";
+import { alertWith, batched, button, h, notice, panel, segments, sentence } from "./dom.js";
 import { filterChips, filterPanel } from "./filters.js";
 import { caseCard } from "./hit.js";
 import { bodyOf, isQuery, searchOf } from "./matter.js";
@@ -12,24 +12,23 @@ import { language, say } from "./words.js";
 
 const BATCH = 20;
 
-export async function statisticsView({ search: id, by = null, isWhole }, health) {
+export async function statisticsView({ search: id, by = null, scope = "similar" }, health) {
   const title = h("h1", {}, say("statistics"));
   if (!health.cases) return [title, notice(say("no_cases"))];
   const search = searchOf(id);
   const hasQuery = isQuery(search) && search.kind !== "number";
-  const body = { ...bodyOf(hasQuery && !isWhole ? search : { filters: search.filters }), by };
+  const body = { ...bodyOf(hasQuery && scope === "similar" ? search : { filters: search.filters }), by };
   const [counts, found] = await Promise.all([
     ask("facets", { filters: search.filters }),
     ask("stats", body).catch((error) => alertWith(error.message)), // the filters stay, to narrow it
   ]);
-  const scope = (label, value) => button("", say(label), () => stay({ isWhole: value }), { "aria-pressed": Boolean(isWhole) === value });
   const save = (format, label) =>
     button(".link", label, attempt(() => download("stats/file", { ...body, format, language }, `${say("statistics")}.${format}`)));
   return h("div.bench.two", {},
     filterPanel(counts, search.filters, changeFilters),
     h("section.results", {},
       h("div.bar.heading", {}, title,
-        hasQuery && h("div.segments", { role: "group", "aria-label": say("scope") }, scope("scope_similar", false), scope("scope_whole", true)),
+        hasQuery && segments(say("scope"), ["similar", "whole"], scope, (name) => say(`scope_${name}`), (name) => stay({ scope: name })),
         found?.figures.length > 0 && [save("xlsx", "Excel"), found.points.length > 0 && save("png", say("picture"))]),
       filterChips(search.filters, changeFilters),
       found && [
@@ -59,8 +58,7 @@ function figures(found, by, id) {
     found.points.length > 0 && panel(say("chart_of", found.points.length.toLocaleString()), scatter(found, id)),
     h("section.card", {},
       h("div.bar.heading", {}, h("h2", {}, say("group")),
-        h("div.segments", { role: "group", "aria-label": say("group") },
-          ways.map((way) => button("", say(`group_${way}`), () => stay({ by: way === by ? null : way }), { "aria-pressed": way === by })))),
+        segments(say("group"), ways, by, (way) => say(`group_${way}`), (way) => stay({ by: way === by ? null : way }))),
       others.length > 0 && h("div.scroller", { tabIndex: 0, role: "group", "aria-label": say("group") }, h("table", {},
         h("thead", {}, h("tr", {}, [say("group"), ...measures].map((name) => h("th", { scope: "col" }, sentence(name))))),
         h("tbody", {}, others.map(([name, own]) =>
