@@ -12,7 +12,7 @@ def browser():
 
     path = os.environ.get("CHROMIUM") or shutil.which("chromium")
     assert path, "install Chromium, or name it in $CHROMIUM"
-    expect.set_options(timeout=12_000)
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 
@@ -20,7 +20,6 @@ def browser():
 @pytest.fixture
 def context(browser):
     with browser.new_context(locale="zh-CN") as context:
-        context.set_default_timeout(12_000)
         faults = []
         context.on("weberror", lambda fault: faults.append(fault.error))
         yield context

@@ -216,7 +216,7 @@ def test_a_newcomer_adds_files_and_markup_stays_text(page, tmp_path):
         expect(page.locator(".demo")).to_have_count(0)
         show(page, "matter")
         expect(page.locator(".hit")).to_contain_text("已不在案例库中")
-        assert "未予列入：赵某岚" in report(page)
+        assert f"未予列入：{page.locator('.hit h3').inner_text()}" in report(page)
         press(page, "新建事项")
         show(page, "search")
         facts = write(tmp_path, "案情.txt", f"购买{MARKUP}")

@@ -34,7 +34,7 @@ function drawTop() {
   const own = matter();
   const active = health && (isEmpty() ? "library" : VIEWS[current().view][1]);
   const tab = (view) => button("", [say(`screen_${view}`), view === "matter" && own.picks.length > 0 && h("span.count", {}, `${own.picks.length}`)],
-    () => go({ view, ...(["search", "statistics"].includes(view) && { search: matter().last }) }),
+    () => go({ view, ...(["search", "statistics"].includes(view) && { search: (current().view === "statistics" && current().search) || matter().last }) }),
     { "aria-current": view === active ? "page" : "false", disabled: isEmpty() && view !== "library" });
   fill(document.getElementById("top"),
     h("span.brand", {}, "casekin"),

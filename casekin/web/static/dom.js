@@ -62,8 +62,11 @@ export function alertWith(message) {
 // Asks before something is done that cannot be undone.
 export function confirmed(question, action) {
   return new Promise((resolve) => {
+    const wasBusy = document.body.classList.contains("busy");
+    document.body.classList.remove("busy");
     const onclose = () => {
       dialog.remove();
+      document.body.classList.toggle("busy", wasBusy);
       resolve(dialog.returnValue === "yes");
     };
     const dialog = h("dialog", { "aria-label": action, onclose }, h("p", {}, question),

@@ -92,7 +92,7 @@ async function doubtsPanel(_, health) {
     h("p.quiet", {}, found.case_number),
     h("ul.reasons", {}, found.doubts.map(({ text }) => h("li", {}, sentence(text)))));
   return h("div.middle", {},
-    await batched(twins.length, 1, (start) => Promise.all([twinsCard(twins[start])])),
+    await batched(twins.length, 2, (start, end) => Promise.all(twins.slice(start, end).map((ids) => twinsCard(ids)))),
     h("h2", {}, say("with_count", say("tab_doubts"), cases.length.toLocaleString())),
     h("p.quiet", {}, say(cases.length ? "doubts_hint" : "no_doubts")),
     await batched(cases.length, BATCH, (start, end) => cases.slice(start, end).map(row)),

@@ -88,8 +88,11 @@ export const keep = (search, matterId) => update((own) => {
   return id;
 }, matterId);
 
-export const isForeign = ({ kind, text }, own) =>
-  kind === "facts" && Boolean(own.searched) && !isSameMatter(text, own.texts[own.searched]);
+// Whether a search has facts, and they are neither those that the matter was searched by nor those written in it.
+export function isForeign({ kind, text }, own) {
+  const known = [own.texts[own.searched], own.facts.trim()].filter(Boolean);
+  return kind === "facts" && known.length > 0 && !known.some((facts) => isSameMatter(text, facts));
+}
 
 // After a search has answered. Its facts and issue become the matter's, unless the lawyer wrote those.
 export const record = (id, matterId) => update((own) => {

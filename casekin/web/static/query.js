@@ -24,15 +24,14 @@ async function run({ text, issue, where, as_of }) {
   // Corrections and filters belong to the facts that they were made for, and outlive a small edit.
   const isSame = text ? before.text && isSameMatter(text, before.text) : !before.text;
   const kept = isSame ? before : {};
-  const search = { ...kept, text, kind, issue, filters: { ...kept.filters, where } };
+  // Other facts may be another client's, so they do not get what was left in the form.
+  const isOther = !isSame && isForeign({ kind, text }, own);
+  const fresh = (value, old) => (isOther && value === old ? "" : value);
+  const search = { ...kept, text, kind, issue: fresh(issue, before.issue), filters: { ...kept.filters, where: fresh(where, before.filters?.where) } };
   update((now) => (now.draft = null));
-  if (!isForeign(search, own) || isTaken(own)) {
-    update((now) => (now.as_of = as_of));
-    return go({ view: "search", search: keep(search) });
-  }
-  // Other facts are another client's. Nor do they get what was left in the form.
-  const fresh = (value, old) => (value === (old ?? "") ? "" : value);
-  startMatter({ text, kind, issue: fresh(issue, before.issue), filters: { where: fresh(where, before.filters?.where) } }, fresh(as_of, own.as_of));
+  if (isOther && !isTaken(own)) return startMatter(search, fresh(as_of, own.as_of));
+  update((now) => (now.as_of = as_of));
+  go({ view: "search", search: keep(search) });
 }
 
 // Other facts were searched in a matter that has a name or picks.
@@ -42,8 +41,7 @@ export function foreignNotice(id) {
   const move = () => {
     const ids = Object.keys(own.searches).filter((other) => own.searches[other].text === own.searches[id].text);
     const picks = matter().picks.filter((one) => ids.includes(one.search));
-    const isOld = own.issues.split("\n").includes(search.issue);
-    startMatter({ ...search, issue: isOld ? "" : search.issue });
+    startMatter(search);
     update((now) => (now.picks = picks.map((one) => ({ ...one, search: current().search }))));
     update((old) => (old.picks = old.picks.filter((one) => !ids.includes(one.search))), own.id);
     forget(ids, own.id);
@@ -85,7 +83,7 @@ export function queryForm(id, health) {
   const form = h("form.card.query", { onsubmit: submit, ondrop, oninput, autocomplete: "off" },
     facts,
     h("div.options", {},
-      folding(".terms", "terms", !isNarrow() || Boolean(given.issue || given.where), say("more_terms"), h("div.fields", {},
+      folding(".terms", `terms ${id}`, !isNarrow(), given.issue || given.where || given.as_of || say("more_terms"), h("div.fields", {},
         field(say("issue"), "input", "issue", { placeholder: say("issue_hint"), value: given.issue ?? "" }),
         field(say("where"), "input", "where", { placeholder: say(`where_hint_${health.jurisdiction}`), value: given.where ?? "", title: say("where_help") }),
         field(say("as_of"), "input", "as_of", { type: "date", max: "9999-12-31", value: given.as_of, title: health.register ? say("pair", say("register"), health.register) : "" }),

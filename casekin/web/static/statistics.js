@@ -33,13 +33,13 @@ export async function statisticsView({ search: id, by = null, scope = "similar" 
       filterChips(search.filters, changeFilters),
       found && [
         notice([say("counted", found.cases.toLocaleString(), found.disputes.toLocaleString()), ...found.notes.map(sentence)].join(" ")),
-        found.figures.length > 0 && figures(found, by, id),
+        found.figures.length > 0 && figures(found, by, id, counts),
       ],
     ),
   );
 }
 
-function figures(found, by, id) {
+function figures(found, by, id, counts) {
   const groups = Map.groupBy(found.figures, ({ group }) => group);
   const [total] = groups.values();
   const link = ({ group, measure, value, n, ids }) => [
@@ -48,7 +48,7 @@ function figures(found, by, id) {
   ];
   const others = [...groups].slice(1);
   const measures = [...new Set(others.flatMap(([, own]) => own.map(({ measure }) => measure)))];
-  const ways = [...(found.total.defendants ? ["amount", "circumstance"] : []), "region", "year"];
+  const ways = [...(found.total.defendants ? ["amount", "circumstance"] : []), ...["region", "year"].filter((name) => Object.keys(counts[name]).length)];
   const cell = (own) => h("td", {}, own ? link(own) : "—");
   return [
     h("div.pair.stacks", {},
