@@ -21,8 +21,7 @@ def facts_of(case: Case, law: LegalSystem) -> Facts:
     """What a court found, or else the first account that the judgment gives."""
     told = law.account(case)
     quoted = _excerpt(told.of(case.text), 0, law.QUOTED_CHARACTERS)
-    first = told.start + len(quoted) // 10  # past the words that say who speaks
-    return Facts(quoted, any(own.start <= first < own.end for own in case.claims))
+    return Facts(quoted, law.is_claimed(case, told))
 
 
 def holding_of(case: Case, closest: int | None, length: int) -> str:

@@ -149,7 +149,9 @@ class _Writer:
         say, offered = self.say, self.draft.offers.get(tier)
         if not offered:
             return say("tier_not_searched" if offered is None else "tier_empty")
-        named = (f"{hit.title}　{'　'.join(_identity(hit.case, say))}" for hit in offered)
+        named = (
+            "　".join([hit.title, *_identity(hit.case, say)]).replace("\n", "　") for hit in offered
+        )
         return "\n".join([say("tier_not_picked"), *named])
 
     def _standing(self, entry: Entry) -> Iterator[tuple[str, str]]:
@@ -280,5 +282,6 @@ def _law(own: InferredProvision, say: Wording) -> Iterator[str]:
 
 
 def _identity(case: Case, say: Wording) -> Sequence[str]:
-    number = case.guiding_number or case.case_number or case.database_number
+    numbers = (case.guiding_number, case.case_number or case.database_number)
+    number = "\n".join(filter(None, numbers))
     return [str(value or say("unknown")) for value in (number, case.court, case.date)]

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TypeVar, cast
 
 from casekin.backend.folder import is_library
 from casekin.core.errors import CasekinError
@@ -18,6 +19,8 @@ from casekin.library import Library, law_of, size_of, version_of
 from casekin.output.schemas import Health
 from casekin.web.guard import log_crash
 from casekin.web.jobs import Change, Job
+
+Answer = TypeVar("Answer")
 
 _MOST_JOBS = 20  # whose results are kept
 _MOST_DEMO_CASES = 200  # a larger library is not read to see whether it is fiction
@@ -47,7 +50,7 @@ class AppState:
         self._own: Library | None = None
         self._demo: Library | None = None
         self._is_filled = self._is_stopping = False
-        self._health: tuple[object, Health] | None = None
+        self._known: dict[str, tuple[object, object]] = {}
         self._jobs: deque[Job] = deque(maxlen=_MOST_JOBS)
 
     def stop_adding(self) -> bool:
@@ -71,13 +74,18 @@ class AppState:
         if (library := self.find()) is None:
             return _EMPTY
 
-        def work(own: Library) -> Health:
-            version, known = version_of(own), self._health
-            if not known or known[0] != version:
-                self._health = known = version, _health_of(own)
-            return known[1]
+        return self.remembered("health", library, _health_of)
 
-        return library.read(work)
+    def remembered(self, name: str, library: Library, work: Callable[[Library], Answer]) -> Answer:
+        """An answer that is worked out again only after the library has changed."""
+
+        def once(own: Library) -> Answer:
+            version, known = version_of(own), self._known.get(name)
+            if not known or known[0] != version:
+                self._known[name] = known = version, work(own)
+            return cast(Answer, known[1])
+
+        return library.read(once)
 
     def library(self) -> Library:
         if (library := self.find()) is None:

@@ -87,14 +87,14 @@ def remove(body: bodies.IdsBody, state: TheState, request: Request) -> dict[str,
 
 
 @router.get("/doubts")
-def doubts(library: TheLibrary, language: TheLanguage) -> dict[str, Any]:
+def doubts(state: TheState, library: TheLibrary, language: TheLanguage) -> dict[str, Any]:
     """The cases that may have been misread, and the ids of those that may be `twins`."""
 
     def work(own: Library) -> dict[str, Any]:
         doubtful = Serialiser(dated_law(own), language).doubtful
         return {"cases": [doubtful(*found) for found in own.doubts()], "twins": _twins(own.cases())}
 
-    return library.read(work)
+    return state.remembered(f"doubts in {language}", library, work)
 
 
 @router.get("/acts")

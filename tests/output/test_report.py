@@ -206,6 +206,7 @@ PROOF = "上述事实，被告人在开庭审理过程中亦无异议，并有�
     ("told", "quoted", "is_claimed"),
     [
         (f"公诉机关指控：{THEFT}\n{PROOF}", f"公诉机关指控：{THEFT}", True),
+        (f"东岭区人民检察院指控被告人王某于{THEFT}{PROOF}", "东岭区人民检察院指控", True),
         (f"公诉机关指控：王某盗窃。\n经审理查明，{THEFT}\n{PROOF}", f"经审理查明，{THEFT}", False),
         (f"公诉机关指控：{THEFT}\n经审理查明，本案事实与指控一致。{PROOF}", "公诉机关指控：", True),
     ],

@@ -17,6 +17,7 @@ _EVIDENCE = re.compile(
     r"(?<=[。\n])(?:认定|证明|证实)?(?:上述|以上|前述)[^。，]{0,6}事实"
     r"|(?<=[。\n])(?:原[判审]|[一二]审|该院)[^。，]{0,4}认为"
 )
+_ALLEGED = re.compile("(?![^。]{0,30}(?:查明|认定))[^。，：]{0,60}(?:指控|诉称|再审称)")
 _NO_ACCOUNT = re.compile("[^。]{0,60}(?:一致|相同|无异议?|属实|予以确认|证据)")
 _SHORTEST_ACCOUNT, _LONGEST_ACCOUNT = 30, 2000  # characters
 
@@ -43,15 +44,17 @@ def account(case: Case) -> Span:
         for found in _FACTS_FOUND.finditer(text, *part):
             span = _until_evidence(text, found.end(), part.end)
             is_told = span.end - span.start > _SHORTEST_ACCOUNT
-            if is_told and not _NO_ACCOUNT.match(text, *span) and not _is_claimed(case, span):
+            if is_told and not _NO_ACCOUNT.match(text, *span) and not is_claimed(case, span):
                 before = max(found.start() - _SHORTEST_ACCOUNT, part.start)
                 start = max(text.rfind(mark, before, found.start()) + 1 for mark in "。\n")
                 return Span(start or (before if before == part.start else found.end()), span.end)
     return _until_evidence(text, *(facts or reasoning or whole))
 
 
-def _is_claimed(case: Case, span: Span) -> bool:
-    return any(claim.start <= span.start < claim.end for claim in case.claims)
+def is_claimed(case: Case, span: Span) -> bool:
+    """Whether an account is a party's or the prosecution's."""
+    is_in_claim = any(claim.start <= span.start < claim.end for claim in case.claims)
+    return is_in_claim or bool(_ALLEGED.match(case.text, *span))
 
 
 def _until_evidence(text: str, start: int, end: int) -> Span:

@@ -28,3 +28,8 @@ def finding_start(case: Case) -> None:
 
 def account(case: Case) -> Span:
     return case.sections.get("facts") or case.sections.get("reasoning") or Span(0, len(case.text))
+
+
+def is_claimed(case: Case, span: Span) -> bool:
+    """The judge tells the facts, and says there whose case they are."""
+    return False

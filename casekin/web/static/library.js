@@ -27,11 +27,15 @@ export async function libraryView(state, health) {
   ];
 }
 
-export function tending(found, health) {
+// `then` shows the notices in the case's place, where drawing the list again would take long.
+export function tending(found, health, then) {
   const remove = attempt(async () => {
     const notes = await erased([found.id], say("remove_question", found.title));
     if (!notes) return;
-    removal = [notice(say("removed", found.title)), notes];
+    const said = [notice(say("removed", found.title)), notes];
+    dispatchEvent(new Event("changed"));
+    if (then) return then(said);
+    removal = said;
     if (history.state.view === "library") redraw();
     else go({ view: "library", tab: "cases" });
   });
@@ -87,10 +91,13 @@ export async function actView({ name }) {
 
 async function doubtsPanel(_, health) {
   const { cases, twins } = await ask("doubts");
-  const row = (found) => h("article.card.hit", {},
-    h("div.bar.head", {}, h("h3", {}, caseLink(found)), tending(found, health)),
-    h("p.quiet", {}, found.case_number),
-    h("ul.reasons", {}, found.doubts.map(({ text }) => h("li", {}, sentence(text)))));
+  const row = (found) => {
+    const card = h("article.card.hit", {},
+      h("div.bar.head", {}, h("h3", {}, caseLink(found)), tending(found, health, (said) => fill(card, said))),
+      h("p.quiet", {}, found.case_number),
+      h("ul.reasons", {}, found.doubts.map(({ text }) => h("li", {}, sentence(text)))));
+    return card;
+  };
   return h("div.middle", {},
     await batched(twins.length, 2, (start, end) => Promise.all(twins.slice(start, end).map((ids) => twinsCard(ids)))),
     h("h2", {}, say("with_count", say("tab_doubts"), cases.length.toLocaleString())),
