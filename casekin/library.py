@@ -3,6 +3,7 @@
 import copy
 import datetime
 import os
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import replace
@@ -517,6 +518,13 @@ def law_of(library: Library) -> LegalSystem:
 def size_of(library: Library) -> tuple[int, int]:
     """Its cases and its articles."""
     return library._read(lambda s: (s.store.cases.count(), s.store.statutes.count()[1]))
+
+
+def acts_of(library: Library) -> list[tuple[str, datetime.date | None, int]]:
+    """Each act, with the date of its latest edition and the number of that one's articles."""
+    latest = library._read(lambda s: s.store.statutes.latest())
+    counts = Counter((article.act, article.edition) for article in latest)
+    return [(act, edition, count) for (act, edition), count in counts.items()]
 
 
 def version_of(library: Library) -> object:

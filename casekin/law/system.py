@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from casekin.core.checks import Reference
 from casekin.core.messages import Language, Message
+from casekin.core.query import Filters
 from casekin.core.records import (
     Amendment,
     Article,
@@ -300,6 +301,9 @@ class Forum(Protocol):
 
     def tier_of(self, case: Case, finality: str) -> int: ...
 
+    def searches(self, tier: int) -> Sequence[Filters]:
+        """Between them these pass all the cases of a tier, and some others."""
+
     def is_old(self, case: Case, today: datetime.date) -> bool:
         """Whether it comes after the recent cases of its tier."""
 
@@ -314,8 +318,17 @@ class Reports(Protocol):
     ) -> Forum:
         """`regions_of` gives those of the library's courts that have a name."""
 
+    def court_names(self, typed: str, limit: int) -> list[str]:
+        """The forums that a user may be typing."""
+
     def treatment(self, case: Case) -> str:
         """The key of the report's words for what a later court may do with this case."""
+
+    def account(self, case: Case) -> Span:
+        """Where a judgment tells its facts: in a court's own voice, if it does."""
+
+    def is_claimed(self, case: Case, span: Span) -> bool:
+        """Whether an account is a party's or the prosecution's."""
 
     def finding_start(self, case: Case) -> int | None:
         """Where a criminal court says which offence was committed."""

@@ -44,7 +44,7 @@ from casekin.law.china.precedents import has_unique_keys, precedent_keys
 from casekin.law.china.questions import asks_procedure, is_procedural, is_question, point_asked
 from casekin.law.china.quotations import quotations
 from casekin.law.china.register import register_date
-from casekin.law.china.reports import finding_start, treatment
+from casekin.law.china.reports import account, finding_start, is_claimed, treatment
 from casekin.law.china.statutes import division_kind, parse_statute
 from casekin.law.china.succession import (
     amendments,

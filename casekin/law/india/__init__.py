@@ -34,7 +34,14 @@ from casekin.law.india.names import is_case_number, name_key
 from casekin.law.india.narrative import key_passages, narrative, summing_up
 from casekin.law.india.particulars import figures, particulars, parts
 from casekin.law.india.precedents import has_unique_keys, precedent_keys
-from casekin.law.india.reports import find_forum, finding_start, treatment
+from casekin.law.india.reports import (
+    account,
+    court_names,
+    find_forum,
+    finding_start,
+    is_claimed,
+    treatment,
+)
 from casekin.law.india.research import (
     asks_procedure,
     band_floors,
