@@ -20,6 +20,7 @@ _STYLES = {
     "Heading 3": ("黑体", 11),
 }
 _TEXT_WIDTH = 16.0  # cm
+_SHORT_ROW = 200  # characters; such a row is kept on one page
 
 
 def _clean(text: str) -> str:
@@ -53,8 +54,9 @@ class Pages:
 
     def text(self, text: str) -> None:
         # python-docx seeks the end of the document for each paragraph that it appends.
-        end = self._document.add_paragraph()
-        for line in filter(str.strip, _clean(text).splitlines()):
+        *lines, last = [*filter(str.strip, _clean(text).splitlines())] or [""]
+        end = self._document.add_paragraph(last)
+        for line in lines:
             end.insert_paragraph_before(line)
 
     def fields(self, rows: Sequence[tuple[str, str]]) -> None:
@@ -77,6 +79,10 @@ class Pages:
         for number, row in enumerate(rows):
             for place, (cell, text) in enumerate(zip(table.add_row().cells, row, strict=True)):
                 _fill(cell, text, is_label=not (number if has_header else place))
+            if sum(map(len, row)) < _SHORT_ROW:
+                table.rows[-1]._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
+        if has_header:  # it is repeated on each page
+            table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
 
 
 def _fill(cell: _Cell, text: str, *, is_label: bool) -> None:
