@@ -14,6 +14,8 @@ class Usage:
     asked: Mapping[str, str] = field(default_factory=dict)
     # The terms that statutes have for an everyday word or phrase.
     statutory_words: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # The provision that states each doctrine of criminal law, such as self-defence.
+    doctrines: Mapping[str, str] = field(default_factory=dict)
     # How often a question's word is also its article's, where 1 is usual. Chatter has 0.
     necessity: Mapping[str, float] = field(default_factory=dict)
     # The words of the acts that people ask about most, and of their questions.

@@ -191,7 +191,11 @@ def _offers(
 
 def _is_alike(hit: Hit, result: SearchResult, law: LegalSystem) -> bool:
     """A tier has few cases, so its best may be a murder with a theft among the counts."""
-    if hit.match != "strong" or all(reason.kind in NO_LIKENESS for reason in hit.reasons):
+    likenesses = [reason for reason in hit.reasons if reason.kind not in NO_LIKENESS]
+    # One element, such as a shareholder, is in any case of its field.
+    is_slight = all(own.kind == "elements" and len(own.about) < 2 for own in likenesses)
+    is_decided = hit.holding is not None and hit.holding.stance != "unclear"
+    if hit.match != "strong" or (is_slight and not is_decided):
         return False
     if not (result.charges and hit.case.charges):
         return True

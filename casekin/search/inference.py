@@ -18,9 +18,10 @@ from casekin.retriever.provisions import joined_chances, with_meaning
 _JOINED = 30  # provisions from each side
 _NEAREST = 10  # articles that an encoder adds to the candidates
 _SURELY_CRIMINAL = 0.9
-_FEW_CASES = (
-    3  # with so many that cite it, a provision not known to be in force has half its chance
-)
+# With so many cases that cite it, a provision not known to be in force has half its chance.
+_FEW_CASES = 3
+_FEW_WORDS = 8
+_NAMED = 0.8  # the chance of a named doctrine's article in a criminal matter; it is not fitted
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,27 @@ class LawFinder:
         )
         if not is_offence and (found := self._in_force(self._articles(text))):
             chances |= self._joined(found, chances, inferred, len(text.terms))
-        return likeliest(chances, most)
+        return likeliest(_higher(chances, self._doctrines(text, inferred)), most)
+
+    def with_issue(
+        self, chances: dict[str, float], issue: Analysed, inferred: InferredLaw, most: int
+    ) -> dict[str, float]:
+        """Adds the articles on the issue itself, in the matter's kind of law."""
+        found = self._in_force(self._articles(issue))
+        own = self._joined(found, {}, inferred, len(issue.terms)) if found else {}
+        return likeliest(_higher(_higher(chances, own), self._doctrines(issue, inferred)), most)
+
+    def _doctrines(self, text: Analysed, inferred: InferredLaw) -> dict[str, float]:
+        """A few words that name a doctrine ask about it. Whole facts may only recite a plea."""
+        if len(text.terms) > _FEW_WORDS:
+            return {}
+        table = self.snapshot.law.usage().doctrines
+        named = [name for name in table if name in text.text]
+        return {
+            nodes.node(nodes.PROVISION, table[name]): _NAMED * _criminal_share(inferred)
+            for name in named
+            if not any(name in longer for longer in named if longer != name)
+        }
 
     def _without_strays(self, chances: dict[str, float], words: int) -> dict[str, float]:
         """One court may cite a local notice, and a question's cause is no sign of that."""
@@ -81,7 +102,7 @@ class LawFinder:
             *by_words,
             *(n for n, own in others.items() if statutes.articles(own.act, own.article)),
         ]
-        criminal = inferred.kinds["criminal"] / (sum(inferred.kinds.values()) or 1)
+        criminal = _criminal_share(inferred)
         fits = {None: 1, True: criminal, False: 1 - criminal}
         columns = (
             [by_words.get(name, 0) for name in names],
@@ -138,6 +159,14 @@ class LawFinder:
             for place in _best(chances, _JOINED)
             if chances[place]
         }
+
+
+def _criminal_share(inferred: InferredLaw) -> float:
+    return inferred.kinds["criminal"] / (sum(inferred.kinds.values()) or 1)
+
+
+def _higher(chances: dict[str, float], others: dict[str, float]) -> dict[str, float]:
+    return chances | {node: max(p, chances.get(node, 0)) for node, p in others.items()}
 
 
 def _best(scores: Floats, most: int) -> list[int]:

@@ -131,14 +131,18 @@ class Searcher:
         if both := set(assumed) & set(excluded):
             raise InputError(Message("assumed_and_excluded", name=nodes.name_of(both.pop())))
         chances = shown = stated
+        issue = None if asked.issue is None else self._words(asked.issue, "the_issue")
         if not stated:
-            inferred = self._finder.by_models(text, self._kind(query.filters.kind))
+            # An issue often names the law that the facts only hint at.
+            matter = self._joined(text, query.issue) if query.text else text
+            inferred = self._finder.by_models(matter, self._kind(query.filters.kind))
             mentioned = self._mentioned(text)
             chances = shown = _led_by(mentioned, inferred.chances, _INFERRED)
             if with_articles:
-                shown = _led_by(
-                    mentioned, self._finder.with_articles(text, inferred, _INFERRED), _INFERRED
-                )
+                shown = self._finder.with_articles(matter, inferred, _INFERRED)
+                if issue and matter is not text:
+                    shown = self._finder.with_issue(shown, issue, inferred, _INFERRED)
+                shown = _led_by(mentioned, shown, _INFERRED)
         query_law = shown_law = QueryLaw(chances).corrected(assumed, excluded, models.graph, law)
         if shown is not chances:
             shown_law = QueryLaw(shown).corrected(assumed, excluded, models.graph, law)
@@ -150,7 +154,6 @@ class Searcher:
         placed = query_law.vector(models.graph) | models.graph.place_beside_law(
             elements, precedents
         )
-        points = {} if asked.issue is None else self._words(asked.issue, "the_issue").terms
         charges = {law.current_name(c): p for c, p in query_law.of_kind(nodes.CHARGE).items()}
         unused = [
             node
@@ -174,7 +177,7 @@ class Searcher:
             text.terms,
             vector,
             placed,
-            points,
+            issue.terms if issue else {},
             name,
             query_law,
             shown_law,
@@ -257,6 +260,12 @@ class Searcher:
         text = self.law.normalise(given)
         if not any(character.isalnum() for character in text):
             raise InputError(Message("empty_query", what=Message(what)))
+        return Analysed(text, self.law.count_words(text))
+
+    def _joined(self, facts: Analysed, issue: str | None) -> Analysed:
+        if issue is None:
+            return facts
+        text = f"{facts.text}\n{self.law.normalise(issue)}"
         return Analysed(text, self.law.count_words(text))
 
     def _is_used(self, node: str) -> bool:

@@ -254,3 +254,24 @@ def test_a_familiar_claim_gets_the_article_that_its_like_were_decided_under(empt
     empty.add(tmp_path / "cases")
     firsts = [empty.statutes(told.format("水泥", point))[0].provision for point in sorts.values()]
     assert [*map(str, firsts)] == ["民法典:172", "民法典:585"]
+
+
+def test_an_issue_brings_its_own_law(library, laws):
+    library.add(statutes=laws)
+    facts = "某公司承包草场经营旅游项目，与村民发生争议"
+
+    def found(**issue):
+        return [str(own.provision) for own in library.search(facts, **issue).provisions]
+
+    assert "骆驼管理条例:2" in {*found(issue="拾得走失的骆驼能否请求草料费用")} - {*found()}
+
+
+@pytest.mark.parametrize(
+    ("issue", "article", "other"),
+    [("是否构成正当防卫", "20", "21"), ("是否系胁从犯", "28", "27")],
+)
+def test_a_doctrine_that_is_named_brings_its_article(demo, issue, article, other):
+    found = demo.search("被告人遭多人持械殴打，持刀反击致一人死亡", issue=issue).provisions
+    assert {str(own.provision) for own in found} & {f"刑法:{article}", f"刑法:{other}"} == {
+        f"刑法:{article}"
+    }

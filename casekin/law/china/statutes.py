@@ -240,12 +240,12 @@ def _depth(raw: str, following: str, body: list[str]) -> int | None:
         return 0 if line.endswith(("编", "总则")) else None
     # Items of a list are numbered like headings, but follow no full stop.
     after_stop = not body or body[-1].endswith("。")
-    if after_stop and _SUBHEADING.match(line) and _ARTICLE.match(following):
+    marked = raw.startswith("#") and not line.endswith(("。", "；"))
+    if _SUBHEADING.match(line) and (marked or (after_stop and _ARTICLE.match(following))):
         return _DIVISIONS.index("节")
     numbered = _NUMBERED_HEADING.match(line) and (
         _ARTICLE.match(following) or (after_stop and _SUBHEADING.match(following))
     )
-    marked = raw.startswith("#") and not line.endswith(("。", "；"))
     return _DIVISIONS.index("章") if marked or numbered else None
 
 

@@ -53,6 +53,11 @@ def usage_with(weights: Mapping[str, Any]) -> Usage:
         priors=priors,
         asked=asked,
         statutory_words=_statutory_words(),
+        doctrines={
+            name: f"{_latest('刑法')}:{number}"
+            for number, *names in map(str.split, table_lines(__package__, "doctrines.txt"))
+            for name in names
+        },
         necessity=_by_word(weights.get("necessity", {})) | dict.fromkeys(chatter, 0.0),
         legal_words=frozenset(weights.get("legal words", "").split()),
         idf=_by_word(weights.get("idf", {})),

@@ -64,8 +64,10 @@ def test_a_case_that_is_marked_as_withdrawn_does_not_bind():
     assert (case.title, china.treatment(case)) == ("蔺小满盗窃案", "not_followed")
 
 
-def test_a_gazette_may_print_a_whole_judgment_below_its_holding():
-    case, plain = parse(f"王某盗窃案\n[裁判摘要]\n铁柜不是户。\n{judgment()}"), parse(judgment())
+@pytest.mark.parametrize("country", ["", "中华人民共和国", "中华人民共和国\n"])
+def test_a_gazette_may_print_a_whole_judgment_below_its_holding(country):
+    case = parse(f"王某盗窃案\n[裁判摘要]\n铁柜不是户。\n{country}{judgment()}")
+    plain = parse(judgment())
     assert (case.title, case.section("holding")) == ("王某盗窃案", "铁柜不是户。\n")
     assert (case.date, case.section("verdict")) == (plain.date, plain.section("verdict"))
     assert china.essence(case.text) == china.essence(plain.text)

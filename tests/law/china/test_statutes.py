@@ -235,3 +235,12 @@ def test_finds_articles_wherever_the_lines_break(text, numbers):
     articles = china.parse_statute(text, "示例条例")
     assert [article.article for article in articles] == numbers.split()
     assert articles[-1].text[-2:] in ("乙。", "丙。", "丁。")
+
+
+def test_a_marked_subheading_may_have_an_introduction():
+    body = "## 二、公司\n### （一）对赌\n会议认为应当区分。\n1. 甲。\n### （二）出资\n2. 乙。"
+    articles = china.parse_statute(official(body, "某会议纪要"), "x")
+    assert [a.headings for a in articles] == [
+        ("二、公司", "（一）对赌"),
+        ("二、公司", "（二）出资"),
+    ]
