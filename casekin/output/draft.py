@@ -191,11 +191,11 @@ def _offers(
 
 def _is_alike(hit: Hit, result: SearchResult, law: LegalSystem) -> bool:
     """A tier has few cases, so its best may be a murder with a theft among the counts."""
-    likenesses = [reason for reason in hit.reasons if reason.kind not in NO_LIKENESS]
-    # One element, such as a shareholder, is in any case of its field.
-    is_slight = all(own.kind == "elements" and len(own.about) < 2 for own in likenesses)
-    is_decided = hit.holding is not None and hit.holding.stance != "unclear"
-    if hit.match != "strong" or (is_slight and not is_decided):
+    kinds = {reason.kind for reason in hit.reasons}
+    # Elements, such as a spouse and a loan, are also in suits of quite another kind.
+    shares_law = kinds - {*NO_LIKENESS, "elements", "amounts", "issue"}
+    is_on_point = hit.holding is None or hit.holding.sentences or "issue" in kinds
+    if not (hit.match == "strong" and shares_law and is_on_point):
         return False
     if not (result.charges and hit.case.charges):
         return True

@@ -1,4 +1,4 @@
-"""Choose what a report quotes of a judgment: its facts and its holding."""
+"""Choose what a report quotes of a judgment: its facts, its holding and its verdict."""
 
 import re
 from collections.abc import Sequence
@@ -36,6 +36,10 @@ def holding_of(case: Case, closest: int | None, length: int) -> str:
     # A passage may start within a sentence, and so lose whose view it states.
     start = max(closest - case.sections["reasoning"].start, 0)
     return _excerpt(reasoning, max(reasoning.rfind(mark, 0, start) + 1 for mark in "。\n"), length)
+
+
+def verdict_of(case: Case, length: int) -> str:
+    return _excerpt(case.section("verdict").strip(), 0, length)
 
 
 def joined(sentences: Sequence[Span], text: str) -> str:

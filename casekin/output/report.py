@@ -183,7 +183,9 @@ class _Writer:
         if case.issues:
             yield say("issues"), "\n".join(span.of(case.text) for span in case.issues)
         yield (say("holding_edited"), own.holding) if own.holding else (say("key_holding"), holding)
-        yield say("outcome"), "\n".join(say.verdict(case, hit.passage.text)) or say("no_outcome")
+        verdict = excerpts.verdict_of(case, say.law.system.QUOTED_CHARACTERS)
+        unread = say("quote", verdict) if verdict else say("no_outcome")
+        yield say("outcome"), "\n".join(say.verdict(case, hit.passage.text)) or unread
         if self.draft.basis:
             yield from self._contrast(hit)
         yield say("analysis"), say(say.law.system.treatment(case)) + (own.note or "\n\n")

@@ -21,7 +21,7 @@ _SHOWN_WORDS = 6
 _SHOWN_LAW = 5
 _SHOWN_CHANGES = 3
 _SHOWN_PRECEDENTS = 3
-_SAME_ISSUE = 0.25  # of the words' weight: any two issues may share "whether"
+_SAME_ISSUE = 0.5  # of the words' weight: any two issues may share "whether it must pay"
 _IN_HALF_THE_CASES = math.log(2)  # as an idf
 _RELATIONS = {
     "unchanged": "same_rule",

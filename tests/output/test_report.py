@@ -16,7 +16,7 @@ from casekin.datasets.demo import QUERY
 from casekin.law import china
 from casekin.law.china import courts, tiers
 from casekin.law.dated import DatedLaw
-from casekin.output.draft import arrange
+from casekin.output.draft import arrange, draft_report
 from casekin.output.excerpts import facts_of
 from casekin.output.report import write_report
 from casekin.output.request import Remarks, Report
@@ -208,6 +208,7 @@ PROOF = "上述事实，被告人在开庭审理过程中亦无异议，并有�
         (f"公诉机关指控：{THEFT}\n{PROOF}", f"公诉机关指控：{THEFT}", True),
         (f"东岭区人民检察院指控被告人王某于{THEFT}{PROOF}", "东岭区人民检察院指控", True),
         (f"公诉机关指控：王某盗窃。\n经审理查明，{THEFT}\n{PROOF}", f"经审理查明，{THEFT}", False),
+        (f"被告人辩称：没有盗窃。；经审理查明，{THEFT}\n{PROOF}", "经审理查明，", False),
         (f"公诉机关指控：{THEFT}\n经审理查明，本案事实与指控一致。{PROOF}", "公诉机关指控：", True),
     ],
 )
@@ -231,6 +232,25 @@ def test_each_tier_is_searched(library, tmp_path):
     assert named.count("未选入本报告") == named.count("未发现此顺位") == 2 and "南昌" not in named
     filled = written(library, tmp_path, Report(searches, forum=WEST_LAKE, fills_tiers=True))
     assert "本报告列出案例 2 件" in filled and "未选入本报告" not in filled
+
+
+def test_a_tier_offers_no_case_that_is_silent_on_the_issue(library, tmp_path):
+    reasons = {"yes": "孙某持有公章，故其行为构成表见代理。", "silent": "货款应当付清。"}
+    for n, (name, reasoning) in enumerate(reasons.items(), 71):
+        text = civil(f"（2020）示0102民初{n}号", f"被告欠付{name}货款。", reasoning=reasoning)
+        write(tmp_path, f"in/{name}.txt", text.replace("示例省青禾市东岭区人民法院", WEST_LAKE))
+    library.add(tmp_path / "in")
+    query = Query(text="被告欠付货款", issue="是否构成表见代理", assume=["买卖合同纠纷"])
+    offers = draft_report(library, Report([(query, [])], forum=WEST_LAKE), TODAY).offers
+    assert [hit.case.case_number for hit in offers[tiers.LOCAL]] == ["（2020）示0102民初71号"]
+
+
+def test_a_verdict_that_is_not_understood_is_quoted(library, tmp_path):
+    [added] = library.add(write(tmp_path, "odd.txt", civil(verdict="骆驼之事，各安其分。")))
+    assert library.get(added.id).outcome is None
+    assert "“骆驼之事，各安其分。”" in written(
+        library, tmp_path, Report([(Query(text="借款"), [added.id])])
+    )
 
 
 def test_a_case_number_is_no_facts_and_a_lost_pick_is_named(demo, tmp_path):

@@ -120,7 +120,7 @@ def test_a_question_reaches_the_reasoning_and_each_hit_has_its_holding(library, 
         {
             "yes": civil(
                 "（2020）示0102民初1号",
-                reasoning="被告辩称其不知情。孙某持有公章，故其行为构成表见代理。",
+                reasoning="被告辩称：“不知情。”孙某持有公章，故其行为构成表见代理。",
             ),
             "no": civil(
                 "（2020）示0102民初2号",

@@ -15,7 +15,7 @@ _CLAUSE_START = re.compile("[，。；：\n](?![0-9]{3})")
 _NOT_TAKEN = re.compile(
     "赔[偿付]|退[赃赔缴还出回]|罚[金款]|追[回缴]|发还|补偿|[归偿返]还|保证金|注册资[本金]|(?:医疗|护理|误工|丧葬)费|[交缴]纳|履行了|标准|已付|分得|获利|销赃|所得"
 )
-_A_THRESHOLD = re.compile("以[上下]|至[0-9一二三四五六七八九十]|的标准")
+_A_THRESHOLD = re.compile("以[上下]|[，、]?不[满足]|至[0-9一二三四五六七八九十]|的标准")
 _HARM = {"死亡": "deaths", "重伤": "serious injuries", "轻伤": "minor injuries"}
 HARMS = set(_HARM.values())
 _COUNTED = re.compile(
@@ -64,7 +64,7 @@ def _amounts(text: str, span: Span) -> Iterator[Amount]:
 
 def _unless_a_threshold(kind: str, value: float, match: re.Match[str]) -> Iterator[Amount]:
     is_bound = re.search(
-        "(?:不满|不足|未达到?|超过|高于|低于)$",
+        "(?:[已不未]满|不足|未达到?|超过|高于|低于)$",
         match.string[max(match.start() - 3, 0) : match.start()],
     )
     if not is_bound and not _A_THRESHOLD.match(match.string, match.end()):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from casekin.core.records import Case, Holding, Span
 from casekin.law.china.points import ASKS, Point, Use, pairs, share
 
-_STATEMENT = re.compile(r"[^。；\n]+[。；]?")
+_STATEMENT = re.compile(r"[^。；\n]+(?:[。；]”?)?")
 _CLAUSE = re.compile(r"[^，：]+")
 _QUOTED = re.compile(
     "“[^“”]{12,900}”|规定[：，](?!本院|判决)[^。]{0,60}?的，[^。]{0,400}|规定：[^。]{0,400}|《[^《》]{0,80}》"
@@ -91,7 +91,7 @@ def _votes(text: str, section: Span, point: Point) -> Iterator[_Vote]:
         is_reported &= text[statement.start - 1] in "；："
         own_start, is_rule = statement.start, False
         for clause in _CLAUSE.finditer(text, *statement):
-            words = clause[0].rstrip("。；")
+            words = clause[0].rstrip("。；”")
             if is_reported and _COURT_TAKES_OVER.search(words):
                 is_reported, own_start = False, clause.start()
             use = point.in_clause(words)

@@ -49,6 +49,9 @@ _PATTERNS = {
 }
 _PARTICULARS = {name: re.compile(pattern) for name, pattern in _PATTERNS.items()}
 
+_PURPOSES = ("用于经营", "用于生活")  # of a loan; other suits have their words too
+_LOAN = re.compile("借[款贷条据给了钱]|贷款|出借")
+
 _GROUNDS = re.compile(r"事实[和与及]理由|诉称|指控")
 _FINDINGS = re.compile(
     r"(?:审理|本院|庭审)(?:后)?(?:查明|认定)|[认确][定认][^，。]{0,6}(?:如下|以下|下列)|事实[^，。]{0,4}如下"
@@ -56,10 +59,12 @@ _FINDINGS = re.compile(
 
 
 def particulars(text: str) -> list[str]:
+    is_loan = bool(_LOAN.search(text))
     stated = (
         name
         for name, pattern in _PARTICULARS.items()
-        if any(not is_denied(text, Span(*found.span())) for found in pattern.finditer(text))
+        if (is_loan or name not in _PURPOSES)
+        and any(not is_denied(text, Span(*found.span())) for found in pattern.finditer(text))
     )
     return [*stated, *bands(text)]
 

@@ -46,7 +46,7 @@ def account(case: Case) -> Span:
             is_told = span.end - span.start > _SHORTEST_ACCOUNT
             if is_told and not _NO_ACCOUNT.match(text, *span) and not is_claimed(case, span):
                 before = max(found.start() - _SHORTEST_ACCOUNT, part.start)
-                start = max(text.rfind(mark, before, found.start()) + 1 for mark in "。\n")
+                start = max(text.rfind(mark, before, found.start()) + 1 for mark in "。；\n")
                 return Span(start or (before if before == part.start else found.end()), span.end)
     return _until_evidence(text, *(facts or reasoning or whole))
 

@@ -215,6 +215,13 @@ def test_findings_are_each_defendants_own_and_a_rejected_plea_is_none():
     assert [one.amounts[0][:2] for one in (first, second)] == [("money", 80000), ("money", 12000)]
 
 
+def test_the_bounds_of_a_band_are_no_amounts():
+    verdict, facts = "被告人赵甲犯贩卖毒品罪，判处有期徒刑七年。", "被告人赵甲贩卖甲基苯丙胺11克"
+    reasoning = "被告人赵甲贩卖甲基苯丙胺已满十克不满五十克。"
+    [one] = criminal(verdict, facts=facts, reasoning=reasoning).defendants
+    assert [amount[:2] for amount in one.amounts] == [("drugs", 11)]
+
+
 def test_only_the_amounts_that_bear_on_the_charge_are_kept():
     facts = "被告人赵甲持刀伤人，致一人重伤、二人轻伤，被害人花去5万元"
     [one] = criminal("被告人赵甲犯故意伤害罪，判处有期徒刑四年。", facts=facts).defendants
