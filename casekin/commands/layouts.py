@@ -346,7 +346,8 @@ def _scored(items: Iterable[tuple[str, float]]) -> str:
 
 
 def _details(case: Case) -> str:
-    return "  ".join(str(part) for part in (case.court, case.case_number, case.date) if part)
+    parts = (case.guiding_number, case.court, case.case_number, case.date)
+    return "  ".join(str(part) for part in parts if part)
 
 
 def _subject(case: Case) -> str:

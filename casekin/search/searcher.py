@@ -132,7 +132,8 @@ class Searcher:
             raise InputError(Message("assumed_and_excluded", name=nodes.name_of(both.pop())))
         chances = shown = stated
         issue = None if asked.issue is None else self._words(asked.issue, "the_issue")
-        if not stated:
+        is_number = law.is_case_number(text.text)
+        if not (stated or is_number):
             # An issue often names the law that the facts only hint at.
             matter = self._joined(text, query.issue) if query.text else text
             inferred = self._finder.by_models(matter, self._kind(query.filters.kind))
@@ -166,7 +167,7 @@ class Searcher:
             if own.version and self.store.has_tag(any_edition):
                 notes.append(Message("note_other_edition", act=own.act, number=own.article))
         name = name_tag(text.text, law)
-        if name and law.is_case_number(text.text) and not self.store.has_tag(name):
+        if name and is_number and not self.store.has_tag(name):
             notes.append(Message("note_unknown_number"))
         likely = [
             p for p, score in query_law.of_kind(nodes.PROVISION).items() if score >= FAIR_CHANCE

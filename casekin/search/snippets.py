@@ -92,6 +92,8 @@ class PassageFinder:
         start = max((mark.end() for mark in openings), default=floor)
         closing = self._break.search(text, max(window.end - 1, start), ceiling)
         end = closing.end() if closing else ceiling
+        start += text.startswith("”", start, window.start)  # it closes the sentence before
+        end += text.startswith("”", end, section.end)
         # Where no sentence ends, a word that is spelt in letters is still left whole.
         while start < window.start and (text[start].isspace() or _splits_a_word(text, start)):
             start += 1

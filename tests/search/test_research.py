@@ -222,6 +222,12 @@ def test_statistics_count_each_dispute_by_the_instance_that_stands(thefts):
     assert "too few" in found.notes[0] and "no forecast" in found.notes[1]
 
 
+def test_statistics_say_how_many_disputes_are_in_no_figure(thefts, tmp_path):
+    assert not any("no figure" in note for note in thefts.statistics(Filters()).notes)
+    add(thefts, tmp_path, {"odd": criminal("本案另行处理。").text.replace("刑初7号", "刑初90号")})
+    assert "no figure counts 1 of" in thefts.statistics(Filters()).notes[-1]
+
+
 def test_stats_gives_json_a_workbook_and_a_chart(run, tmp_path):
     status, printed, _ = run(
         "stats", "--charge", "盗窃罪", "--json", "--export", "a.xlsx", "--chart", "a.svg"
@@ -256,3 +262,20 @@ def test_a_range_that_cannot_be_read_is_refused(given):
     with pytest.raises(InputError, match="no range"):
         amount_range(given)
     assert sentence_range("6个月-3年") == ("months", 6, 36)
+
+
+def test_a_snippet_keeps_a_closing_quotation_mark_with_its_sentence(library, tmp_path):
+    add(
+        library,
+        tmp_path,
+        {"said": civil(facts="被告说：“没有借。”原告说：“骆驼可以作证。”此后无事。")},
+    )
+    assert library.search("骆驼", k=1).hits[0].passage.text == "原告说：“骆驼可以作证。”"
+
+
+def test_a_number_implies_no_law_and_no_likeness(library, tmp_path):
+    numbers = [f"（2020）示0102民初{n}号" for n in (71, 72)]
+    add(library, tmp_path, {str(n): civil(own, f"欠款{n}元。") for n, own in enumerate(numbers)})
+    found = library.search(numbers[0])
+    assert [hit.id for hit in found.hits if hit.match == "strong"] == ["0"]
+    assert not (found.provisions or found.charges or library.search("指导案例24号").provisions)

@@ -175,12 +175,15 @@ class _Reader:
             if garbled := _GARBLED.search(self._text, since, span.start):
                 self._charges += filter(None, [nearest_charge(garbled[1])])
         sentence = read_penalty(words)
-        if self._text.startswith(("至", "到", "不等"), span.end):  # a digest's range, for several
+        is_range = self._text.startswith(("至", "到", "不等"), span.end)  # a digest's, for several
+        if is_range:
             sentence = sentence._replace(months=None)
         if self._text[span.start - 1] in "、和" and len(self._open) > 1:
             self._respective(sentence)
         else:
             self._pass(sentence, span)
+        if is_range:  # a fine or a probation that follows is only some of theirs
+            self._last = []
 
     def probation(self, words: str, span: Span) -> None:
         for one, place in self._last:

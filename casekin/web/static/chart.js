@@ -19,8 +19,7 @@ function bars(title, rates, search) {
   return rows.length > 0 && h("div.bars", {}, h("h3", {}, say(title)), rows);
 }
 
-export function outcomeBars({ disputes, total: { defendants, claims } }, search) {
-  const uncounted = disputes - new Set([defendants?.ids ?? [], claims?.ids ?? []].flat()).size;
+export function outcomeBars({ total: { defendants, claims } }, search) {
   const named = (rates, prefix = "") => Object.entries(rates).map(([name, rate]) => [say(prefix + name), rate]);
   return [
     defendants && [
@@ -28,7 +27,6 @@ export function outcomeBars({ disputes, total: { defendants, claims } }, search)
       bars("chart_release", named({ suspended: defendants.suspended, acquitted: defendants.acquitted }), search),
     ],
     claims && [bars("chart_outcomes", named(claims.outcomes), search), bars("chart_claims", named(claims.results, "claim_"), search)],
-    uncounted > 0 && h("p.quiet", {}, say("uncounted", uncounted.toLocaleString())),
   ];
 }
 

@@ -128,6 +128,14 @@ def test_penalties_that_are_given_in_one_breath():
     assert ranged.sentence == ("imprisonment", None, False)
 
 
+def test_what_follows_a_range_of_sentences_is_nobodys_in_particular():
+    rest = "有期徒刑一年至四年不等，对部分被告人适用缓刑，各处罚金2万元至50万元不等。"
+    [one] = criminal(f"以盗窃罪判处被告人赵甲等八人{rest}").defendants
+    assert (one.sentence, one.fine) == (("imprisonment", None, False), None)
+    nameless = criminal(f"被告人赵甲等八人犯盗窃罪；对八名被告人分别判处{rest}")
+    assert "分别" not in [one.name for one in nameless.defendants]
+
+
 def test_defendants_with_one_masked_name_are_two_people():
     verdict = "一、被告人王某犯盗窃罪，判处有期徒刑二年。\n二、被告人王某犯盗窃罪，判处有期徒刑一年。\n三、被告人王某荣无罪。"
     assert [one.sentence for one in criminal(verdict, names="王某 王某").defendants] == [
