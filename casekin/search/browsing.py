@@ -79,9 +79,8 @@ def sum_up(searcher: Searcher, query: Query, by: Grouping | None) -> Statistics:
     standing = statistics.standing(found, store, law)
     counted = statistics.count(standing, len(found), filters, by, Reader(law, store.has_tag))
     people, claims = counted.total.defendants, counted.total.claims
-    if left := len(standing) - len(
-        {*(people.ids if people else ()), *(claims.ids if claims else ())}
-    ):
+    ids = {*(people.ids if people else ()), *(claims.ids if claims else ())}
+    if left := len(standing) - len(ids):
         notes.append(Message("note_uncounted", count=left))
     if len(standing) < FEW:
         notes.insert(0, Message("note_few_cases", count=len(standing)))

@@ -24,6 +24,7 @@ class Matcher:
     def __init__(self, query: AnalysedQuery, models: Models, law: LegalSystem) -> None:
         self._law, self._graph, self._chances = law, models.graph, query.shown_law.scores
         self._assumed = query.shown_law.assumed
+        self._number = query.reading.text if law.is_case_number(query.reading.text) else None
         self._is_full = len(query.terms) >= WHOLE_FACTS_WORDS
         self._ceiling = bm25.ceiling(query.terms, models.words)
         terms = filter(law.is_telling, query.points or query.terms)
@@ -33,6 +34,8 @@ class Matcher:
         self, case: Case, signals: Mapping[str, float], passage: str
     ) -> Literal["strong", "weak"]:
         """Strong if it is named or quoted, is under the query's law, or tells of the same thing."""
+        if self._number:  # other numbers have most of its words
+            return "strong" if signals["name"] or self._number in case.text else "weak"
         if not (signals["name"] or self._weights or self._assumed):
             return "weak"  # the query has only words that any case has
         if signals["name"] or (self._is_full and signals.get("verbatim")):

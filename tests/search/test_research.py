@@ -11,9 +11,10 @@ import pytest
 
 from casekin import Filters, InputError, Query
 from casekin.index.ranges import amount_range, sentence_range
+from casekin.law import china
 from tests.ingest.files import as_csv
 from tests.law.china.test_verdicts import criminal
-from tests.samples import civil, judgment, write
+from tests.samples import civil, judgment, parse, write
 
 SECTIONS = ("facts", "reasoning", "verdict")
 
@@ -279,3 +280,8 @@ def test_a_number_implies_no_law_and_no_likeness(library, tmp_path):
     found = library.search(numbers[0])
     assert [hit.id for hit in found.hits if hit.match == "strong"] == ["0"]
     assert not (found.provisions or found.charges or library.search("指导案例24号").provisions)
+
+
+def test_a_party_that_uses_the_words_of_a_ruling_has_not_ruled():
+    reasoning = "房屋尚未过户。被告辩称，原告请求撤销赠与，于法无据，应根据约定驳回其请求。"
+    assert china.holding(parse(civil(reasoning=reasoning)), "能否撤销赠与") == ("unclear", ())

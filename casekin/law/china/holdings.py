@@ -38,6 +38,12 @@ _RULING = re.compile(
     | (?:没有|无|缺乏)[^，。；]{0,10}[依根]据|(?:不[当妥]|有误|错误)(?=[，。；])|予以?纠正""",
     re.VERBOSE,
 )
+# A party may use the words of a ruling, as in 被告辩称，…应当驳回, where no court answers.
+_ONLY_PLEADS = re.compile(
+    r"""(?![^。；]*(?:本院|经审?[查理]|(?<!应)(?:不予|予以)(?:采[纳信]|支持)|[该此上]述?[^，]{0,6}(?:主张|理由|意见)))
+    [^。；]{0,24}?(?<![名简下统对])称[，：]""",
+    re.VERBOSE,
+)
 _GOES_ON = re.compile(f"但|{_SOMEONE_SAYS.pattern}")
 _OPENS = re.compile("故|因此|综上|据此|所以|可见|由此")
 _CONCLUDES = re.compile("认定|构成|属于?|[系是为有应已不未无]|存在|符合|予以")
@@ -130,7 +136,8 @@ def _ruling(text: str, place: int, sign: int, statements: Sequence[Span]) -> Ite
     """On what somebody says at a place in the first statement."""
     for number, statement in enumerate(statements[:_LONGEST_ANSWER]):
         start = max(statement.start, place + 2)
-        rulings = [*_RULING.finditer(text, start, statement.end)]
+        is_plea = _ONLY_PLEADS.match(text, *statement)
+        rulings = [] if is_plea else [*_RULING.finditer(text, start, statement.end)]
         if number and not rulings and re.match("\\S{0,6}(?:关于|对于)", statement.of(text)):
             return
         if (
@@ -172,7 +179,7 @@ def _nearest(text: str, sections: Sequence[Span], point: str) -> list[Span]:
         Span(*found.span())
         for section in sections
         for found in _STATEMENT.finditer(text, *section)
-        if not (ASKS.search(found[0]) or "规定" in found[0])
+        if not (ASKS.search(found[0]) or "规定" in found[0] or _ONLY_PLEADS.match(found[0]))
         and (_RULING.search(found[0]) or not _SOMEONE_SAYS.search(found[0]))
     ]
     best = max(own[::-1], key=lambda span: share(wanted, span.of(text)), default=None)
