@@ -122,10 +122,14 @@ def test_a_query_goes_out_only_on_request_and_needs_no_server(ingest, run, serve
     assert "is away" in out + err
 
 
-def test_a_query_goes_only_to_an_address_that_this_user_named(ingest, run, server, monkeypatch):
+def test_a_query_goes_only_to_an_address_that_this_user_named(
+    ingest, run, server, monkeypatch, request
+):
     ingest()
     server.paths.clear()
     monkeypatch.setenv("CASEKIN_HOME", "another user")
+    if request.config.getoption("cluster"):
+        assert run("allow", "--server", request.getfixturevalue("server_url"))[0] == 0
     status, _, err = run("search", QUERY, "--ask-llm")
     assert (status, server.paths) == (1, []) and f"`casekin allow --llm {server.url}/v1`" in err
     assert run("allow", "--llm", server.url)[0] == run("search", QUERY, "--ask-llm")[0] == 0
