@@ -46,5 +46,5 @@ def test_without_a_chinese_font_a_picture_is_refused(run, monkeypatch):
 def test_the_font_that_is_found_has_the_characters():
     from matplotlib import font_manager
 
-    font = font_manager.get_font(font_manager.findfont(drawing._fonts("驾驶", required=True)[1]))
+    font = font_manager.get_font(font_manager.findfont(drawing.fonts_for("驾驶", required=True)[1]))
     assert font.get_char_index(ord("驾"))

@@ -77,3 +77,21 @@ def test_indian_law(data, tmp_path):
     found = {(row["protocol"], row["system"]): row["metrics"]["MAP"] for row in rows}
     assert found["precedents", "default"] > found["precedents", "bm25"]
     assert found["statutes", "default"] > 0.45
+
+
+def test_the_law_for_peoples_questions_from_statutes_alone(data, tmp_path):
+    where = ("--library", tmp_path / "library")
+    assert casekin("ingest", "--statutes", data / "laws-official", *where).returncode == 0
+    [row] = lines(casekin("eval", "statutes", data / "questions/stard", *where, "--json").stdout)
+    assert row["metrics"]["R@10"] > 0.61
+
+
+def test_questions_of_law_beat_bm25(data, tmp_path):
+    clcr, where = data / "clcr", ("--library", tmp_path / "library")
+    result = casekin("ingest", clcr / "corpus.jsonl", "--statutes", data / "laws-official", *where)
+    assert result.returncode == 0
+    task = (clcr / "queries.jsonl", clcr / "qrels.trec", "--out", tmp_path / "out", "--json")
+    for protocol, floor in ((["--judged"], 0.72), ([], 0.39)):
+        rows = lines(casekin("eval", "run", *task, *where, *protocol).stdout)
+        found = {row["system"]: row["metrics"]["MAP"] for row in rows}
+        assert found["default"] > floor > found["bm25"]
