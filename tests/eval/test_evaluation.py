@@ -61,6 +61,7 @@ def lecard(demo, tmp_path):
     return tmp_path / "data"
 
 
+@pytest.mark.slow
 def test_eval_lecard(run, lecard, tmp_path):
     assert "ingest them first" in run("eval", "lecard", lecard)[2]
     run("ingest", lecard / "candidates", "--library", "lib")
@@ -116,6 +117,7 @@ def test_eval_selfcheck(run, tmp_path):
     assert known_item["metrics"] == {"known-item@3": 1}
 
 
+@pytest.mark.slow
 def test_eval_graph_adds_a_layer_at_a_time(run, lecard):
     run("ingest", lecard / "candidates", "--library", "lib")
     rows = lines(run("eval", "graph", lecard, "--library", "lib", "--json")[1])
@@ -127,6 +129,7 @@ def test_eval_graph_adds_a_layer_at_a_time(run, lecard):
     assert sum(added.values()) == sum(edge["count"] for edge in stats["edges"])
 
 
+@pytest.mark.slow
 def test_no_fold_is_trained_on_its_own_labels(run, lecard, tiny_bert, tmp_path, monkeypatch):
     texts = {"-7": DRUNK_DRIVING, "8": "深夜入户盗窃"}
     shutil.copytree(lecard / "candidates/inner/-7", lecard / "candidates/8")
@@ -189,6 +192,7 @@ def test_civil_provisions_are_scored_on_cases_that_taught_nothing(run, monkeypat
     assert rows[0]["details"]["facts"] == len(held) > 0
 
 
+@pytest.mark.slow
 def test_eval_lecard_has_the_papers_rows_and_refuses_a_reranker_that_saw_labels(
     run, lecard, tmp_path
 ):

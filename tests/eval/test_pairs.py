@@ -41,6 +41,7 @@ def test_no_fold_is_taught_its_own_documents_and_b_and_c_are_shuffled():
         assert texts.intersection(other.text for group in fold.naive for other in group.others)
 
 
+@pytest.mark.slow
 def test_eval_scm_on_one_file(run, tmp_path):
     file = as_file(tmp_path, "sample.jsonl", triplets(12, 1000))
     status, out, err = run(

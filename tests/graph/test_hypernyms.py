@@ -44,6 +44,7 @@ def test_bad_glosses_are_refused(tmp_path, text):
         read_glosses(write(tmp_path, "a.json", text))
 
 
+@pytest.mark.slow
 def test_the_tree_of_behaviours_enters_the_graph_only_when_asked(run, folder, tiny_bert):
     command = ("train", "hypernyms", "--base", tiny_bert, "--steps", 3, "--library", folder)
     [shown] = lines(run(*command, "--json")[1])
@@ -62,6 +63,7 @@ def test_the_tree_of_behaviours_enters_the_graph_only_when_asked(run, folder, ti
     assert "classifier" not in run("graph", "stats", "--library", folder)[1]
 
 
+@pytest.mark.slow
 def test_glosses_help_where_the_terms_say_nothing(run, tiny_bert, tmp_path):
     """Each hypernym's gloss is `a`, and any other's is `z`."""
     names = ["".join(letters) for letters in np.random.default_rng(0).choice([*"bcdfgh"], (200, 6))]

@@ -59,6 +59,7 @@ def test_the_graph_gives_knowledge_of_any_spelling(demo):
     assert len(whole["殴打"]) > 1
 
 
+@pytest.mark.slow
 def test_once_chosen_it_serves_statutes_and_search(run, folder, tiny_bert):
     def inferred(command):
         [line] = lines(run(command, DRUNK_DRIVING, "--json", "--library", folder)[1])

@@ -145,6 +145,7 @@ def test_the_cache_keeps_only_the_last_models_extractions(ingest, run, server, f
     assert "宇宙飞船".encode() not in stored(folder)
 
 
+@pytest.mark.slow
 def test_the_llm_writes_the_glosses_that_a_file_lacks(run, folder, server, tiny_bert, tmp_path):
     server.script = lambda term: completion(json.dumps({"sentence": f"指{term}"}))
     write(tmp_path, "glosses.json", json.dumps({"殴打": "打人"}))

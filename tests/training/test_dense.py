@@ -19,6 +19,7 @@ def training(tiny_bert):
     return DenseTraining(base=tiny_bert, tokens=48, max_windows=2, steps=6, step_size=8)
 
 
+@pytest.mark.slow
 def test_training_lowers_the_loss_and_the_result_is_a_sentence_transformer(
     run, folder, tiny_bert, tmp_path
 ):
@@ -73,6 +74,7 @@ def test_a_win_is_significant_on_one_task_and_no_loss_on_the_other(training, gai
     assert compare_models(training, [], validate, 50, None).used == used
 
 
+@pytest.mark.slow
 def test_a_resumed_training_ends_as_an_unbroken_one(library, training, monkeypatch):
     training = replace(training, use=True)
 
@@ -96,6 +98,7 @@ def test_a_resumed_training_ends_as_an_unbroken_one(library, training, monkeypat
     assert resumed.losses == pytest.approx(unbroken, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_positives_come_from_qrels(run, folder, demo, tiny_bert, tmp_path):
     good, poor = demo.rank(DRUNK_DRIVING, k=2, signals=["bm25"]).ids
     write(tmp_path, "queries.jsonl", json.dumps({"id": "q", "text": DRUNK_DRIVING}))

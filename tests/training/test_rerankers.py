@@ -63,6 +63,7 @@ def test_a_reranked_score_does_not_depend_on_its_company(reranking):
     assert reranking.search(case.case_number, rerank=True).hits[0].id == case.id
 
 
+@pytest.mark.slow
 def test_a_search_that_does_not_rerank_imports_no_torch(reranking_folder):
     program = "import sys, casekin; casekin.Library.open(sys.argv[1]).search('盗窃'); sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program, reranking_folder]).returncode == 0
@@ -89,6 +90,7 @@ def test_the_reranker_outlives_an_ingest_and_can_be_mended_or_dropped(reranking,
         reranking.search(THEFT, rerank=True)
 
 
+@pytest.mark.slow
 def test_training_validates_and_a_loser_waits_to_be_asked(run, folder):
     train = ("train", "reranker", "--steps", 2, "--library", folder, "--json")
     search = ("search", THEFT, "--library", folder, "--json")
@@ -103,6 +105,7 @@ def test_training_validates_and_a_loser_waits_to_be_asked(run, folder):
     assert (run("info", "--library", folder)[1], run(*search)[1]) == before
 
 
+@pytest.mark.slow
 def test_an_interrupted_training_ends_as_an_unbroken_one(library, monkeypatch):
     monkeypatch.setattr("casekin.neural.fitting.CHECKPOINT_SECONDS", 0)
     training, told = RerankerTraining(validate=False, tokens=32, **SHORT), []
