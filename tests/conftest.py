@@ -1,6 +1,7 @@
 import io
 import os
 import shutil
+import signal
 import string
 import sys
 from contextlib import contextmanager
@@ -15,6 +16,11 @@ from tests.samples import CIVIL_PROCEDURE_2023, CRIMINAL_LAW, write
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """A script's background job ignores Ctrl-C, and so would every process that a test starts."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):

@@ -120,7 +120,6 @@ def test_a_frozen_worker_ends_with_its_caller_and_leaves_nothing(tmp_path, name,
         stderr=subprocess.STDOUT,
         text=True,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     assert caller.stdout.readline() == "begun\n"
     family = psutil.Process(caller.pid).children(recursive=True)
