@@ -248,8 +248,11 @@ def test_what_the_library_lacks_is_noted(demo):
     assert demo.search("盗窃", assume=["形法:264"]).notes == (
         "no case in the library has 形法:264",
     )
-    unlike, unknown = demo.search("（2099）示01刑初9号").notes
-    assert "no similar case" in unlike and unknown == "no case in the library has that number"
+    assert demo.search("（2099）示01刑初9号").notes == (
+        "there is no similar case in the library. "
+        "Those below are only the nearest, and are not to be cited as alike.",
+        "no case in the library has that number",
+    )
     assert demo.search(DRUNK_DRIVING).notes == demo.search("（2022）示0102刑初118号").notes == ()
 
 

@@ -24,7 +24,7 @@ class Matcher:
     def __init__(self, query: AnalysedQuery, models: Models, law: LegalSystem) -> None:
         self._law, self._graph, self._chances = law, models.graph, query.shown_law.scores
         self._assumed = query.shown_law.assumed
-        self._number = query.reading.text if law.is_case_number(query.reading.text) else None
+        self._number = query.number
         self._is_full = len(query.terms) >= WHOLE_FACTS_WORDS
         self._ceiling = bm25.ceiling(query.terms, models.words)
         terms = filter(law.is_telling, query.points or query.terms)

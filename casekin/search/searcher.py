@@ -65,6 +65,7 @@ class AnalysedQuery:
     nodes: Mapping[str, float]
     points: Mapping[str, int]  # the terms of the issue
     name: str | None  # a short query's tag, in case it is a case number or a party
+    number: str | None  # the query, if it is a case number
     law: QueryLaw  # by the models alone, which places the query in the graph
     shown_law: QueryLaw  # joined with the loaded articles, if they were searched
     provision: Provision | None  # where the query is just its name
@@ -132,17 +133,19 @@ class Searcher:
             raise InputError(Message("assumed_and_excluded", name=nodes.name_of(both.pop())))
         chances = shown = stated
         issue = None if asked.issue is None else self._words(asked.issue, "the_issue")
-        is_number = law.is_case_number(text.text)
-        if not (stated or is_number):
+        name = name_tag(text.text, law)
+        number = text.text if name and law.is_case_number(text.text) else None
+        if not (stated or number):
             # An issue often names the law that the facts only hint at.
-            matter = self._joined(text, query.issue) if query.text else text
+            beside = issue if query.text and asked.is_issue_given else None
+            matter = self._joined(text, beside) if beside else text
             inferred = self._finder.by_models(matter, self._kind(query.filters.kind))
             mentioned = self._mentioned(text)
             chances = shown = _led_by(mentioned, inferred.chances, _INFERRED)
             if with_articles:
                 shown = self._finder.with_articles(matter, inferred, _INFERRED)
-                if issue and matter is not text:
-                    shown = self._finder.with_issue(shown, issue, inferred, _INFERRED)
+                if beside:
+                    shown = self._finder.with_issue(shown, beside, inferred, _INFERRED)
                 shown = _led_by(mentioned, shown, _INFERRED)
         query_law = shown_law = QueryLaw(chances).corrected(assumed, excluded, models.graph, law)
         if shown is not chances:
@@ -166,8 +169,7 @@ class Searcher:
             any_edition = nodes.node(nodes.PROVISION, Provision(own.act, own.article))
             if own.version and self.store.has_tag(any_edition):
                 notes.append(Message("note_other_edition", act=own.act, number=own.article))
-        name = name_tag(text.text, law)
-        if name and is_number and not self.store.has_tag(name):
+        if name and number and not self.store.has_tag(name):
             notes.append(Message("note_unknown_number"))
         likely = [
             p for p, score in query_law.of_kind(nodes.PROVISION).items() if score >= FAIR_CHANCE
@@ -180,6 +182,7 @@ class Searcher:
             placed,
             issue.terms if issue else {},
             name,
+            number,
             query_law,
             shown_law,
             provision,
@@ -263,10 +266,8 @@ class Searcher:
             raise InputError(Message("empty_query", what=Message(what)))
         return Analysed(text, self.law.count_words(text))
 
-    def _joined(self, facts: Analysed, issue: str | None) -> Analysed:
-        if issue is None:
-            return facts
-        text = f"{facts.text}\n{self.law.normalise(issue)}"
+    def _joined(self, facts: Analysed, issue: Analysed) -> Analysed:
+        text = f"{facts.text}\n{issue.text}"
         return Analysed(text, self.law.count_words(text))
 
     def _is_used(self, node: str) -> bool:

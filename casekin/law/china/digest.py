@@ -159,8 +159,7 @@ def _is_report(text: str, labels: dict[str, Span]) -> bool:
 def _with_judgment(text: str, sections: dict[str, Span], labels: dict[str, Span]) -> Parts | None:
     """The gazette prints the supreme court's own judgments whole, below their holding."""
     own, found, _ = layout.judgment_parts(text)
-    start = len(text[: found["court"].start].removesuffix("\n").removesuffix("中华人民共和国"))
-    start += text.startswith("\n", start)
+    start = len(re.sub(r"中华人民共和国\n?\Z", "", text[: found["court"].start]))
     if "holding" in sections and sections["holding"].start < start:
         holding = Span(sections["holding"].start, min(start, sections["holding"].end))
         own = own | {"heading": sections["heading"], "holding": holding}
