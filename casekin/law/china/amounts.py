@@ -15,7 +15,7 @@ _CLAUSE_START = re.compile("[，。；：\n](?![0-9]{3})")
 _NOT_TAKEN = re.compile(
     "赔[偿付]|退[赃赔缴还出回]|罚[金款]|追[回缴]|发还|补偿|[归偿返]还|保证金|注册资[本金]|(?:医疗|护理|误工|丧葬)费|[交缴]纳|履行了|标准|已付|分得|获利|销赃|所得"
 )
-_A_THRESHOLD = re.compile("以[上下]|[，、]?不[满足]|至[0-9一二三四五六七八九十]|的标准")
+_A_THRESHOLD = re.compile("以[上下]|(?:至|[，、]?不[满足])[0-9一二三四五六七八九十]|的标准")
 _HARM = {"死亡": "deaths", "重伤": "serious injuries", "轻伤": "minor injuries"}
 HARMS = set(_HARM.values())
 _COUNTED = re.compile(

@@ -230,6 +230,12 @@ def test_the_bounds_of_a_band_are_no_amounts():
     assert [amount[:2] for amount in one.amounts] == [("drugs", 11)]
 
 
+def test_a_sum_before_a_shortfall_is_an_amount():
+    facts = "被告人赵甲骗取他人20万元，不足部分另行筹集"
+    [one] = criminal("被告人赵甲犯诈骗罪，判处有期徒刑四年。", facts=facts).defendants
+    assert [amount[:2] for amount in one.amounts] == [("money", 200000)]
+
+
 def test_only_the_amounts_that_bear_on_the_charge_are_kept():
     facts = "被告人赵甲持刀伤人，致一人重伤、二人轻伤，被害人花去5万元"
     [one] = criminal("被告人赵甲犯故意伤害罪，判处有期徒刑四年。", facts=facts).defendants
