@@ -81,3 +81,10 @@ class Statistics:
     amount: str | None  # the kind in `points` and in bands
     points: tuple[Point, ...]
     notes: tuple[str, ...] = ()
+
+    @property
+    def uncounted(self) -> int:
+        """The disputes that are in no figure."""
+        people, claims = self.total.defendants, self.total.claims
+        ids = {*(people.ids if people else ()), *(claims.ids if claims else ())}
+        return self.disputes - len(ids)

@@ -253,7 +253,7 @@ class _Writer:
         )
         lines = [*statistics.lines(found, say)]
         # Figures from a few of the cases would pass for figures of them all.
-        if 2 * len({own for line in lines for own in line.ids}) > found.disputes:
+        if 2 * found.uncounted < found.disputes:
             notes = (translate(note, say.language) for note in found.notes)
             self.pages.heading(say("report_statistics"), 2)
             self.pages.text("\n".join(note[:1].upper() + note[1:] for note in notes))

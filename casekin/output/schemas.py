@@ -300,6 +300,7 @@ class Statistics(TypedDict):
 
     cases: int
     disputes: int
+    uncounted: int
     notes: Sequence[str]
     total: Mapping[str, Any]
     by: str | None

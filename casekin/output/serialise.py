@@ -148,6 +148,7 @@ class Serialiser:
         return {
             "cases": found.cases,
             "disputes": found.disputes,
+            "uncounted": found.uncounted,
             "notes": [translate(note, self.language) for note in found.notes],
             "total": asdict(found.total),
             "by": found.by,

@@ -78,9 +78,7 @@ def sum_up(searcher: Searcher, query: Query, by: Grouping | None) -> Statistics:
         notes.append(Message("note_read_as", reading=expressions.parse(filters.where, law).reading))
     standing = statistics.standing(found, store, law)
     counted = statistics.count(standing, len(found), filters, by, Reader(law, store.has_tag))
-    people, claims = counted.total.defendants, counted.total.claims
-    ids = {*(people.ids if people else ()), *(claims.ids if claims else ())}
-    if left := len(standing) - len(ids):
+    if left := counted.uncounted:
         notes.append(Message("note_uncounted", count=left))
     if len(standing) < FEW:
         notes.insert(0, Message("note_few_cases", count=len(standing)))

@@ -226,7 +226,8 @@ def test_statistics_count_each_dispute_by_the_instance_that_stands(thefts):
 def test_statistics_say_how_many_disputes_are_in_no_figure(thefts, tmp_path):
     assert not any("no figure" in note for note in thefts.statistics(Filters()).notes)
     add(thefts, tmp_path, {"odd": criminal("本案另行处理。").text.replace("刑初7号", "刑初90号")})
-    assert "no figure counts 1 of" in thefts.statistics(Filters()).notes[-1]
+    found = thefts.statistics(Filters())
+    assert found.uncounted == 1 and "no figure counts 1 of" in found.notes[-1]
 
 
 def test_stats_gives_json_a_workbook_and_a_chart(run, tmp_path):

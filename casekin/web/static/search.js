@@ -93,6 +93,7 @@ function outcomes(body, id) {
   const content = h("div", {}, h("p.quiet", {}, say("working")));
   ask("stats", body).then(
     (found) => fill(content, h("p.quiet", {}, say("chart_basis", found.disputes)), median(found, id), outcomeBars(found, id),
+      found.uncounted > 0 && h("p.quiet", {}, say("uncounted", found.uncounted.toLocaleString())),
       button(".link", say("all_figures"), () => go({ view: "statistics", search: id }))),
     (error) => fill(content, h("p.quiet", {}, error.message)),
   );
