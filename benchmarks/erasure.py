@@ -15,7 +15,7 @@ import ahocorasick
 from casekin import Case, Library
 from casekin.index.fields import values_of
 from casekin.law import LegalSystem
-from casekin.library import law_of
+from casekin.library import acts_of, law_of
 
 _LEAST_BYTES = 6  # shorter words occur in any large array by chance
 
@@ -52,6 +52,8 @@ if __name__ == "__main__":
         words = {word for word in words if len(word.encode()) >= _LEAST_BYTES}
         others = (case for case in cases if case.id not in ids)
         words -= found_in([held(case, law) for case in others], words)
+        articles = (own for act, _, _ in acts_of(library) for own in library.articles(act))
+        words -= found_in([repr(own).lower().encode() for own in articles], words)
         words -= found_in(files_of(Path(law.__file__).parent), words)  # what casekin ships
         before, start = found_in(files_of(folder), words), time.perf_counter()
         library.remove(*ids)
