@@ -2,7 +2,8 @@
 
 python -m benchmarks.devices [cuda | mps | cpu]
 
-The model has BERT-base's width, four layers and random weights; the texts are the demo's.
+Agreement is checked with a BERT of four layers. Speed is then that of a whole BERT-base on texts of
+512 tokens, after warming up. The weights are random, and the texts are the demo's.
 `cpu` compares the CPU with itself, which tests this script and nothing else.
 """
 
@@ -12,6 +13,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import faiss
@@ -30,22 +32,26 @@ from casekin import (
     RerankerTraining,
 )
 from casekin.backend.embedded.nearest import Nearest
-from casekin.core.settings import Device, Training
+from casekin.core.settings import Device, Encoding, Hardware, Training
 from casekin.datasets.demo import JUDGMENTS, QUERY
-from casekin.neural.devices import find_device
+from casekin.graph.kbert import KBert, Task
+from casekin.law import china
+from casekin.neural.devices import batch_size, find_device
+from casekin.neural.fitting import Run
+from casekin.retriever.transformer import TransformerEncoder
 
 # bfloat16 keeps about three digits.
 TOLERANCE = 0.03
 
 
-def make_model(folder: Path) -> str:
+def make_model(folder: Path, layers: int) -> str:
     characters = sorted({c for file in JUDGMENTS.iterdir() for c in file.read_text("utf-8")})
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters]
     BertTokenizer({token: n for n, token in enumerate(tokens)}).save_pretrained(folder)
     # Devices drop out differently.
     steady = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
     torch.manual_seed(0)
-    config = BertConfig(vocab_size=len(tokens), num_hidden_layers=4, **steady)
+    config = BertConfig(vocab_size=len(tokens), num_hidden_layers=layers, **steady)
     BertModel(config).save_pretrained(folder)
     return str(folder)
 
@@ -71,21 +77,39 @@ def nearest(device: Device) -> ArrayLike:
 def agrees(
     name: str, device: Device, ours: Callable[[], ArrayLike], cpu: Callable[[], ArrayLike]
 ) -> bool:
-    results, seconds = [], []
-    for work in (ours, cpu):
-        start = time.perf_counter()
-        results.append(np.asarray(work()))
-        seconds.append(time.perf_counter() - start)
-    compare(f"{name}, {device}", seconds[0], "cpu", seconds[1])
-    difference = np.abs(results[0] - results[1]).max()
-    print(f"  greatest difference {difference:.4f}")
+    difference = np.abs(np.asarray(ours()) - np.asarray(cpu())).max()
+    print(f"{name} on {device}: the greatest difference from the CPU is {difference:.4f}")
     return bool(difference <= TOLERANCE)
+
+
+def seconds_a_text(base: str, device: Device, scratch: Path) -> dict[str, float]:
+    """Each takes two batches of the size that the device chooses, after one to warm up."""
+    hardware, texts = Hardware(device), [file.read_text("utf-8") for file in JUDGMENTS.iterdir()]
+    size = batch_size(hardware)
+    texts = [own[number:] + own for number, own in zip(range(2 * size), cycle(texts))]
+    print(f"{device} takes {size} texts at a time")
+    encoder = TransformerEncoder.load(Encoding(base), hardware)
+    kbert = KBert(base, None, Task(["a", "b"], {}, 512, "bce"), china, hardware)
+    took = {}
+    for name, read in (("Encoding", encoder.encode_windows), ("K-BERT", kbert.queries.prepare)):
+        read(texts[:size])
+        start = time.perf_counter()
+        read(texts)
+        took[name] = (time.perf_counter() - start) / len(texts)
+    ends: list[float] = []
+    training = KBertTraining(steps=4, step_size=max(size, 2))
+    run = Run(
+        training, hardware, scratch / "checkpoint", lambda *_: ends.append(time.perf_counter())
+    )
+    kbert.learn([(text, ["a"]) for text in texts], {}, run)
+    run.checkpoint.unlink()
+    return took | {"Training K-BERT": (ends[2] - ends[0]) / len(texts)}  # the last step saves
 
 
 def main(device: Device, scratch: Path) -> bool:
     torch.nn.Dropout.forward = lambda _, states: states  # as in the model
     torch.zeros(1, device=find_device(device))
-    base = make_model(scratch / "model")
+    base = make_model(scratch / "model", 4)
     short = {"base": base, "steps": 4, "step_size": 8, "learning_rate": 1e-5}
     stages = {
         "Default models": scores,
@@ -106,6 +130,10 @@ def main(device: Device, scratch: Path) -> bool:
         print("FAISS sees no GPU, so it was not compared; install faiss-gpu")
     elif device != "mps":
         passed.append(agrees("FAISS", device, partial(nearest, device), partial(nearest, "cpu")))
+    whole = make_model(scratch / "whole", 12)
+    here, on_cpu = (seconds_a_text(whole, own, scratch) for own in (device, "cpu"))
+    for name in here:
+        compare(f"{name}, a text on {device}", here[name], "cpu", on_cpu[name])
     return all(passed)
 
 

@@ -45,12 +45,16 @@ if TYPE_CHECKING:
     )
     from casekin.core.settings import (
         Cluster,
+        CrossEncoderTraining,
         DenseTraining,
         Encoding,
         FusionTraining,
         HypernymTraining,
         KBertTraining,
+        QuestionTraining,
         RerankerTraining,
+        SimilarityTraining,
+        VerdictTraining,
     )
     from casekin.core.statistics import Statistics
     from casekin.index.erasure import Removal
@@ -69,6 +73,7 @@ __all__ = [
     "Columns",
     "Comparison",
     "Conviction",
+    "CrossEncoderTraining",
     "Defendant",
     "DenseTraining",
     "Encoding",
@@ -92,6 +97,7 @@ __all__ = [
     "Passage",
     "Provision",
     "Query",
+    "QuestionTraining",
     "Ranking",
     "Reason",
     "References",
@@ -99,6 +105,7 @@ __all__ = [
     "RerankerTraining",
     "SearchResult",
     "Sentence",
+    "SimilarityTraining",
     "Span",
     "Statistics",
     "Status",
@@ -106,6 +113,7 @@ __all__ = [
     "Successor",
     "TrainingReport",
     "Treated",
+    "VerdictTraining",
 ]
 
 _MODULES = (

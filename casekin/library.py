@@ -15,7 +15,7 @@ from casekin.backend.backup import copy_folder, write_zip
 from casekin.backend.folder import FORMAT, Folder
 from casekin.core.checks import Check
 from casekin.core.errors import InputError, UnknownProvisionError
-from casekin.core.manifest import MODELS
+from casekin.core.manifest import MODELS, QUESTIONS
 from casekin.core.messages import Message
 from casekin.core.paths import path_of, writing
 from casekin.core.query import SIGNALS, Filters, Grouping, Order, Query
@@ -70,6 +70,8 @@ from casekin.search.searcher import Searcher
 
 Answer = TypeVar("Answer")
 
+_PREPARED = 256  # queries
+
 
 class Library:
     """A folder of judgments, with the models that were trained on them. Threads may share one."""
@@ -89,11 +91,12 @@ class Library:
         create: bool = False,
         ask_llm: bool = False,
         device: Device = "auto",
-        batch_size: int = Hardware.batch_size,
+        batch_size: int | None = None,
     ) -> Self:
         """With `ask_llm`, queries are sent to the LLM with which the library was built.
 
-        A transformer runs on `device`, and takes `batch_size` texts at a time.
+        A transformer runs on `device`, and takes `batch_size` texts at a time: by default, as
+        many as suit the device's memory.
         """
         hardware = Hardware(device, batch_size)
         path = Path(os.path.abspath(path_of(folder)))
@@ -255,7 +258,7 @@ class Library:
         from casekin.training.preparation import prepare  # takes seconds to import
 
         held = set(listed(hold_out))
-        trained = self._search(lambda searcher: prepare(training, searcher, held, progress))()
+        trained = self._search(lambda s: prepare(training, s, held, progress, self._search))()
         if trained.report.used or trained.is_kept:
             with self._writing(progress) as builder:
                 trained.adopt(builder)
@@ -271,7 +274,10 @@ class Library:
         with self._writing(progress) as builder:
             manifest = builder.store.manifest
             if model != "hypernyms":
-                return self._models.drop(manifest, model)
+                had = self._models.drop(manifest, model)
+                if had and model == QUESTIONS:
+                    builder.index_articles()
+                return had
             if had_tree := bool(manifest.hypernyms):  # the default models have learnt from it
                 manifest.hypernyms = {}
                 builder.update(retrain=True)
@@ -337,6 +343,10 @@ class Library:
         """
         asked = _query(query, issue, k, filters, within, assume, exclude, rerank)
         return self.answer(replace(asked, as_of=as_of))
+
+    def prepare(self, queries: Sequence[str]) -> None:
+        """Let any transformers read these queries in batches, before each is asked."""
+        self._search(lambda searcher: searcher.prepare(queries))
 
     def answer(self, query: Query) -> SearchResult:
         """`search`, for a query that is already built."""
@@ -545,6 +555,15 @@ def subject_chances(library: Library, facts: str) -> Mapping[str, float]:
     """The likeliest charges and causes as graph nodes, with those too unlikely to be shown."""
     law = library._search(lambda searcher: searcher.analyse(Query(text=facts)).law)
     return {n: p for n, p in law.scores.items() if nodes.kind_of(n) != nodes.PROVISION}
+
+
+def prepared(
+    library: Library, queries: Sequence[Answer], text_of: Callable[[Answer], str]
+) -> Iterator[Answer]:
+    """The queries, with `Library.prepare` called before each batch of them."""
+    for start in range(0, len(queries), _PREPARED):
+        library.prepare([*map(text_of, batch := queries[start : start + _PREPARED])])
+        yield from batch
 
 
 def _query(

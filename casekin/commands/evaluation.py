@@ -27,9 +27,11 @@ from casekin.core.settings import (
     KBertTraining,
     MatcherTraining,
     RerankerTraining,
+    VerdictTraining,
 )
 from casekin.eval.ablation import evaluate_layers
 from casekin.eval.aila import AILA, Split, evaluate_aila
+from casekin.eval.charges import few_words, shared_charges
 from casekin.eval.civil import LEAST_CASES, civil_cases, civil_tasks
 from casekin.eval.experiment import Row, evaluate_queries, read_runs
 from casekin.eval.folds import out_of_fold
@@ -65,6 +67,7 @@ FactsArgument = Annotated[
 ]
 HalfOption = Annotated[Half, typer.Option(help="Tune on `choose`; publish `report`.")]
 _DEFAULT_OUT = Path("casekin-eval")
+_RERANKERS = {"verdicts": VerdictTraining, "reranker": RerankerTraining}
 _TRAINED: dict[str, type[DenseTraining | MatcherTraining]] = {
     kind.MODEL: kind for kind in (DenseTraining, RerankerTraining, FusionTraining)
 }
@@ -98,7 +101,7 @@ def lecard(
     learning_rate: training.Rate = None,
     seed: training.Seed = None,
     device: DeviceOption = "auto",
-    batch_size: BatchSizeOption = 8,
+    batch_size: BatchSizeOption = None,
     results: OutOption = _DEFAULT_OUT,
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
@@ -167,13 +170,16 @@ def run(
 
 @app.command()
 def sentences(
+    train: Annotated[
+        Literal["verdicts", "reranker"] | None, typer.Option(help="Add a row with this reranker.")
+    ] = None,
     half: HalfOption = "report",
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
     """How far the top ten's median sentence is from that of held-out cases."""
     with Library.open(library) as opened, shown_progress() as progress:
-        rows = evaluate_sentences(opened, half, progress)
+        rows = evaluate_sentences(opened, half, train and _RERANKERS[train](), progress)
     layouts.print_rows(rows, as_json)
 
 
@@ -191,6 +197,21 @@ def selfcheck(
         rows += known_item(opened, half, progress)
         if len(held := civil_cases(opened, half)) >= LEAST_CASES:
             rows += civil_tasks(opened, held, half, progress)
+    layouts.print_rows(rows, as_json)
+
+
+@app.command()
+def charges(
+    facts: FactsArgument = None,
+    half: HalfOption = "report",
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """Whether hits share a held-out case's charges, and whether a few words find the offence."""
+    facts = _cail_facts(facts)
+    with Library.open(library) as opened, shown_progress() as progress:
+        rows = shared_charges(opened, half, progress)
+        rows += few_words(opened, facts, half, progress) if facts else []
     layouts.print_rows(rows, as_json)
 
 
@@ -272,7 +293,7 @@ def statutes(
     learning_rate: training.Rate = None,
     seed: training.Seed = None,
     device: DeviceOption = "auto",
-    batch_size: BatchSizeOption = 8,
+    batch_size: BatchSizeOption = None,
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
@@ -313,7 +334,7 @@ def hypernyms(
     learning_rate: training.Rate = None,
     seed: training.Seed = None,
     device: DeviceOption = "auto",
-    batch_size: BatchSizeOption = 8,
+    batch_size: BatchSizeOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Ancestor and edge F1 of trees that are rebuilt from their terms."""
@@ -330,7 +351,7 @@ def _cail_facts(given: Path | None) -> Path | None:
     usual = Path(os.environ.get("CASEKIN_DATA", "."), "cail", "2018", "sample.jsonl")
     if given or usual.is_file():
         return given or usual
-    tell("note: same-offence@10 was skipped; give a file of CAIL2018 facts")
+    tell("note: the task on CAIL2018's facts was skipped; give a file of them")
     return None
 
 

@@ -119,7 +119,7 @@ def ingest(
     steps: training.Steps = None,
     step_size: training.StepSize = None,
     device: DeviceOption = "auto",
-    batch_size: BatchSizeOption = 8,
+    batch_size: BatchSizeOption = None,
     server: Annotated[str | None, SERVER] = None,
     index: IndexOption = None,
     shards: ShardsOption = None,

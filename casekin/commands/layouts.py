@@ -235,12 +235,13 @@ def loss_course(report: TrainingReport) -> str:
 
 
 def show_training(report: TrainingReport) -> None:
-    fields = {"Loss": loss_course(report)}
+    fields = {"Loss": loss_course(report)} if report.losses else {}
     if report.validation:
-        fields["Held out"] = f"{report.held_out:,} cases"
+        fields["Held out"] = f"{report.held_out:,}"
     for system, scores in report.validation.items():
         fields[f"{system.title()} model"] = ", ".join(f"{n} {s:.1%}" for n, s in scores.items())
     fields["Weights"] = ", ".join(f"{name} {weight:g}" for name, weight in report.weights.items())
+    fields["Mix"] = ", ".join(f"{name} {weight:g}" for name, weight in report.mix.items())
     fields["Hypernyms"] = "\n".join(f"{term} → {above}" for term, above in report.tree.items())
     _console().print(_fields(fields.items()))
 

@@ -35,7 +35,7 @@ def transformer_option(help: str, *names: str, **settings: Any) -> Any:
 
 DeviceOption = Annotated[Device, transformer_option("Where they run.", envvar="CASEKIN_DEVICE")]
 BatchSizeOption = Annotated[
-    int, transformer_option("Texts at a time. Lower it if memory runs out.", min=1)
+    int | None, transformer_option("Texts at a time; by default, as memory allows.", min=1)
 ]
 TextArgument = Annotated[
     str | None, typer.Argument(help="The facts of the case. Without them, stdin is read.")

@@ -52,7 +52,7 @@ def scm(
     learning_rate: training.Rate = None,
     seed: training.Seed = None,
     device: DeviceOption = "auto",
-    batch_size: BatchSizeOption = 8,
+    batch_size: BatchSizeOption = None,
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
@@ -105,7 +105,7 @@ def labelled_pairs(
     learning_rate: training.Rate = None,
     seed: training.Seed = None,
     device: DeviceOption = "auto",
-    batch_size: BatchSizeOption = 8,
+    batch_size: BatchSizeOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Accuracy and F1 on pairs such as ATEC's, or correlations on pairs such as STS's."""

@@ -39,7 +39,7 @@ from casekin.index.fields import FILTERS, Field, Filter
 from casekin.ingest.decoding import decode
 from casekin.ingest.reading import read_one_text, read_queries
 from casekin.law.dated import DatedLaw
-from casekin.library import Library, dated_law
+from casekin.library import Library, dated_law, prepared
 from casekin.output.serialise import Serialiser
 
 ONLY_QUERY = "1"  # the id of a query that came without one
@@ -127,7 +127,7 @@ def search(
             topics = [Topic(ONLY_QUERY, (_piped() or "").strip())]  # or its terms are the query
         else:
             topics = _queries(text, file, queries, issue)
-        _answer_each(topics, answer)
+        _answer_each(opened, topics, answer)
 
 
 def statutes(
@@ -156,7 +156,7 @@ def statutes(
             else:
                 layouts.show_statutes(inferred, law, f"Query {query.id}" if queries else None)
 
-        _answer_each(_queries(text, file, queries), answer)
+        _answer_each(opened, _queries(text, file, queries), answer)
 
 
 def compare(
@@ -227,10 +227,12 @@ def _piped() -> str | None:
     return decode(data) if data else ""
 
 
-def _answer_each(queries: Sequence[Topic], answer: Callable[[Topic], None]) -> None:
+def _answer_each(
+    library: Library, queries: Sequence[Topic], answer: Callable[[Topic], None]
+) -> None:
     """One bad query does not cost the others their answers."""
     failed = False
-    for query in queries:
+    for query in prepared(library, queries, lambda query: query.text):
         try:
             answer(query)
         except InputError as error:

@@ -22,23 +22,29 @@ from casekin.core.errors import InputError
 from casekin.core.settings import (
     PRETRAINED_RATE,
     ArticleChoice,
+    CrossEncoderTraining,
     DenseTraining,
     Device,
     Droppable,
     FusionTraining,
-    Hardware,
     HypernymTraining,
     KBertTraining,
     Loss,
     MatcherTraining,
     Pooling,
     Preset,
+    Questions,
+    QuestionTraining,
     RerankerTraining,
+    SimilarityTraining,
     Training,
+    VerdictTraining,
 )
+from casekin.eval.questions import read_questions
+from casekin.eval.selfcheck import Half
 from casekin.eval.trec import read_qrels
 from casekin.ingest.reading import read_queries
-from casekin.library import Library
+from casekin.library import Library, law_of
 
 app = typer.Typer(help="Train a transformer or a reranker on the library.", no_args_is_help=True)
 
@@ -46,14 +52,14 @@ Settings = TypeVar("Settings", bound=Training)
 
 Base = Annotated[str | None, transformer_option("The pretrained model.")]
 Layers = Annotated[int | None, transformer_option("Keep only its first layers.")]
-Steps = Annotated[int | None, transformer_option(f"Updates; {Training.steps:,} by default.")]
-StepSize = Annotated[int | None, transformer_option(f"Examples in each; {Training.step_size}.")]
+Steps = Annotated[int | None, transformer_option("Updates. Each model has its own default.")]
+StepSize = Annotated[int | None, transformer_option("Examples in each.")]
 Rate = Annotated[float | None, transformer_option(f"At its peak; {PRETRAINED_RATE} if pretrained.")]
 Seed = Annotated[int | None, transformer_option("Of the draws and the dropout; 0.")]
-Tokens = Annotated[int | None, transformer_option("Tokens read at once; up to 512.")]
+Tokens = Annotated[int | None, transformer_option("Tokens read at once, up to 512.")]
 MaxWindows = Annotated[int | None, transformer_option("Windows read of a text; all by default.")]
 PoolingOption = Annotated[Pooling | None, transformer_option("In place of the model's own.")]
-Negatives = Annotated[int | None, transformer_option("Hard negatives for each query; 1.")]
+Negatives = Annotated[int | None, transformer_option("Hard negatives for each query.")]
 Temperature = Annotated[float | None, transformer_option("Of InfoNCE; 0.05.")]
 LossOption = Annotated[Loss | None, transformer_option("bce by default.")]
 Knowledge = Annotated[
@@ -63,6 +69,10 @@ Glosses = Annotated[Path | None, transformer_option("JSON of terms and their mea
 GlossLlm = Annotated[str | None, typer.Option(metavar="URL", help="An LLM writes the glosses.")]
 Queries = Annotated[Path | None, typer.Option(help='JSON Lines of {"id", "text"}, for --qrels.')]
 Qrels = Annotated[Path | None, typer.Option(help="Learn from these judgments, not the graph.")]
+QuestionsFile = Annotated[
+    Path | None, typer.Argument(help='JSON Lines of {"text", "articles"}, or STARD\'s folder.')
+]
+QuestionsHalf = Annotated[Half | None, typer.Option(help="Only this half, as `eval` splits them.")]
 Use = Annotated[
     bool | None, typer.Option(help="Switch to the new model, or not. By default, if it wins.")
 ]
@@ -152,7 +162,7 @@ def dense(
     learning_rate: Rate = None,
     seed: Seed = None,
     device: DeviceOption = "auto",
-    batch_size: BatchSizeOption = 8,
+    batch_size: BatchSizeOption = None,
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
@@ -181,7 +191,7 @@ def statutes(
     learning_rate: Rate = None,
     seed: Seed = None,
     device: DeviceOption = "auto",
-    batch_size: BatchSizeOption = 8,
+    batch_size: BatchSizeOption = None,
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
@@ -192,6 +202,70 @@ def statutes(
         )
     refuse_settings(KBertTraining, context, "--model kbert")
     return drop_model(context, "kbert", library, device, as_json)
+
+
+@app.command()
+def questions(
+    context: typer.Context,
+    file: QuestionsFile = None,
+    half: QuestionsHalf = None,
+    use: Use = None,
+    drop: Drop = False,
+    base: Base = None,
+    layers: Layers = None,
+    tokens: Tokens = None,
+    pooling: PoolingOption = None,
+    negatives: Negatives = None,
+    temperature: Temperature = None,
+    steps: Steps = None,
+    step_size: StepSize = None,
+    learning_rate: Rate = None,
+    seed: Seed = None,
+    device: DeviceOption = "auto",
+    batch_size: BatchSizeOption = None,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """Fine-tune a sentence encoder that finds the articles for a question."""
+    if drop:
+        return drop_model(context, "questions", library, device, as_json)
+    settings = settings_of(QuestionTraining, context, questions=_questions(file, half, library))
+    return train_model(settings, library, device, batch_size, as_json)
+
+
+@app.command()
+def cross_encoder(
+    context: typer.Context,
+    file: QuestionsFile = None,
+    half: QuestionsHalf = None,
+    use: Use = None,
+    drop: Drop = False,
+    base: Base = None,
+    layers: Layers = None,
+    tokens: Tokens = None,
+    negatives: Negatives = None,
+    steps: Steps = None,
+    step_size: StepSize = None,
+    learning_rate: Rate = None,
+    seed: Seed = None,
+    device: DeviceOption = "auto",
+    batch_size: BatchSizeOption = None,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """Fine-tune a cross-encoder that reorders a question's articles, and its cases' passages."""
+    if drop:
+        return drop_model(context, "cross-encoder", library, device, as_json)
+    settings = settings_of(CrossEncoderTraining, context, questions=_questions(file, half, library))
+    return train_model(settings, library, device, batch_size, as_json)
+
+
+def _questions(file: Path | None, half: Half | None, library: Path) -> Questions:
+    if not file:
+        raise typer.BadParameter("give a file of questions with their articles")
+    with Library.open(library) as opened:
+        found = read_questions(file, law_of(opened), half)
+    return [(own.text, [*map(str, own.provisions)]) for own in found]
 
 
 @app.command()
@@ -211,7 +285,7 @@ def hypernyms(
     learning_rate: Rate = None,
     seed: Seed = None,
     device: DeviceOption = "auto",
-    batch_size: BatchSizeOption = 8,
+    batch_size: BatchSizeOption = None,
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
@@ -245,7 +319,7 @@ def reranker(
     learning_rate: Rate = None,
     seed: Seed = None,
     device: DeviceOption = "auto",
-    batch_size: BatchSizeOption = 8,
+    batch_size: BatchSizeOption = None,
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
@@ -280,7 +354,34 @@ def fusion(
     if drop:
         return drop_model(context, "fusion", library, device, as_json)
     settings = settings_of(FusionTraining, context, judged=judged(queries, qrels))
-    return train_model(settings, library, device, Hardware.batch_size, as_json)
+    return train_model(settings, library, device, None, as_json)
+
+
+@app.command()
+def verdicts(
+    context: typer.Context,
+    use: Unasked = None,
+    drop: Drop = False,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """Learn from the library's sentences to prefer cases that are as grave as the query's."""
+    if drop:
+        return drop_model(context, "verdicts", library, "auto", as_json)
+    return train_model(VerdictTraining(use=use), library, "auto", None, as_json)
+
+
+@app.command()
+def similarity(
+    context: typer.Context,
+    drop: Drop = False,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """Train Doc2Vec and Hier-SPCNet, which `search --like` and `compare` then use."""
+    if drop:
+        return drop_model(context, "similarity", library, "auto", as_json)
+    return train_model(SimilarityTraining(), library, "auto", None, as_json)
 
 
 def drop_model(
@@ -296,7 +397,7 @@ def drop_model(
 
 
 def train_model(
-    training: Training, library: Path, device: Device, batch_size: int, as_json: bool
+    training: Training, library: Path, device: Device, batch_size: int | None, as_json: bool
 ) -> None:
     with (
         Library.open(library, device=device, batch_size=batch_size) as opened,

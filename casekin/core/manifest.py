@@ -4,8 +4,20 @@ import json
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-# Each part is a folder beside the database. The last four cannot be rebuilt from the cases.
-Part = Literal["models", "index", "articles", "encoder", "kbert", "reranker", "fusion"]
+# Each part is a folder beside the database. Only the first three are rebuilt if they are lost.
+Part = Literal[
+    "models",
+    "index",
+    "articles",
+    "encoder",
+    "kbert",
+    "reranker",
+    "fusion",
+    "verdicts",
+    "questions",
+    "cross-encoder",
+    "similarity",
+]
 MODELS: Part = "models"
 INDEX: Part = "index"
 ARTICLES: Part = "articles"
@@ -13,6 +25,10 @@ ENCODER: Part = "encoder"
 KBERT: Part = "kbert"
 RERANKER: Part = "reranker"
 FUSION: Part = "fusion"
+VERDICTS: Part = "verdicts"
+QUESTIONS: Part = "questions"
+CROSS_ENCODER: Part = "cross-encoder"
+SIMILARITY: Part = "similarity"
 
 
 class EncoderRecord(NamedTuple):

@@ -411,6 +411,10 @@ class Ranking:
         signals = {name: scores[:k] for name, scores in self.signals.items()}
         return Ranking(self.ids[:k], self.scores[:k], signals)
 
+    def sorted(self) -> Ranking:
+        """By falling score. Ties go to the lower id."""
+        return self.take(np.lexsort((np.array(self.ids), -self.scores)).tolist())
+
     def take(self, places: Sequence[int]) -> Ranking:
         rows = np.array(places, np.intp)
         signals = {name: scores[rows] for name, scores in self.signals.items()}

@@ -216,3 +216,4 @@ class TrainingReport:
     validation: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     tree: Mapping[str, str] = field(default_factory=dict)  # the hypernym that each term was given
     weights: Mapping[str, float] = field(default_factory=dict)  # with which a search reranks
+    mix: Mapping[str, float] = field(default_factory=dict)  # of the models that infer provisions

@@ -17,7 +17,17 @@ Pooling = Literal["cls", "mean", "max", "lasttoken"]
 Loss = Literal["bce", "ce"]
 Preset = Literal["small", "paper"]
 ArticleChoice = Literal["doc2vec", "cited"]
-Droppable = Literal["kbert", "hypernyms", "reranker", "fusion"]
+Droppable = Literal[
+    "kbert",
+    "hypernyms",
+    "reranker",
+    "fusion",
+    "verdicts",
+    "questions",
+    "cross-encoder",
+    "similarity",
+]
+Questions = Sequence[tuple[str, Sequence[str]]]  # each with its provisions, such as 民法典:577
 
 STATIC, LINEAR = "static", "linear"  # the default encoder, and the default provision model
 PRETRAINED_RATE, FRESH_RATE = 3e-5, 2e-3
@@ -48,10 +58,13 @@ class _Checked:
 
 @dataclass(frozen=True)
 class Hardware(_Checked):
-    """`batch_size` texts go through a model at once. It sets how much memory is needed."""
+    """`batch_size` texts go through a model at once. It sets how much memory is needed.
+
+    By default it is chosen by the device's free memory.
+    """
 
     device: Device = "auto"
-    batch_size: int = 8
+    batch_size: int | None = None
 
 
 @dataclass(frozen=True)
@@ -96,7 +109,17 @@ class Training(_Checked):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DenseTraining(Training):
+class EncoderTraining(Training):
+    """Of a transformer that gives vectors, by InfoNCE."""
+
+    tokens: int | None = None
+    pooling: Pooling | None = None
+    negatives: int = 1
+    temperature: float = 0.05
+
+
+@dataclass(frozen=True, kw_only=True)
+class DenseTraining(EncoderTraining):
     """With `judged`, positives are the cases of grade `relevant` and above; else the graph's.
 
     `use` is None to switch to the new model only if it wins.
@@ -104,15 +127,36 @@ class DenseTraining(Training):
 
     MODEL = "dense"
 
-    tokens: int | None = None
     max_windows: int | None = None
-    pooling: Pooling | None = None
-    negatives: int = 1
-    temperature: float = 0.05
     judged: Sequence[tuple[str, Mapping[str, int]]] = ()  # each query's text and cases' grades
     relevant: int = 1
     triples: PathLike | None = None
     out: PathLike | None = None
+    use: bool | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuestionTraining(EncoderTraining):
+    """A sentence encoder that finds the articles for a question. It encodes no case."""
+
+    MODEL = "questions"
+
+    questions: Questions = ()
+    steps: int = 100
+    use: bool | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrossEncoderTraining(Training):
+    """It reorders a question's best articles; and, with `rerank`, the best cases by a passage."""
+
+    MODEL = "cross-encoder"
+
+    questions: Questions = ()
+    steps: int = 150
+    step_size: int = 8
+    tokens: int = 256
+    negatives: int = 7
     use: bool | None = None
 
 
@@ -200,3 +244,19 @@ class FusionTraining(MatcherTraining):
 
     base: None = field(default=None, init=False, repr=False)
     layers: None = field(default=None, init=False, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class VerdictTraining(MatcherTraining):
+    """A reranker that learns from the library's sentences. It takes only `validate` and `use`."""
+
+    MODEL = "verdicts"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimilarityTraining(Training):
+    """Doc2Vec and Hier-SPCNet's embeddings, to compare whole judgments. It takes no setting."""
+
+    MODEL = "similarity"
+
+    validate: bool = field(default=False, init=False, repr=False)

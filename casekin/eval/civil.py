@@ -46,10 +46,10 @@ def measure(library: Library, held: Sequence[Case], half: Half, progress: Progre
     law = legal_system(library.jurisdiction)
     told = [(case, text) for case in held if law.count_words(text := masked_facts(case, law))]
     words = Vocabulary.of([law.count_words(text) for _, text in told])
-    keywords = [(case, own) for case, text in told if (own := _keywords(text, words, law))]
+    short = [(case, own) for case, text in told if (own := keywords(text, words, law, _KEYWORDS))]
     return [
         *_same_cause(library, told, f"same-cause, {half} fifth", law, progress),
-        *_same_cause(library, keywords, f"same-cause by keywords, {half} fifth", law, progress),
+        *_same_cause(library, short, f"same-cause by keywords, {half} fifth", law, progress),
         *known_item(
             library, half, progress, [c.id for c in held], f"civil known-item, {half} fifth"
         ),
@@ -70,11 +70,11 @@ def credit(cause: str, other: str | None, law: LegalSystem) -> float:
     return len(ways[0] & ways[1]) / max(map(len, ways))
 
 
-def _keywords(text: str, words: Vocabulary, law: LegalSystem) -> str:
+def keywords(text: str, words: Vocabulary, law: LegalSystem, count: int) -> str:
     """Its weightiest words, of those that other cases have too: the rest are mostly names."""
     counts = law.count_words(text)
     known = (w for w in counts if len(w) > 1 and words.frequencies[words.columns[w]] > 2)
-    return "，".join(nlargest(_KEYWORDS, known, key=lambda word: counts[word] * words.idf_of(word)))
+    return "，".join(nlargest(count, known, key=lambda word: counts[word] * words.idf_of(word)))
 
 
 def _same_cause(

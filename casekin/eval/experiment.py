@@ -12,7 +12,7 @@ from casekin.core.query import SIGNALS
 from casekin.core.records import Progress, Topic
 from casekin.core.scratch import scratch_folder
 from casekin.eval.trec import read_run
-from casekin.library import Library
+from casekin.library import Library, prepared
 from casekin.numerics import metrics
 from casekin.numerics.metrics import Qrels, Run, Scores
 from casekin.rerank.reranker import DEPTH
@@ -87,7 +87,7 @@ def run_system(library: Library, queries: Sequence[Topic], system: str, progress
         system == DEFAULT and bool(reranking and reranking["by_default"])
     )
     run = {}
-    for query in queries:
+    for query in prepared(library, queries, lambda query: query.text):
         rank = partial(library.rank, query.text, signals=SYSTEMS.get(system, SIGNALS))
         try:
             if query.within is None:

@@ -15,7 +15,7 @@ from casekin.eval.subjects import calibration_error, evaluate_subjects
 from casekin.ingest.reading import read_plain
 from casekin.ingest.tables import parse_lines
 from casekin.law import LegalSystem
-from casekin.library import Library, law_of
+from casekin.library import Library, law_of, prepared
 
 _CUTOFFS = (1, 5, 10)
 # The topics of LawBench 2-4 under which a criminal provision may be the right answer.
@@ -75,7 +75,7 @@ def score_questions(
 ) -> list[Row]:
     """Recall is the share of a question's articles, in whichever numbering. MRR is cut at ten."""
     found, shares, chances = [], [], []
-    for question in questions:
+    for question in prepared(library, questions, lambda question: question.text):
         wanted = {(provision.act, provision.article) for provision in question.provisions}
         answer = library.statutes(question.text, k=max(_CUTOFFS))
         given = [(inferred.provision.act, inferred.provision.article) for inferred in answer]

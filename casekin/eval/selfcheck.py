@@ -16,7 +16,7 @@ from casekin.core.records import Progress, Provision
 from casekin.eval.experiment import DEFAULT, SYSTEMS, Row, summarise
 from casekin.ingest.reading import read_plain
 from casekin.ingest.tables import parse_lines
-from casekin.library import Library
+from casekin.library import Library, prepared
 from casekin.numerics.metrics import Scores
 
 # Settings are chosen on one half, and figures reported on the other.
@@ -45,7 +45,7 @@ def same_offence(
     scores: dict[str, dict[str, Scores]] = {}
     for system in systems:
         shares = []
-        for facts, articles in queries:
+        for facts, articles in prepared(library, queries, lambda query: query[0]):
             ids = library.rank(facts, k=10, signals=SYSTEMS[system]).ids
             shares.append(sum(not articles.isdisjoint(offences(hit)) for hit in ids) / 10)
             progress(f"Same offence, {system}", len(shares), len(queries))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from statistics import median
 
@@ -9,7 +10,8 @@ import numpy as np
 
 from casekin.core.errors import InputError
 from casekin.core.records import Case, Progress
-from casekin.eval.experiment import DEFAULT, SYSTEMS, Row, scratch_copy, summarise
+from casekin.core.settings import MatcherTraining
+from casekin.eval.experiment import DEFAULT, RERANKED, SYSTEMS, Row, scratch_copy, summarise
 from casekin.eval.selfcheck import Half, half_of
 from casekin.index.ranges import LIFE, custody
 from casekin.library import Library, law_of
@@ -33,16 +35,26 @@ def held_out_cases(library: Library, half: Half) -> list[Case]:
     return [*{case.text: case for case in fitting}.values()][:: max(len(fitting) // MOST_CASES, 1)]
 
 
-def evaluate_sentences(library: Library, half: Half, progress: Progress) -> list[Row]:
-    """A query is a case's facts without its charge. Those cases are removed, and the rest train."""
+def evaluate_sentences(
+    library: Library, half: Half, training: MatcherTraining | None, progress: Progress
+) -> list[Row]:
+    """A query is a case's facts without its charge. Those cases are removed, and the rest train.
+
+    With `training`, they also train that reranker, which gets a row.
+    """
     if not (cases := held_out_cases(library, half)):
         raise InputError("the library has no case of one defendant with a term of custody")
     texts = {case.text for case in cases}
     with scratch_copy(library) as rest:
         rest.remove(*(case.id for case in library.cases() if case.text in texts))
+        for model in ("kbert", "reranker", "fusion", "verdicts"):  # they have seen those cases
+            rest.drop(model)
         rest.train(progress=progress)
         scores = {system: errors(rest, cases, SYSTEMS[system], progress) for system in _COMPARED}
-    return [summarise(system, f"sentences, {half} half", scores) for system in _COMPARED]
+        if training:
+            rest.fine_tune(replace(training, use=True), progress=progress)
+            scores[RERANKED] = errors(rest, cases, SYSTEMS[DEFAULT], progress)
+    return [summarise(system, f"sentences, {half} half", scores) for system in scores]
 
 
 def errors(

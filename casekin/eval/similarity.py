@@ -11,6 +11,7 @@ import numpy as np
 
 from casekin.core.errors import InputError
 from casekin.core.records import Progress
+from casekin.core.settings import SimilarityTraining
 from casekin.eval.experiment import DEFAULT, Row, scratch_copy
 from casekin.graph import citations, embedding, nodes
 from casekin.graph.edges import Graph
@@ -22,6 +23,7 @@ from casekin.numerics.metrics import Scores
 from casekin.numerics.vocabulary import Vocabulary
 
 PCNET, HIER_SPCNET, COMBINED = "PCNet", "Hier-SPCNet", "text and network"
+TRAINED = "after `train similarity`"
 
 _COUNTING = {
     "bibliographic coupling": citations.bibliographic_coupling,
@@ -76,7 +78,10 @@ def evaluate_similarity(library: Library, pairs: Pairs, progress: Progress) -> l
         cases = [(ids[a], ids[b]) for a, b in pairs.names]
         network = citations.hier_spcnet(copy.graph(progress=progress))
         words = {_node(case.id): law.count_words(case.text) for case in copy.cases()}
-        searched = np.array([_searched(copy, a, b) + _searched(copy, b, a) for a, b in cases])
+        copy.drop("similarity")
+        searched = {DEFAULT: _searched(copy, cases)}
+        copy.fine_tune(SimilarityTraining(), progress=progress)
+        searched[TRAINED] = _searched(copy, cases)
     ends = [(_node(a), _node(b)) for a, b in cases]
     networks = {PCNET: citations.pcnet(network), HIER_SPCNET: network}
     tables = {name: _measures(net, list(words), ends, progress) for name, net in networks.items()}
@@ -93,7 +98,7 @@ def evaluate_similarity(library: Library, pairs: Pairs, progress: Progress) -> l
         "max": np.maximum(text, linked),
         "average": (text + linked) / 2,
         "average of z-scores": _standard(text) + _standard(np.sum([*map(_standard, networked)], 0)),
-        DEFAULT: searched,
+        **searched,
     }
     rows = []
     for protocol, table in tables.items():
@@ -111,9 +116,13 @@ def _node(case_id: str) -> str:
     return nodes.node(nodes.CASE, case_id)
 
 
-def _searched(library: Library, query: str, other: str) -> float:
-    """The score that `search --like` gives."""
-    return float(library.rank(library.get(query), within=[other]).scores[0])
+def _searched(library: Library, pairs: Sequence[tuple[str, str]]) -> Scores:
+    """The sum of the scores that `search --like` gives each for the other."""
+
+    def score(query: str, other: str) -> float:
+        return float(library.rank(library.get(query), within=[other]).scores[0])
+
+    return np.array([score(a, b) + score(b, a) for a, b in pairs])
 
 
 def _measures(

@@ -18,7 +18,7 @@ from casekin.eval.civil import fifth_of
 from casekin.eval.experiment import DEFAULT, Row, scratch_copy, summarise, trained_transformers
 from casekin.eval.selfcheck import Half, offence_of, read_cail
 from casekin.law import legal_system
-from casekin.library import Library
+from casekin.library import Library, prepared
 from casekin.numerics.metrics import Scores
 
 _DEPTH = 100
@@ -72,7 +72,7 @@ def evaluate_statutes(
             as_it_is = KBERT not in trained_transformers(library) or not facts.hold_out
             inferred[DEFAULT if as_it_is else LINEAR] = _infer(copy, facts, progress)
             if kbert:
-                chosen = replace(kbert, use=True, validate=False)
+                chosen = replace(kbert, use=True)
                 copy.fine_tune(chosen, hold_out=facts.hold_out, progress=progress)
                 inferred["K-BERT"] = _infer(copy, facts, progress)
     else:
@@ -95,7 +95,9 @@ def _hash(text: str) -> bytes:
 
 def _infer(library: Library, facts: Facts, progress: Progress) -> list[Chances]:
     inferred: list[Chances] = []
-    for (text, _), day in zip_longest(facts.labelled, facts.days):
+    for (text, _), day in prepared(
+        library, [*zip_longest(facts.labelled, facts.days)], lambda own: own[0][0]
+    ):
         has_words = any(map(str.isalnum, text))
         chances: dict[str, float] = {}
         for one in library.statutes(text, k=_DEPTH, as_of=day) if has_words else ():

@@ -14,6 +14,7 @@ from casekin.graph.edges import Graph
 Vectors = dict[str, Floats]
 
 _SEED = 0
+_DOCUMENTS_READ = 20_000  # by Doc2Vec, so that a small library gets more epochs
 _WALKS, _WALK_LENGTH = 10, 80  # node2vec's defaults, which the paper keeps
 _WALKS_A_METAPATH = 40
 # A shared precedent or section says more than a shared act, so those two are walked more often.
@@ -96,7 +97,7 @@ def doc2vec(documents: Mapping[str, Mapping[str, int]]) -> Vectors:
         vector_size=200,
         min_count=least,
         sample=1e-4,
-        epochs=10,
+        epochs=min(max(_DOCUMENTS_READ // len(documents), 10), 100),
         workers=1,
         seed=_SEED,
     )

@@ -8,7 +8,7 @@ import torch
 
 from casekin.core.records import Floats
 from casekin.graph.trees import Tree, terms_of
-from casekin.neural.devices import find_device, memory_advice, mixed_precision
+from casekin.neural.devices import batch_size, find_device, memory_advice, mixed_precision
 from casekin.neural.fitting import Run
 from casekin.neural.pretrained import load_transformer
 
@@ -28,7 +28,7 @@ class PairClassifier(torch.nn.Module):
         self.body, self.tokenizer = load_transformer(base, run.training.layers)
         self.head = torch.nn.Linear(self.body.config.hidden_size, 1)
         self.is_a, self.glosses, self.run = is_a, glosses, run
-        self.batch = run.hardware.batch_size * _PAIRS_A_TEXT
+        self.batch = batch_size(run.hardware) * _PAIRS_A_TEXT
         with memory_advice():
             self.to(find_device(run.hardware.device)).eval()
 
@@ -53,10 +53,11 @@ class PairClassifier(torch.nn.Module):
         links = [(term, tree) for tree in trees for term in tree]
         size = self.run.training.step_size
 
-        def step(random: np.random.Generator) -> float:
-            drawn = [
-                _draw(*links[i], random) for i in map(int, random.integers(len(links), size=size))
-            ]
+        def draw(random: np.random.Generator) -> list[tuple[tuple[str, str], bool]]:
+            rows = map(int, random.integers(len(links), size=size))
+            return [_draw(*links[row], random) for row in rows]
+
+        def step(drawn: Sequence[tuple[tuple[str, str], bool]]) -> float:
             total = 0.0
             for start in range(0, size, self.batch):
                 pairs, truths = zip(*drawn[start : start + self.batch], strict=True)
@@ -68,7 +69,7 @@ class PairClassifier(torch.nn.Module):
                 total += loss.item() / size
             return total
 
-        return self.run.fit(self, step)
+        return self.run.fit(self, draw, step)
 
     def score(self, below: Sequence[str], above: Sequence[str]) -> Floats:
         """(below, above) logits."""

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,23 +32,15 @@ _PART_WEIGHT = 0.6
 SUREST = 0.99  # one is kept for law that is stated or assumed
 
 
-class ProvisionModel(Protocol):
-    def infer(self, text: Analysed, most: int) -> dict[str, float]:
-        """The likeliest provisions, then charges or causes, each with its chance of applying."""
-
-    def knows_any(self, labels: Collection[str]) -> bool:
-        """Whether it can infer one of these."""
-
-
 def likeliest(chances: Mapping[str, float], most: int) -> dict[str, float]:
-    """In the order of `ProvisionModel.infer`."""
+    """The likeliest provisions, and then as many charges or causes."""
     ranked = sorted(chances, key=lambda label: -chances[label])
     provisions = nodes.of_kind(ranked, nodes.PROVISION)
     subjects = [label for label in ranked if nodes.kind_of(label) != nodes.PROVISION]
     return {label: chances[label] for label in provisions[:most] + subjects[:most]}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LawModel:
     """Two softmax heads over graph nodes: provisions, and subjects (charges and causes)."""
 
@@ -63,15 +54,11 @@ class LawModel:
     def infer(self, text: Analysed, most: int) -> dict[str, float]:
         """By the library's cases alone. A search joins this model with the one that ships."""
         rows = self.words.tfidf([text.terms], UNKNOWN_WORD_WEIGHT)
-        return (
-            self.chances(rows, min(1, len(text.terms) / WHOLE_FACTS_WORDS), most)
-            if rows.nnz
-            else {}
-        )
+        heads = self.shares(self.evidence(rows), min(1, len(text.terms) / WHOLE_FACTS_WORDS))
+        return self.calibrated(heads, most) if rows.nnz else {}
 
-    def chances(self, rows: sparse.csr_array, fullness: float, most: int) -> dict[str, float]:
-        """`rows` are the TF-IDF of a text, and then of any parts of it."""
-        heads = self.shares(self.evidence(rows), fullness)
+    def calibrated(self, heads: Sequence[Floats], most: int) -> dict[str, float]:
+        """From the `shares` of a text, and then of any parts of it."""
         inferred: dict[str, float] = {}
         for labels, shares, line in zip(self.heads, heads, self.calibration, strict=True):
             chances = with_parts(platt(shares, line))

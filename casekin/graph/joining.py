@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,7 @@ from casekin.graph.inference import (
     LawModel,
     likeliest,
     platt,
+    softmax,
     with_parts,
 )
 from casekin.graph.subfacts import sub_facts
@@ -50,6 +52,9 @@ _AGAINST_UNCITED = 0.5  # how much of that weight counts against a provision tha
 _TELLING_EVIDENCE, _SUPPORT_LOGIT = 2.0, 7.0
 # With this many criminal cases a library's own model has half its full weight. Set, and not tuned.
 _HALF_EXPERT, _LEAST_WEIGHT = 1000.0, 0.01
+# The shipped model's power in the geometric mean with such a library's. Tuned on held-out cases
+# that neither has seen.
+_ADVICE = 0.4
 _SURELY_NO_MATTER = 0.98  # above this no law is given, however unlikely
 _LEAST_CHANCE = 1e-6
 _TINY = 1e-30
@@ -104,10 +109,13 @@ def infer_law(
     bags = [own.terms for own in texts]
     if library and (rows := library.words.tfidf(bags, UNKNOWN_WORD_WEIGHT)).nnz:
         if library.cases_of_subjects.any():
-            joined = _refine(shipped, shares, library, rows, fullness)
+            evidence = library.evidence(rows)
+            heads = library.shares(evidence, fullness)
+            joined = _refine(shipped, shares, library, evidence, heads, fullness)
             weight = _expertise(shipped, shares[0], library) * fullness**2
             if weight + joined.familiar * fullness**2 > _LEAST_WEIGHT:
-                own = library.chances(rows, fullness, most)
+                advised = _advised(shipped, shares, library, heads, _ADVICE * kinds["criminal"])
+                own = library.calibrated(advised, most)
         else:
             joined = _mix(shipped, chances, library, rows, fullness, kind, float(shares[0].sum()))
         cited = _best(library.heads[0][1:], with_parts(joined.cited)[1:], most)
@@ -128,19 +136,53 @@ def infer_law(
     return InferredLaw(best, kinds, no_matter)
 
 
+class _Links(NamedTuple):
+    """From the shipped model's labels to a library's."""
+
+    subjects: NDArray[np.intp]  # for each of the library's, the shipped column, or -1
+    provisions: NDArray[np.intp]  # the same, among the provisions that define subjects
+
+
+_LINKS: WeakKeyDictionary[LawModel, _Links] = WeakKeyDictionary()
+
+
+def _links(shipped: SubjectModel, library: LawModel) -> _Links:
+    if (links := _LINKS.get(library)) is None:
+        defining = {node: column for column, node in enumerate(shipped.provisions)}
+        links = _LINKS[library] = _Links(
+            np.array([shipped.columns.get(node, -1) for node in library.heads[1]]),
+            np.array([defining.get(node, -1) for node in library.heads[0]]),
+        )
+    return links
+
+
+def _advised(
+    shipped: SubjectModel,
+    shares: Floats,
+    library: LawModel,
+    heads: tuple[Floats, Floats],
+    power: float,
+) -> list[Floats]:
+    """The library's shares, moved towards the shipped model's. That knows rare offences better."""
+    links = _links(shipped, library)
+    subjects = np.where(links.subjects < 0, heads[1], shares[:, links.subjects])
+    defined = shipped.defined(shares)[:, links.provisions] * (links.provisions >= 0)
+    provisions = np.maximum(defined, _product(subjects, library.usual_provisions))
+    return [
+        softmax((1 - power) * np.log(own + _TINY) + power * np.log(advice + _LEAST_CHANCE))
+        for own, advice in zip(heads, (provisions, subjects), strict=True)
+    ]
+
+
 def _expertise(shipped: SubjectModel, shares: Floats, library: LawModel) -> float:
     """How far a large criminal library's own model stands in for the joined one, on whole facts.
 
     It is better at the second and third offence of a case, but knows only its own charges.
     """
-    names = library.heads[1]
-    charges = [
-        i
-        for i, name in enumerate(names)
-        if nodes.kind_of(name) == nodes.CHARGE and name in shipped.columns
-    ]
-    cases = library.cases_of_subjects[charges]
-    known = shares[[shipped.columns[names[i]] for i in charges]] @ (cases > 0)
+    columns = _links(shipped, library).subjects
+    is_charge = (columns >= 0) & (shipped.kinds[columns] == "criminal")
+    cases = library.cases_of_subjects[is_charge]
+    known = shares[columns[is_charge]] @ (cases > 0)
     return float(known * cases.sum() ** 2 / (cases.sum() ** 2 + _HALF_EXPERT**2))
 
 
@@ -171,15 +213,15 @@ def _refine(
     shipped: SubjectModel,
     shares: Floats,
     library: LawModel,
-    rows: sparse.csr_array,
+    evidence: Floats,
+    heads: tuple[Floats, Floats],
     fullness: float,
 ) -> _Joined:
     """The library votes for its subjects, by how like their cases the facts are.
 
     Its own shares would not do, since they sum to one for any text. Its evidence does not.
     """
-    evidence = library.evidence(rows)
-    own_provisions, own_subjects = library.shares(evidence, fullness)
+    own_provisions, own_subjects = heads
     filed = np.flatnonzero(library.cases_of_subjects)
     cases = library.cases_of_subjects[filed]
     familiarity = cases / (cases + _HALF_FAMILIAR)

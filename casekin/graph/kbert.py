@@ -3,7 +3,7 @@
 import json
 import threading
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -14,18 +14,23 @@ from safetensors.torch import load_file, save_file
 from torch.nn import functional
 
 from casekin.core.errors import InputError
-from casekin.core.records import Analysed
 from casekin.core.settings import Hardware, Loss
-from casekin.graph.inference import SUREST, likeliest
+from casekin.graph.inference import PRIOR_WEIGHT, SUREST, likeliest
 from casekin.graph.injection import Knowledge, SentenceTree, inject, query
+from casekin.graph.mixing import EVEN, Line
 from casekin.law import LegalSystem
-from casekin.neural.devices import find_device, memory_advice, mixed_precision
-from casekin.neural.fitting import Run
+from casekin.neural.devices import batch_size, find_device, memory_advice, mixed_precision
+from casekin.neural.fitting import Run, ahead
+from casekin.neural.prepared import Prepared
 from casekin.neural.pretrained import check_tokens, first_position, load_transformer
 from casekin.numerics.bundle import DamagedError
 
 _SETTINGS, _HEAD = "casekin.json", "head.safetensors"
 _MOST_LABELS = 1600
+# These are set, and not tuned. Descriptions are drawn this often, as a share of the cases.
+_DESCRIPTION_SHARE, _DESCRIPTION_WEIGHT = 0.25, 0.5
+_DESCRIBED = 160  # characters
+_CENTRED_ON = 64  # cases
 
 Example = tuple[str, Collection[str]]
 
@@ -36,10 +41,11 @@ class Task:
     knowledge: Knowledge
     tokens: int
     loss: Loss
+    lines: Sequence[Line] = (EVEN, EVEN)  # by which it is mixed with the default models
 
 
-def labels_of(examples: Sequence[Example]) -> list[str]:
-    counts = Counter(label for _, labels in examples for label in labels)
+def labels_of(examples: Sequence[Example], described: Collection[str]) -> list[str]:
+    counts = Counter(label for _, labels in examples for label in labels) + Counter([*described])
     return sorted(counts, key=lambda label: (-counts[label], label))[:_MOST_LABELS]
 
 
@@ -52,6 +58,8 @@ class KBert(torch.nn.Module):
         check_tokens(self.body, task.tokens, base)
         self.head = torch.nn.Linear(2 * self.body.config.hidden_size, len(task.labels))
         self.task, self.law = task, law
+        self.queries = Prepared(self._chances)
+        self._at_once = batch_size(hardware)
         self._lock = threading.Lock()  # for the tokenizer
         with memory_advice():
             self.to(find_device(hardware.device)).eval()
@@ -77,49 +85,89 @@ class KBert(torch.nn.Module):
         ).last_hidden_state
         return states
 
-    def forward(self, texts: Sequence[str]) -> torch.Tensor:
-        """(texts, labels) logits, from the mean and the maximum over the text's own tokens."""
-        trees = [self.tree(text) for text in texts]
+    def pooled(self, trees: Sequence[SentenceTree]) -> torch.Tensor:
+        """(texts, 2 × hidden): the mean and the maximum over each text's own tokens."""
         with mixed_precision(self.body.device):
             states = self.states(trees).float()
         trunks = (s[np.flatnonzero(tree.in_trunk)] for s, tree in zip(states, trees, strict=True))
         pooled = torch.stack([torch.cat([trunk.mean(0), trunk.amax(0)]) for trunk in trunks])
         # Each half is centred: the maxima are all positive, which would slow the head's learning.
-        halves = pooled.view(len(texts), 2, -1)
-        logits: torch.Tensor = self.head(functional.layer_norm(halves, halves.shape[2:]).flatten(1))
-        return logits
+        halves = pooled.view(len(trees), 2, -1)
+        return functional.layer_norm(halves, halves.shape[2:]).flatten(1)
 
-    def learn(self, examples: Sequence[Example], run: Run) -> list[float]:
-        truths = torch.tensor([[n in own for n in self.task.labels] for _, own in examples]).float()
-        with torch.no_grad():  # it starts as the most-frequent baseline
-            self.head.weight.zero_()
-            self.head.bias.copy_(truths.mean(0).logit(1e-4))
-        size, at_once = run.training.step_size, run.hardware.batch_size
+    def learn(
+        self, cases: Sequence[Example], descriptions: Mapping[str, str], run: Run
+    ) -> list[float]:
+        """A label's description starts its row of the head, and is one more example of it."""
+        labels, size = self.task.labels, run.training.step_size
+        described = {n: descriptions[n][:_DESCRIBED] for n in labels if n in descriptions}
+        examples = [*cases, *((text, [label]) for label, text in described.items())]
+        truths = torch.tensor([[label in own for label in labels] for _, own in examples]).float()
+        chances = np.ones(len(examples))
+        chances[len(cases) :] = _DESCRIPTION_SHARE * len(cases) / max(len(described), 1)
+        chances /= chances.sum()
+        priors = (torch.from_numpy(chances).float() @ truths).logit(1e-5).to(self.body.device)
+        self._start_head([text for text, _ in cases[:_CENTRED_ON]], described, priors)
 
-        def step(random: np.random.Generator) -> float:
-            drawn = sorted(
-                random.integers(len(examples), size=size), key=lambda i: len(examples[i][0])
-            )
+        def draw(random: np.random.Generator) -> list[tuple[list[SentenceTree], torch.Tensor]]:
+            rows = random.choice(len(examples), size, p=chances).tolist()
+            batches = self._batches(sorted(rows, key=lambda row: len(examples[row][0])))
+            return [([self.tree(examples[row][0]) for row in own], truths[own]) for own in batches]
+
+        def step(batches: Sequence[tuple[list[SentenceTree], torch.Tensor]]) -> float:
             total = 0.0
-            for rows in (drawn[start : start + at_once] for start in range(0, size, at_once)):
-                logits = self([examples[row][0] for row in rows])
-                loss = self._loss(logits, truths[rows].to(logits.device)) / size
+            for trees, own in batches:
+                loss = self._loss(self.head(self.pooled(trees)), own.to(self.body.device)) / size
                 torch.autograd.backward(loss)
                 total += loss.item()
             return total
 
-        return run.fit(self, step)
+        losses = run.fit(self, draw, step)
+        # As in the default model, a label's frequency counts in part, or rare offences vanish.
+        self.head.bias.data += (1 - PRIOR_WEIGHT) * (priors.max() - priors)
+        return losses
 
-    def infer(self, text: Analysed, most: int) -> dict[str, float]:
-        with torch.inference_mode(), memory_advice():
-            [logits] = self([text.text])
-        chances = logits.sigmoid() if self.task.loss == "bce" else logits.softmax(0)
-        scores = zip(self.task.labels, chances.clamp(max=SUREST).tolist(), strict=True)
+    def infer(self, text: str, most: int) -> dict[str, float]:
+        scores = zip(self.task.labels, self.queries.get(text), strict=True)
         # A label is blank once its last case has been removed.
         return likeliest({label: chance for label, chance in scores if label}, most)
 
-    def knows_any(self, labels: Collection[str]) -> bool:
-        return any(label in self.task.labels for label in labels)
+    @property
+    def labels(self) -> Sequence[str]:
+        return self.task.labels
+
+    @property
+    def lines(self) -> Sequence[Line]:
+        return self.task.lines
+
+    def _chances(self, texts: Sequence[str]) -> list[list[float]]:
+        with torch.inference_mode():
+            logits = self.head(self._read(texts))
+        # Under `ce`, a case's provision and its charge share one softmax.
+        chances = logits.sigmoid() if self.task.loss == "bce" else 2 * logits.softmax(1)
+        listed: list[list[float]] = chances.clamp(max=SUREST).tolist()
+        return listed
+
+    def _read(self, texts: Sequence[str]) -> torch.Tensor:
+        """`pooled`, in batches of like length, each tokenised while the one before is read."""
+        order = sorted(range(len(texts)), key=lambda row: len(texts[row]))
+        trees = ahead(lambda rows: [self.tree(texts[row]) for row in rows], self._batches(order))
+        with torch.no_grad(), memory_advice():
+            return torch.cat([*map(self.pooled, trees)])[np.argsort(order)]
+
+    def _batches(self, rows: list[int]) -> list[list[int]]:
+        return [rows[start : start + self._at_once] for start in range(0, len(rows), self._at_once)]
+
+    def _start_head(
+        self, facts: Sequence[str], described: Mapping[str, str], priors: torch.Tensor
+    ) -> None:
+        """For facts like the usual ones, it starts as the most-frequent baseline."""
+        weight = self.head.weight.data.zero_()
+        if described:
+            vectors = self._read([*described.values()])
+            rows = [self.task.labels.index(label) for label in described]
+            weight[rows] = _DESCRIPTION_WEIGHT * functional.normalize(vectors - vectors.mean(0))
+        self.head.bias.data.copy_(priors - weight @ self._read(facts).mean(0))
 
     def save(self, folder: Path) -> None:
         self.body.save_pretrained(folder)

@@ -1,5 +1,6 @@
 """The index of the loaded statutes' articles. It is in the library's folder, as they are."""
 
+import copy
 import zlib
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from casekin.backend.embedded.arrays import Arrays, ArrayScorer, build_arrays
+from casekin.backend.embedded.nearest import Nearest
 from casekin.backend.interfaces import Schema
 from casekin.backend.statutes import Statutes
 from casekin.core.records import Analysed, Features, Floats, Progress, Provision
@@ -19,13 +21,13 @@ from casekin.retriever.articles import (
     FIELDS,
     ArticleDocument,
     article_bags,
-    caption,
+    full_text,
     latest_editions,
 )
 from casekin.retriever.bm25 import lucene_postings
 from casekin.retriever.dense import Encoder
 
-_BATCH = 64  # articles for a transformer: what an interruption may cost
+_BATCH = 512  # articles for a transformer: what an interruption may cost
 
 
 def build_article_index(
@@ -44,7 +46,7 @@ def build_article_index(
 
     def matrix_of(field: str) -> sparse.csr_array | Floats:
         if transformer and field == VECTOR:
-            return _vectors(documents, law, transformer, progress)
+            return article_vectors(documents, law, transformer, progress)
         return lucene_postings(columns.counts([own[field] for own in bags]), FIELDS[field]).T
 
     # Each field has its own b, so it is stored with its scores ready.
@@ -65,6 +67,13 @@ class ArticleIndex:
         self._arrays, self._hashes = Arrays(bundle, "cpu"), bundle.arrays["hashes"]
         self.priors: Floats = bundle.arrays["priors"]
 
+    def with_vectors(self, vectors: Floats) -> "ArticleIndex":
+        """For an encoder that is being validated."""
+        index = copy.copy(self)
+        index._arrays = copy.copy(self._arrays)
+        index._arrays.dense = {VECTOR: Nearest(vectors, None, "cpu")}
+        return index
+
     def scores(self, features: Features) -> dict[str, Floats]:
         """Of every article, in each of the features' fields."""
         return ArrayScorer(self._arrays, features, self._columns, lambda _: ()).score_all()
@@ -80,17 +89,13 @@ class ArticleIndex:
         return {term: place for term, place, is_known in found if is_known}
 
 
-def _vectors(
+def article_vectors(
     documents: Sequence[ArticleDocument], law: LegalSystem, transformer: Encoder, progress: Progress
 ) -> Floats:
     parts = []
     for start in range(0, len(documents), _BATCH):
         batch = documents[start : start + _BATCH]
-        parts.append(
-            transformer.encode(
-                [Analysed(f"{caption(d, law)}\n{d.article.text}", {}) for d in batch]
-            )
-        )
+        parts.append(transformer.encode([Analysed(full_text(own, law), {}) for own in batch]))
         progress("Encoding articles", start + len(batch), len(documents))
     return np.concatenate(parts)
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 from casekin.backend.interfaces import Row, Subset
 from casekin.backend.store import Store
-from casekin.core.manifest import ARTICLES, ENCODER, MODELS
+from casekin.core.manifest import ARTICLES, ENCODER, MODELS, QUESTIONS, Part
 from casekin.core.records import Analysed, Case, Progress
 from casekin.graph import edges, nodes
 from casekin.graph.describing import Reworder, earlier_rewordings
@@ -84,14 +84,15 @@ class Builder:
 
     def index_articles(self) -> None:
         if documents := latest_editions(self.store.statutes.latest(), self.law):
-            index = build_article_index(documents, self.law, self._transformer(), self.progress)
+            encoder = self._transformer(QUESTIONS) or self._transformer()
+            index = build_article_index(documents, self.law, encoder, self.progress)
             self.store.publish(ARTICLES, index)
 
-    def _transformer(self) -> Encoder | None:
+    def _transformer(self, part: Part = ENCODER) -> Encoder | None:
         try:
-            return self.model_store.encoder(self.store.manifest)
+            return self.model_store.encoder(self.store.manifest, part)
         except DamagedError as error:
-            raise lost(error.folder, ENCODER) from error
+            raise lost(error.folder, part) from error
 
     def _current_models(self) -> Models | None:
         try:

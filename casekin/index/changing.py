@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from casekin.backend.folder import Folder
-from casekin.core.manifest import ENCODER
+from casekin.core.manifest import ENCODER, QUESTIONS
 from casekin.core.records import Progress
 from casekin.index.builder import Builder, recover_jurisdiction
 from casekin.index.erasure import Erasure
@@ -21,15 +21,13 @@ def changing(
     own = erasure or Erasure(folder)
     with folder.writing() as store:
         recover_jurisdiction(store)
-        builder, encoder = (
-            Builder(store, model_store, progress),
-            store.manifest.folders.get(ENCODER),
-        )
+        builder, before = Builder(store, model_store, progress), dict(store.manifest.folders)
         store.cases.on_departure = partial(own.note, builder)
         yield builder
         own.purge(builder)
-        if store.manifest.folders.get(ENCODER) != encoder:
-            model_store.prune_vectors(store.manifest)
+        for part in (ENCODER, QUESTIONS):
+            if store.manifest.folders.get(part) != before.get(part):
+                model_store.prune_vectors(store.manifest, part)
     own.finish()
     for note in () if erasure else own.result.notes:
         logging.getLogger("casekin").warning("%s", note)

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from casekin.backend.folder import CHECKPOINTS, Folder
 from casekin.core.errors import LibraryError
-from casekin.core.manifest import ENCODER, FUSION, KBERT, RERANKER, Manifest
+from casekin.core.manifest import ENCODER, FUSION, KBERT, RERANKER, SIMILARITY, VERDICTS, Manifest
 from casekin.core.messages import Message
 from casekin.core.records import Analysed, Case
 from casekin.graph import nodes
@@ -84,7 +84,7 @@ class Erasure:
         forget(store, models, words | lost | {nodes.node(nodes.CASE, i) for i in removed})
         store.hold_out(store.held_out() - removed)
         erase_replies(store.folder / LLM_CACHE, traces["requests"], words)
-        builder.model_store.prune_vectors(store.manifest, traces["vectors"])
+        builder.model_store.prune_vectors(store.manifest, ENCODER, traces["vectors"])
         if (store.folder / CHECKPOINTS).exists():  # they have learnt from the case
             shutil.rmtree(store.folder / CHECKPOINTS)
         self.result = Removal(notes=_trained(store.manifest))
@@ -161,7 +161,9 @@ def _read(journals: Collection[Path]) -> dict[str, set[str]]:
 
 
 def _trained(manifest: Manifest) -> tuple[Message, ...]:
-    parts = [part for part in (KBERT, RERANKER, FUSION) if part in manifest.folders]
+    parts = [
+        part for part in (KBERT, RERANKER, FUSION, VERDICTS, SIMILARITY) if part in manifest.folders
+    ]
     if manifest.encoder and manifest.encoder.tuned_from:
         parts.insert(0, ENCODER)
     return (Message("weights_remain", models=parts),) if parts else ()

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from casekin.backend.store import Store
-from casekin.core.manifest import FUSION, KBERT, MODELS, RERANKER
+from casekin.core.manifest import FUSION, KBERT, MODELS, RERANKER, SIMILARITY, VERDICTS
 from casekin.graph import nodes
 from casekin.graph.inference import LawModel
 from casekin.graph.network import LawGraph
@@ -22,8 +22,8 @@ from casekin.numerics.bundle import Bundle, DamagedError
 from casekin.numerics.vocabulary import Vocabulary
 from casekin.retriever.dense import StaticEncoder
 
-# A reranker's vocabularies, each with the array that has a row for every word.
-_WORD_TABLES = {"words": "word-vectors", "article-words": "article-table"}
+# The vocabularies of optional models, each with the array that has a row for every name.
+_WORD_TABLES = {"words": "word-vectors", "article-words": "article-table", "nodes": "node-vectors"}
 _KBERT_SETTINGS = "casekin.json"
 
 
@@ -49,7 +49,8 @@ def forget(store: Store, models: Models | None, gone: Set[str]) -> None:
     manifest.hypernyms = {a: b for a, b in manifest.hypernyms.items() if bare.isdisjoint((a, b))}
     if models:
         store.publish(MODELS, _default_models(models, gone).bundle())
-    for part, revise in ((RERANKER, _reranker), (FUSION, _reranker), (KBERT, _kbert)):
+    revisers = dict.fromkeys((RERANKER, FUSION, VERDICTS, SIMILARITY), _bundled) | {KBERT: _kbert}
+    for part, revise in revisers.items():
         with suppress(DamagedError):
             name = manifest.folders.get(part)
             if name and (revision := revise(store.folder / name, gone, bare)):
@@ -110,7 +111,7 @@ def _law_model(model: LawModel, gone: Set[str]) -> LawModel:
     )
 
 
-def _reranker(folder: Path, gone: Set[str], elements: Set[str]) -> _Revision | None:
+def _bundled(folder: Path, gone: Set[str], elements: Set[str]) -> _Revision | None:
     bundle = Bundle.load(folder)
     before = json.dumps(bundle.values)
     for name, table in _WORD_TABLES.items():

@@ -8,17 +8,21 @@ import threading
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, cast, get_args
 
 from casekin.backend.store import Store
 from casekin.core.errors import LibraryError
 from casekin.core.manifest import (
     ARTICLES,
+    CROSS_ENCODER,
     ENCODER,
     FUSION,
     KBERT,
     MODELS,
+    QUESTIONS,
     RERANKER,
+    SIMILARITY,
+    VERDICTS,
     EncoderRecord,
     Manifest,
     Part,
@@ -34,29 +38,35 @@ from casekin.core.settings import (
     MatcherTraining,
     RerankerTraining,
 )
-from casekin.graph.inference import ProvisionModel
+from casekin.graph.mixing import ProvisionModel
+from casekin.graph.similarity import SimilarityModel
 from casekin.index.articles import ArticleIndex
 from casekin.index.models import Models
 from casekin.law import legal_system
 from casekin.numerics.bundle import Bundle, DamagedError, Latest
-from casekin.rerank.reranker import CAPSULE, PAIRS, USUAL_WEIGHT, PairModel, Reranker
-from casekin.retriever.dense import Encoder
+from casekin.rerank.reranker import CAPSULE, PAIRS, USUAL_WEIGHT, VERDICT, PairModel, Reranker
+from casekin.rerank.verdicts import VerdictModel
 from casekin.retriever.vector_cache import CachedEncoder, prune, vector_key
 
 if TYPE_CHECKING:
+    from casekin.retriever.cross_encoder import CrossEncoder
     from casekin.retriever.transformer import TransformerEncoder
 
 Model = TypeVar("Model")
 
-# A file of its own, since it must outlive an ingest that is rolled back.
-_VECTOR_CACHE = "vector-cache.sqlite"
+# Files of their own, since they must outlive an ingest that is rolled back.
+_VECTOR_CACHES = {ENCODER: "vector-cache.sqlite", QUESTIONS: "article-cache.sqlite"}
 REMEDIES = {
     ENCODER: "ingest --encoder NAME",
     KBERT: "train statutes --model linear",
     RERANKER: "train reranker",
     FUSION: "train fusion",
+    VERDICTS: "train verdicts",
+    QUESTIONS: "train questions --drop",
+    CROSS_ENCODER: "train cross-encoder --drop",
+    SIMILARITY: "train similarity",
 }
-SIGNAL_OF = {RERANKER: CAPSULE, FUSION: PAIRS}
+SIGNAL_OF = {RERANKER: CAPSULE, FUSION: PAIRS, VERDICTS: VERDICT}
 
 
 def lost(folder: Path, part: Part) -> LibraryError:
@@ -82,13 +92,24 @@ class ModelStore:
     def articles(self, manifest: Manifest) -> ArticleIndex | None:
         return self._load(manifest, ARTICLES, ArticleIndex)
 
-    def encoder(self, manifest: Manifest) -> Encoder | None:
-        def restore(folder: Path) -> Encoder:
+    def encoder(self, manifest: Manifest, part: Part = ENCODER) -> CachedEncoder | None:
+        def restore(folder: Path) -> CachedEncoder:
             from casekin.retriever.transformer import TransformerEncoder
 
-            return self.cached(TransformerEncoder.restore(folder, self.hardware))
+            return self.cached(TransformerEncoder.restore(folder, self.hardware), part)
 
-        return self._load(manifest, ENCODER, restore)
+        return self._load(manifest, part, restore)
+
+    def similarity(self, manifest: Manifest) -> SimilarityModel | None:
+        return self._load(manifest, SIMILARITY, SimilarityModel.restore)
+
+    def cross_encoder(self, manifest: Manifest) -> "CrossEncoder | None":
+        def restore(folder: Path) -> "CrossEncoder":
+            from casekin.retriever.cross_encoder import CrossEncoder
+
+            return CrossEncoder.restore(folder, self.hardware)
+
+        return self._load(manifest, CROSS_ENCODER, restore)
 
     def kbert(self, manifest: Manifest) -> ProvisionModel | None:
         def restore(folder: Path) -> ProvisionModel:
@@ -100,6 +121,8 @@ class ModelStore:
 
     def pair_model(self, manifest: Manifest, part: Part) -> PairModel | None:
         def restore(folder: Path) -> PairModel:
+            if part == VERDICTS:
+                return VerdictModel.restore(folder)
             from casekin.rerank.capsule import CapsuleNetwork
             from casekin.rerank.nonlinear import NonlinearFusion
 
@@ -119,10 +142,7 @@ class ModelStore:
     def adopt_pair_model(
         self, store: Store, training: MatcherTraining, model: PairModel, report: TrainingReport
     ) -> None:
-        manifest, part = (
-            store.manifest,
-            RERANKER if isinstance(training, RerankerTraining) else FUSION,
-        )
+        manifest, part = store.manifest, cast(Part, training.MODEL)
         labelled = set(manifest.reranking.labelled if manifest.reranking else ())
         if training.judged or training.triplets or training.pairs:
             labelled.add(part)
@@ -155,7 +175,7 @@ class ModelStore:
         encoder = TransformerEncoder.load(encoding, self.hardware)
         with suppress(DamagedError):
             current = self.encoder(store.manifest)
-            if isinstance(current, CachedEncoder) and current.identity == encoder.identity:
+            if current and current.identity == encoder.identity:
                 return False
         self.adopt_encoder(store, encoder)
         return True
@@ -184,22 +204,23 @@ class ModelStore:
             "cases_since_training": manifest.cases_since_training,
         }
 
-    def cached(self, encoder: "TransformerEncoder") -> Encoder:
-        return CachedEncoder(encoder, encoder.identity, self.folder / _VECTOR_CACHE)
+    def cached(self, encoder: "TransformerEncoder", part: Part = ENCODER) -> CachedEncoder:
+        return CachedEncoder(encoder, encoder.identity, self.folder / _VECTOR_CACHES[part])
 
     def vector_keys(self, manifest: Manifest, text: str) -> list[str]:
         """Under which a text's vector is cached, if the library has a transformer."""
-        identity = self._identity(manifest)
+        identity = self._identity(manifest, ENCODER)
         return [vector_key(identity, text).hex()] if identity else []
 
-    def prune_vectors(self, manifest: Manifest, keys: Collection[str] = ()) -> None:
+    def prune_vectors(self, manifest: Manifest, part: Part, keys: Collection[str] = ()) -> None:
         """Delete these cached vectors, and those of any other encoder than the library's."""
-        prune(self.folder / _VECTOR_CACHE, self._identity(manifest), [*map(bytes.fromhex, keys)])
+        file, identity = self.folder / _VECTOR_CACHES[part], self._identity(manifest, part)
+        prune(file, identity, [*map(bytes.fromhex, keys)])
 
-    def _identity(self, manifest: Manifest) -> str | None:
+    def _identity(self, manifest: Manifest, part: Part) -> str | None:
         """Of the encoder, without the seconds that loading it takes."""
         with suppress(FileNotFoundError, KeyError, ValueError):
-            settings = self.folder / manifest.folders[ENCODER] / "casekin.json"
+            settings = self.folder / manifest.folders[part] / "casekin.json"
             return str(json.loads(settings.read_bytes())["identity"])
         return None
 

@@ -116,7 +116,7 @@ def train_models(
     laws = [nodes.law_of(case, law) for case in cases]
     judgments = [text.terms for text in texts]
     narratives = [law.count_words(law.narrative(case)) for case in cases]
-    described = _descriptions(laws, knowledge, law)
+    described = descriptions_of(laws, knowledge, law)
     descriptions = {node: law.count_words(text) for node, text in described.items()}
     summaries = (law.count_words(law.summing_up(case)) for case in cases)
     examples = [
@@ -151,7 +151,7 @@ def _points(case: Case, law: LegalSystem) -> Mapping[str, int]:
     return law.count_words("\n".join([case.section("reasoning"), *issues * _ISSUE_REPEATS]))
 
 
-def _descriptions(
+def descriptions_of(
     laws: Sequence[Mapping[str, float]], knowledge: Graph, law: LegalSystem
 ) -> dict[str, str]:
     """Words for each node: they teach rare offences, and a query that just names one."""

@@ -4,16 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from casekin.backend.folder import Folder
 from casekin.backend.interfaces import SupersededError
 from casekin.backend.store import Store
 from casekin.core.errors import LibraryError, NoRerankerError
-from casekin.core.manifest import ARTICLES
+from casekin.core.manifest import ARTICLES, CROSS_ENCODER, QUESTIONS
 from casekin.core.messages import Message
 from casekin.core.records import silent
-from casekin.graph.inference import ProvisionModel
+from casekin.graph.mixing import ProvisionModel
+from casekin.graph.similarity import SimilarityModel
 from casekin.index.articles import ArticleIndex
 from casekin.index.builder import Builder
 from casekin.index.model_store import REMEDIES, ModelStore, lost
@@ -21,7 +22,10 @@ from casekin.index.models import Models
 from casekin.law import LegalSystem, legal_system
 from casekin.numerics.bundle import DamagedError
 from casekin.rerank.reranker import Reranker
-from casekin.retriever.dense import Encoder
+from casekin.retriever.vector_cache import CachedEncoder
+
+if TYPE_CHECKING:
+    from casekin.retriever.cross_encoder import CrossEncoder
 
 Answer = TypeVar("Answer")
 
@@ -49,8 +53,20 @@ class Snapshot:
         return self.model_store.articles(self.store.manifest)
 
     @cached_property
-    def transformer(self) -> Encoder | None:
+    def transformer(self) -> CachedEncoder | None:
         return self.model_store.encoder(self.store.manifest)
+
+    @cached_property
+    def question_encoder(self) -> CachedEncoder | None:
+        return self.model_store.encoder(self.store.manifest, QUESTIONS)
+
+    @cached_property
+    def cross_encoder(self) -> "CrossEncoder | None":
+        return self.model_store.cross_encoder(self.store.manifest)
+
+    @cached_property
+    def similarity(self) -> SimilarityModel | None:
+        return self.model_store.similarity(self.store.manifest)
 
     @cached_property
     def kbert(self) -> ProvisionModel | None:
@@ -66,7 +82,7 @@ class Snapshot:
 
     def reranker(self, wanted: bool | None) -> Reranker | None:
         reranker = self.model_store.reranker(self.store.manifest, wanted)
-        if wanted and not reranker:
+        if wanted and not (reranker or CROSS_ENCODER in self.store.manifest.folders):
             raise NoRerankerError(Message("no_reranker", folder=self.store.folder))
         return reranker
 

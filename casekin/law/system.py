@@ -381,6 +381,8 @@ class LegalSystem(
     WEIGHTS: FusionWeights
     ENCODER: str  # the pretrained legal model that is recommended for dense retrieval
     BERT: str  # and for classifiers
+    QUESTION_ENCODER: str  # and those that `train questions` and `train cross-encoder` start from
+    CROSS_ENCODER: str
 
     def recognises(self, text: str) -> bool:
         """Whether a text, as it was read, is plainly a judgment or an act of this system."""

@@ -6,7 +6,11 @@ from contextlib import AbstractContextManager, contextmanager
 import torch
 
 from casekin.core.errors import InputError, NoMemoryError
-from casekin.core.settings import Device
+from casekin.core.settings import Device, Hardware
+
+_ON_A_CPU, _MOST_AT_ONCE = 8, 256  # texts
+# Twice what the activations of BERT-base take while it trains on 512 tokens, by their shapes.
+_BYTES_A_TEXT = 600_000_000
 
 
 def find_device(name: Device) -> torch.device:
@@ -18,6 +22,18 @@ def find_device(name: Device) -> torch.device:
             f"this torch ({torch.__version__}) sees no {name} device; use --device cpu"
         )
     return torch.device(name)
+
+
+def batch_size(hardware: Hardware) -> int:
+    """A CPU gains nothing from more than a few texts, and MPS shares the memory of all else."""
+    if hardware.batch_size or find_device(hardware.device).type != "cuda":
+        return hardware.batch_size or _ON_A_CPU
+    return fitting_into(torch.cuda.mem_get_info()[0])
+
+
+def fitting_into(free_bytes: int) -> int:
+    """A power of two, so that a run which resumes mostly gets the same."""
+    return min(1 << max(free_bytes // _BYTES_A_TEXT, 1).bit_length() - 1, _MOST_AT_ONCE)
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:

@@ -2,9 +2,11 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -20,8 +22,20 @@ CHECKPOINT_SECONDS = 120
 _WARM_UP = 0.1
 _HEAD_RATE = 30  # times the pretrained layers': a new head starts from nothing
 
-# Draws a step's examples, leaves their gradients on the model, and returns their mean loss.
-Step = Callable[[np.random.Generator], float]
+Given = TypeVar("Given")
+Examples = TypeVar("Examples")
+
+
+def ahead(make: Callable[[Given], Examples], inputs: Iterable[Given]) -> Iterator[Examples]:
+    """`map`, with the next result being made in a thread while one is used."""
+    with ThreadPoolExecutor(1) as thread:
+        pending = None
+        for following in (thread.submit(make, given) for given in inputs):
+            if pending:
+                yield pending.result()
+            pending = following
+        if pending:
+            yield pending.result()
 
 
 @dataclass(frozen=True)
@@ -33,8 +47,17 @@ class Run:
     checkpoint: Path
     progress: Progress
 
-    def fit(self, model: torch.nn.Module, step: Step) -> list[float]:
-        """Each step's loss. Embedding tables stay frozen: most of their rows see no example."""
+    def fit(
+        self,
+        model: torch.nn.Module,
+        draw: Callable[[np.random.Generator], Examples],
+        step: Callable[[Examples], float],
+    ) -> list[float]:
+        """Each step's loss. Embedding tables stay frozen: most of their rows see no example.
+
+        `draw` chooses and tokenises a step's examples, in a thread, while the model is at the step
+        before. `step` leaves their gradients on the model, and returns their mean loss.
+        """
         for table in model.modules():
             if isinstance(table, torch.nn.Embedding):
                 table.requires_grad_(False)
@@ -48,16 +71,20 @@ class Run:
         losses = self._resume(trained, optimiser)
         steps, due = self.training.steps, time.monotonic() + CHECKPOINT_SECONDS
         model.train()
-        for done in range(len(losses), steps):
+
+        def drawn(done: int) -> tuple[int, int, Examples]:
+            random = np.random.default_rng([self.training.seed, done])
+            return done, int(random.integers(2**62)), draw(random)
+
+        for done, seed, examples in ahead(drawn, range(len(losses), steps)):
             ramp = min(
                 (done + 1) / max(_WARM_UP * steps, 1), (steps - done) / (1 - _WARM_UP) / steps
             )
             for group, rate in zip(optimiser.param_groups, rates, strict=True):
                 group["lr"] = rate * min(ramp, 1)
-            random = np.random.default_rng([self.training.seed, done])
-            torch.manual_seed(int(random.integers(2**62)))
+            torch.manual_seed(seed)
             with memory_advice():
-                losses.append(step(random))
+                losses.append(step(examples))
                 if not np.isfinite(losses[-1]):
                     raise InputError(f"training diverged at step {done + 1}; lower --learning-rate")
                 torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)

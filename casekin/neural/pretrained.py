@@ -99,15 +99,18 @@ def check_tokens(model: Any, tokens: int, name: str) -> None:
         raise InputError(f"{name} reads at most {longest} tokens; lower --tokens")
 
 
-def load_transformer(name: str, layers: int | None = None) -> tuple[Any, Any]:
-    """A model of BERT's family without any head, in float32, and its tokenizer."""
+def load_transformer(
+    name: str, layers: int | None = None, kind: Any = transformers.AutoModel, **changes: Any
+) -> tuple[Any, Any]:
+    """A model of BERT's family, by default without any head, in float32; and its tokenizer."""
     with loading(name) as source:
-        model = transformers.AutoModel.from_pretrained(
+        model = kind.from_pretrained(
             source,
             dtype="float32",
             trust_remote_code=False,
             **BUILT_IN,
             **first_layers(source, layers),
+            **changes,
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
     if model.config.model_type not in _BERT_FAMILY:

@@ -98,3 +98,9 @@ def _bootstrap(
         rng=_SEED,
     ).confidence_interval
     return float(low), float(high)
+
+
+def ndcg(gains: Scores) -> float:
+    """At ten, of gains that need not be whole, in the order in which they were ranked."""
+    discounts = 1 / np.log2(np.arange(len(gains))[:10] + 2)
+    return float(gains[:10] @ discounts / (np.sort(gains)[::-1][:10] @ discounts or 1))

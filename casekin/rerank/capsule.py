@@ -14,7 +14,7 @@ from torch import nn
 from casekin.core.errors import InputError
 from casekin.core.records import Floats
 from casekin.core.settings import Hardware, RerankerTraining
-from casekin.neural.devices import find_device
+from casekin.neural.devices import batch_size, find_device
 from casekin.numerics.bundle import Bundle, DamagedError
 from casekin.numerics.vocabulary import Vocabulary
 from casekin.rerank import articles as law_branch
@@ -130,7 +130,7 @@ class CapsuleNetwork(Matcher):
         hardware: Hardware,
     ) -> None:
         is_static = isinstance(tokens, StaticTokens)
-        super().__init__(hardware.batch_size * (_STATIC_BATCHES if is_static else 1))
+        super().__init__(batch_size(hardware) * (_STATIC_BATCHES if is_static else 1))
         self.shape, self.tokens = shape, tokens
         self.particulars, self.articles = particulars, articles
         self.head = Head(shape, tokens.width, len(particulars.names))
@@ -175,6 +175,10 @@ class CapsuleNetwork(Matcher):
         return torch.cat(
             [self.head(queries.take(owners[b]), self.encode(others[b])) for b in batches]
         )
+
+    def tokenise(self, texts: Sequence[Reading]) -> None:
+        for text in texts:
+            self._input(text)
 
     def encode(self, texts: Sequence[Reading]) -> Encoded:
         device = self.scale.device

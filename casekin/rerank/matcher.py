@@ -11,7 +11,8 @@ from casekin.core.records import Floats
 from casekin.neural.devices import memory_advice
 from casekin.neural.fitting import Run
 from casekin.numerics.bundle import Bundle
-from casekin.rerank.groups import Group
+from casekin.rerank.groups import Group, readings_of
+from casekin.rerank.reading import Reading
 
 _DRAWN = 4  # of a group's others in one step: five encoded texts then give six triplets
 _CALIBRATED_ON = 16  # times as many groups as go through the network at once
@@ -28,8 +29,12 @@ class Matcher(torch.nn.Module):
     def learn(self, groups: Sequence[Group], run: Run) -> list[float]:
         size = run.training.step_size
 
-        def step(random: np.random.Generator) -> float:
+        def draw(random: np.random.Generator) -> list[Group]:
             drawn = [_draw(groups[row], random) for row in random.integers(len(groups), size=size)]
+            self.tokenise(readings_of(drawn))
+            return drawn
+
+        def step(drawn: Sequence[Group]) -> float:
             total = 0.0
             for batch in self._batches(drawn):
                 loss = group_loss(self(batch), batch) * len(batch) / size
@@ -37,12 +42,15 @@ class Matcher(torch.nn.Module):
                 total += loss.item()
             return total
 
-        losses = run.fit(self, step)
+        losses = run.fit(self, draw, step)
         random = np.random.default_rng(0)
         count = min(len(groups), _CALIBRATED_ON * max(self.at_a_time // (_DRAWN + 1), 1))
         sample = [_draw(groups[row], random) for row in random.permutation(len(groups))[:count]]
         self.scale.copy_(logit_scale(self.logits(sample), sample))
         return losses
+
+    def tokenise(self, texts: Sequence[Reading]) -> None:
+        """Work out what `forward` needs of these, where that takes time."""
 
     def logits(self, groups: Sequence[Group]) -> torch.Tensor:
         with torch.no_grad(), memory_advice():

@@ -7,8 +7,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from casekin.core.records import Case, Component, Extraction, Span, Word
+from casekin.core.records import Case, Component, Extraction, Provision, Span, Word
 from casekin.graph import nodes
+from casekin.graph.inference import WHOLE_FACTS_WORDS
 from casekin.law import LegalSystem, rules
 
 LONGEST = 8000  # characters: several times what any of the models takes in
@@ -22,6 +23,7 @@ class Reading:
     law: LegalSystem
     provisions: Sequence[str] = ()  # that it cites, or that were inferred; the surest first
     extraction: Extraction | None = None  # where it is known already
+    case: Case | None = None  # whose text it is
 
     @classmethod
     def of_text(cls, text: str, law: LegalSystem, provisions: Sequence[str] = ()) -> "Reading":
@@ -31,7 +33,13 @@ class Reading:
     def of_case(cls, case: Case, extraction: Extraction, law: LegalSystem) -> "Reading":
         cited = nodes.of_kind(nodes.law_of(case, law), nodes.PROVISION)
         facts = law.narrative(case) or case.text
-        return cls(facts[:LONGEST], law, [*map(nodes.name_of, cited)], extraction)
+        return cls(facts[:LONGEST], law, [*map(nodes.name_of, cited)], extraction, case)
+
+    @property
+    def is_offence(self) -> bool:
+        """Whether these are whole facts, and their surest provision defines a charge."""
+        main = map(Provision.parse, self.provisions[:1])
+        return len(self.counts) >= WHOLE_FACTS_WORDS and any(map(self.law.charges_under, main))
 
     def telling_words(self) -> list[Word]:
         """Without stop words, save those inside a legal term: 据为己有 (to appropriate) has two."""

@@ -10,7 +10,7 @@ import numpy as np
 from casekin.core.records import Floats, Ranking
 from casekin.rerank.groups import Group
 
-CAPSULE, PAIRS = "capsule", "fusion"  # the signals that the two models give
+CAPSULE, PAIRS, VERDICT = "capsule", "fusion", "verdict"  # the signals that the models give
 DEPTH = 30  # candidates; more where more hits are asked for
 USUAL_WEIGHT = 0.1  # of a model's signal, where no validation has chosen one
 _LEAST_LAW = 0.1  # for cases that state none
@@ -34,8 +34,7 @@ class Reranker:
         used = (name for name in self.models if self.weights.get(name) and group.others)
         signals = {**ranking.signals, **{name: self.models[name].scores([group]) for name in used}}
         scores = mixed(ranking.scores, signals, self.weights)
-        order = np.lexsort((np.array(ranking.ids), -scores))
-        return Ranking(ranking.ids, scores, signals).take(order.tolist())
+        return Ranking(ranking.ids, scores, signals).sorted()
 
 
 def mixed(first: Floats, signals: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:

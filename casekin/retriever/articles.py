@@ -88,7 +88,7 @@ def article_document(article: Article, law: LegalSystem) -> ArticleDocument:
 
 def article_bags(document: ArticleDocument, law: LegalSystem) -> dict[str, Bag]:
     """The counts of an article's terms in each of `FIELDS`."""
-    text = f"{caption(document, law)}\n{document.article.text}"
+    text = full_text(document, law)
     return {
         "words": law.count_words(text),
         "pairs": Counter(character_pairs(text)),
@@ -107,6 +107,10 @@ def caption(document: ArticleDocument, law: LegalSystem) -> str:
     """The act, the headings, and the charges, which a criminal code defines without naming."""
     article = document.article
     return " ".join([article.act, *article.headings, *law.charges_under(document.provision)])
+
+
+def full_text(document: ArticleDocument, law: LegalSystem) -> str:
+    return f"{caption(document, law)}\n{document.article.text}"
 
 
 def character_pairs(text: str) -> list[str]:

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from sentence_transformers.util import batch_to_device
 
-from casekin.core.settings import DenseTraining
-from casekin.neural.devices import mixed_precision
+from casekin.core.settings import EncoderTraining
+from casekin.neural.devices import batch_size, mixed_precision
 from casekin.neural.fitting import Run
-from casekin.retriever.mining import Pairs
+from casekin.retriever.mining import Mask, Pairs
 from casekin.retriever.training import info_nce
 from casekin.retriever.transformer import TransformerEncoder
 
@@ -21,11 +21,11 @@ def fine_tune(
     queries: Sequence[str],
     cases: Sequence[str],
     pairs: Pairs,
-    training: DenseTraining,
+    training: EncoderTraining,
     run: Run,
 ) -> list[float]:
     """Queries and cases share the weights. Only a text's first window is read."""
-    model, size = encoder.model, run.hardware.batch_size
+    model, size = encoder.model, batch_size(run.hardware)
 
     def chunk(texts: list[str], is_query: bool) -> Chunk:
         features = model.preprocess(texts, encoder.prompt(queries=is_query) or None)
@@ -37,19 +37,22 @@ def fine_tune(
 
         return embed
 
-    def step(random: np.random.Generator) -> float:
+    def draw(random: np.random.Generator) -> tuple[list[Chunk], Mask]:
         batch, others, masked = pairs.draw(random, training.step_size, training.negatives)
         chunks = [
             chunk([texts[row] for row in rows[start : start + size]], texts is queries)
             for texts, rows in ((queries, batch), (cases, others))
             for start in range(0, len(rows), size)
         ]
-        mask = torch.from_numpy(masked).to(model.device)
+        return chunks, masked
+
+    def step(drawn: tuple[list[Chunk], Mask]) -> float:
+        mask, count = torch.from_numpy(drawn[1]).to(model.device), training.step_size
         return cached_backward(
-            chunks, lambda v: info_nce(v[: len(batch)], v[len(batch) :], mask, training.temperature)
+            drawn[0], lambda v: info_nce(v[:count], v[count:], mask, training.temperature)
         )
 
-    return run.fit(model, step)
+    return run.fit(model, draw, step)
 
 
 def cached_backward(

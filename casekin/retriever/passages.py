@@ -80,24 +80,46 @@ class PassageScorer:
         self._is_first[self._pairs >> 16] = self._is_second[self._pairs & 0xFFFF] = True
 
     def score(self, case: Case) -> float:
+        scores = self._scores(case.text)
+        return float((scores * _voices(case, len(scores))).max())
+
+    def best(self, case: Case) -> str:
+        scores = self._scores(case.text)
+        return self._from(case.text, scores * _voices(case, len(scores)))[: 2 * _STRIDE]
+
+    def from_best(self, text: str) -> str:
+        """The text, with what comes before its best passage put last."""
+        rest = self._from(text, self._scores(text))
+        return rest + text[: len(text) - len(rest)]
+
+    def _from(self, text: str, scores: Floats) -> str:
+        starts = _sentence_starts(_codes(text))
+        return text[starts[np.searchsorted(starts, scores.argmax() * _STRIDE)] :]
+
+    def _scores(self, text: str) -> Floats:
+        """Of each passage, up to the last that matches."""
         if not self._pairs.size:
-            return 0.0
-        codes = _codes(case.text)
+            return np.zeros(1, np.float32)
+        codes = _codes(text)
         places = np.flatnonzero(self._is_first[codes[:-1]] & self._is_second[codes[1:]])
         found = codes[places].astype(np.uint32) << 16 | codes[places + 1]
         columns = np.minimum(np.searchsorted(self._pairs, found), len(self._pairs) - 1)
         is_asked = self._pairs[columns] == found
         if not is_asked.any():
-            return 0.0
+            return np.zeros(1, np.float32)
         places, columns = places[is_asked], columns[is_asked]
-        starts = np.append(0, np.flatnonzero(np.isin(codes, _ENDS)) + 1)
+        starts = _sentence_starts(codes)
         rows = starts[np.searchsorted(starts, places, "right") - 1] // _STRIDE
         shape = (int(rows[-1]) + 2, len(self._pairs))
         cells = rows * shape[1] + columns
         counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
         counts = counts[:-1] + counts[1:]
-        scores = (counts / (counts + K1)) @ self._weights
-        return float((scores * _voices(case, len(scores))).max())
+        scores: Floats = (counts / (counts + K1)) @ self._weights
+        return scores
+
+
+def _sentence_starts(codes: NDArray[np.uint16]) -> NDArray[np.intp]:
+    return np.append(0, np.flatnonzero(np.isin(codes, _ENDS)) + 1)
 
 
 def _voices(case: Case, passages: int) -> Floats:

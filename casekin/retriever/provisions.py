@@ -15,7 +15,10 @@ _QUESTION_WORDS, _FACTS_WORDS = 15, 75
 _SMOOTHING = 0.01  # keeps one side's silence from ruling an article out
 _OTHER_KIND = 0.2  # of the odds, for criminal law in a civil matter, and the other way round
 _SURE_POWER = 3  # a charge that is nearly certain brings its article, whatever the words say
-_MEANING_WEIGHT = 0.5  # tuned on STARD's choosing half, with paraphrase-multilingual-MiniLM-L12-v2
+# Tuned on STARD's choosing half, with paraphrase-multilingual-MiniLM-L12-v2 as it is and as it is
+# after `train questions`, and with mmarco-mMiniLMv2-L12-H384-v1 after `train cross-encoder`.
+MEANING_WEIGHT, TUNED_MEANING_WEIGHT = 0.5, 0.8
+_READING_WEIGHT = 0.7
 
 
 def log_odds(chances: Chances) -> Chances:
@@ -33,10 +36,17 @@ def joined_chances(by_words: Chances, by_models: Chances, fit: Chances, words: i
     return np.minimum(joined, SUREST)
 
 
-def with_meaning(chances: Floats, cosines: Floats) -> Floats:
+def with_meaning(chances: Floats, cosines: Floats, weight: float) -> Floats:
     """An encoder moves chance to the articles that are nearer than the others, and adds none."""
     if not chances.any():
         return chances
-    moved = chances * np.exp(_MEANING_WEIGHT * (cosines - cosines.mean()) / (cosines.std() + 1e-9))
+    moved = chances * np.exp(weight * (cosines - cosines.mean()) / (cosines.std() + 1e-9))
     scaled: Floats = np.minimum(moved * chances.sum() / moved.sum(), SUREST)
     return scaled
+
+
+def with_reading(chances: Chances, logits: Floats) -> Chances:
+    """A cross-encoder reorders the articles, and each place keeps its chance."""
+    order = np.argsort(-(np.log(chances + 1e-9) + _READING_WEIGHT * logits), kind="stable")
+    moved: Chances = np.sort(chances)[::-1][np.argsort(order)]
+    return moved

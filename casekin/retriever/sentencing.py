@@ -69,6 +69,11 @@ def are_near(kind: str, one: float, other: float) -> bool:
     return abs(_step(kind, one) - _step(kind, other)) < _STEPS
 
 
+def steps_up_to(kind: str, value: float) -> range:
+    """Coarse steps of an amount's logarithm, from about one."""
+    return range(max(_step(kind, value) // _STEPS, 0) + 1)
+
+
 def _step(kind: str, value: float) -> int:
     return round(_STEPS * math.log(max(value, 1e-3)) / _SCALES.get(kind, _PEOPLE_SCALE))
 

@@ -19,7 +19,7 @@ from sentence_transformers.sentence_transformer.modules import Pooling
 from casekin.core.errors import InputError
 from casekin.core.records import Analysed, Floats
 from casekin.core.settings import Encoding, Hardware
-from casekin.neural.devices import fast_dtype, find_device, memory_advice
+from casekin.neural.devices import batch_size, fast_dtype, find_device, memory_advice
 from casekin.neural.pretrained import BUILT_IN, check_tokenizer, check_tokens, first_layers, loading
 from casekin.numerics.bundle import DamagedError
 
@@ -158,7 +158,7 @@ class TransformerEncoder:
             vectors = self._fast_model.encode(
                 windows,
                 prompt=self.prompt(queries=queries),
-                batch_size=self.hardware.batch_size,
+                batch_size=batch_size(self.hardware),
                 convert_to_tensor=True,
                 show_progress_bar=False,
             )

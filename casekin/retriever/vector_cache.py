@@ -5,12 +5,14 @@ import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from casekin.core.errors import LibraryError
 from casekin.core.records import Analysed, Floats
+from casekin.neural.prepared import Prepared
 from casekin.retriever.dense import Encoder
 
 _TABLES = """CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL);
@@ -25,7 +27,14 @@ class CachedEncoder:
     identity: str
     file: Path
 
+    @cached_property
+    def queries(self) -> Prepared[Floats]:
+        encode = self.encoder.encode
+        return Prepared(lambda texts: encode([Analysed(t, {}) for t in texts], queries=True))
+
     def encode(self, texts: Sequence[Analysed], *, queries: bool = False) -> Floats:
+        if queries and len(texts) == 1:
+            return self.queries.get(texts[0].text)[None]
         if queries:
             return self.encoder.encode(texts, queries=True)
         keys = [vector_key(self.identity, text.text) for text in texts]

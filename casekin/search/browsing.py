@@ -57,7 +57,8 @@ def sum_up(searcher: Searcher, query: Query, by: Grouping | None) -> Statistics:
         raise InputError(f"by must be one of {', '.join(get_args(Grouping))}, not {by!r}")
     notes = [Message("note_no_forecast")]
     if query.text or query.like or query.issue:
-        query = replace(query, k=query.k or NEAREST)
+        # A reranker prefers the sentence that it expects, which would narrow the figures.
+        query = replace(query, k=query.k or NEAREST, rerank=False)
         result = hits.answer(searcher, query, searcher.analyse(query, with_articles=True))
         similar = [hit for hit in result.hits if hit.match == "strong"]
         found = [hit.case for hit in similar]

@@ -15,10 +15,11 @@ from casekin.core.query import Query
 from casekin.core.records import Case, Span
 from casekin.core.results import Comparison, Likeness, Overlap
 from casekin.graph import nodes
+from casekin.graph.similarity import likeness
 from casekin.numerics.vocabulary import Vocabulary
 from casekin.rerank.groups import Group
 from casekin.rerank.reading import Reading, dot, set_cosine
-from casekin.rerank.reranker import CAPSULE, Reranker
+from casekin.rerank.reranker import CAPSULE, VERDICT, Reranker
 from casekin.search.searcher import AnalysedQuery, Searcher
 
 _DIGITS = 6  # of a similarity: beyond them, two scores differ only by rounding
@@ -32,7 +33,7 @@ def compare(
     searcher.snapshot.require_cases()
     reranker, words = searcher.snapshot.reranker(rerank), searcher.snapshot.models.words
     a, *rest = (_analysed(searcher, *named) for named in zip("ABC", [first, *others], strict=False))
-    b, *c = (_likeness(a, other, words, reranker) for other in rest)
+    b, *c = (_likeness(a, other, words, reranker, searcher) for other in rest)
     if not c:
         return Comparison(b=b)
     closer: Literal["B", "C"] = "B" if b.similarity > c[0].similarity else "C"
@@ -72,17 +73,29 @@ def _analysed(searcher: Searcher, name: str, given: str | Case) -> AnalysedQuery
 
 
 def _likeness(
-    a: AnalysedQuery, b: AnalysedQuery, words: Vocabulary, reranker: Reranker | None
+    a: AnalysedQuery,
+    b: AnalysedQuery,
+    words: Vocabulary,
+    reranker: Reranker | None,
+    searcher: Searcher,
 ) -> Likeness:
     plain, models = cosines(a, b, words), reranker.models if reranker else {}
     texts = a.reading, b.reading
     trained = {n: float(m.scores([Group(texts[0], texts[1:])])[0]) for n, m in models.items()}
+    if trained.get(VERDICT) == 0:  # there is no sentence to compare
+        del trained[VERDICT]
+    first = fmean(plain.values())
+    if a.reading.case and b.reading.case and (model := searcher.snapshot.similarity):
+        cases = a.reading.case, b.reading.case
+        signals = model.signals(cases, [searcher.law.count_words(case.text) for case in cases])
+        plain |= {name: float(own[0]) for name, own in signals.items()}
+        first = max(float(likeness(signals)[0]), 0.0)
     if weigh_words := getattr(models.get(CAPSULE), "weigh_words", None):
         weights = weigh_words(*texts)
     else:
         weights = [_shared_words(*texts, words), _shared_words(*texts[::-1], words)]
     return Likeness(
-        similarity=round(fmean([fmean(plain.values()), *trained.values()]), _DIGITS),
+        similarity=round(fmean([first, *trained.values()]), _DIGITS),
         signals=plain | trained,
         provisions=_overlap(a.reading.provisions, b.reading.provisions),
         elements=_overlap(a.reading.particulars, b.reading.particulars),

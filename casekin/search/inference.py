@@ -1,6 +1,6 @@
 """Find a query's law: by the models of charges and causes, and among the loaded articles."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,19 +8,33 @@ from casekin.core.records import Analysed, Features, Floats
 from casekin.graph import nodes
 from casekin.graph.inference import WHOLE_FACTS_WORDS, likeliest
 from casekin.graph.joining import InferredLaw, infer_law
+from casekin.graph.mixing import with_kbert
 from casekin.index.fields import VECTOR
 from casekin.index.snapshot import Snapshot
 from casekin.law.dated import DatedLaw
 from casekin.retriever.article_chances import DEPTH, article_chances
-from casekin.retriever.articles import FIELDS, article_query, first_scores
-from casekin.retriever.provisions import joined_chances, with_meaning
+from casekin.retriever.articles import (
+    FIELDS,
+    article_document,
+    article_query,
+    first_scores,
+    full_text,
+)
+from casekin.retriever.provisions import (
+    MEANING_WEIGHT,
+    TUNED_MEANING_WEIGHT,
+    joined_chances,
+    with_meaning,
+    with_reading,
+)
 
-_JOINED = 30  # provisions from each side
+JOINED = 30  # provisions from each side
 _NEAREST = 10  # articles that an encoder adds to the candidates
 _SURELY_CRIMINAL = 0.9
 # With so many cases that cite it, a provision not known to be in force has half its chance.
 _FEW_CASES = 3
 _FEW_WORDS = 8
+_QUESTION_WORDS = 60  # models that have learnt from questions read no longer text
 _NAMED = 0.8  # the chance of a named doctrine's article in a criminal matter; it is not fitted
 
 
@@ -30,17 +44,10 @@ class LawFinder:
     dated: DatedLaw
 
     def by_models(self, text: Analysed, kind: str | None) -> InferredLaw:
-        """K-BERT is not retrained as cases come, so the default models add the newer law."""
-        snapshot = self.snapshot
-        inferred = infer_law(text, _JOINED, kind, snapshot.law, snapshot.models.law_model)
-        if not (kbert := snapshot.kbert):
-            return inferred
-        # It knows only the library's law, so it speaks as far as the query is about that.
-        others = {node: p for node, p in inferred.chances.items() if not kbert.knows_any([node])}
-        elsewhere = sum(p for node, p in others.items() if nodes.kind_of(node) != nodes.PROVISION)
-        share = max(0.0, 1 - inferred.no_matter - elsewhere)
-        own = {node: share * p for node, p in kbert.infer(text, _JOINED).items()}
-        return replace(inferred, chances=likeliest(own | others, _JOINED))
+        snapshot, kbert = self.snapshot, self.snapshot.kbert
+        inferred = infer_law(text, JOINED, kind, snapshot.law, snapshot.models.law_model)
+        # It knows no kinds, and would bring back what the user has ruled out.
+        return with_kbert(inferred, text, kbert, JOINED) if kbert and not kind else inferred
 
     def with_articles(self, text: Analysed, inferred: InferredLaw, most: int) -> dict[str, float]:
         """The likeliest provisions, the day's where it is loaded, and then charges and causes."""
@@ -51,6 +58,7 @@ class LawFinder:
         )
         if not is_offence and (found := self._in_force(self._articles(text))):
             chances |= self._joined(found, chances, inferred, len(text.terms))
+            chances |= self._reread(text, chances)
         return likeliest(_higher(chances, self._doctrines(text, inferred)), most)
 
     def with_issue(
@@ -60,6 +68,22 @@ class LawFinder:
         found = self._in_force(self._articles(issue))
         own = self._joined(found, {}, inferred, len(issue.terms)) if found else {}
         return likeliest(_higher(_higher(chances, own), self._doctrines(issue, inferred)), most)
+
+    def _reread(self, text: Analysed, chances: dict[str, float]) -> dict[str, float]:
+        snapshot, law = self.snapshot, self.snapshot.law
+        if len(text.terms) >= _QUESTION_WORDS or not (model := snapshot.cross_encoder):
+            return {}
+        texts = {}
+        for node in nodes.of_kind(likeliest(chances, JOINED), nodes.PROVISION):
+            provision = nodes.provision_of(node)
+            editions = snapshot.store.statutes.articles(provision.act, provision.article)
+            if article := law.article_in_force(provision, self.dated.day, editions):
+                texts[node] = full_text(article_document(article, law), law)
+        if not texts:
+            return {}
+        logits = model.logits(text.text, [*texts.values()])
+        moved = with_reading(np.array([chances[node] for node in texts]), logits)
+        return dict(zip(texts, moved.tolist(), strict=True))
 
     def _doctrines(self, text: Analysed, inferred: InferredLaw) -> dict[str, float]:
         """A few words that name a doctrine ask about it. Whole facts may only recite a plea."""
@@ -142,7 +166,11 @@ class LawFinder:
             return {}
         query = article_query(text.text, law)
         features: Features = query.bags
-        if transformer := snapshot.transformer:
+        transformer, weight = snapshot.transformer, MEANING_WEIGHT
+        if tuned := snapshot.question_encoder:
+            transformer = tuned if len(text.terms) < _QUESTION_WORDS else None
+            weight = TUNED_MEANING_WEIGHT
+        if transformer:
             features = {**features, VECTOR: transformer.encode([text], queries=True)[0]}
         scores = index.scores(features)
         rows = _best(first_scores(scores, index.priors), DEPTH)
@@ -153,10 +181,10 @@ class LawFinder:
             query, documents, {name: scores[name][rows] for name in FIELDS}, law
         )
         if transformer:
-            chances = with_meaning(chances, scores[VECTOR][rows])
+            chances = with_meaning(chances, scores[VECTOR][rows], weight)
         return {
             nodes.node(nodes.PROVISION, documents[place].provision): float(chances[place])
-            for place in _best(chances, _JOINED)
+            for place in _best(chances, JOINED)
             if chances[place]
         }
 

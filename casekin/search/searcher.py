@@ -2,7 +2,8 @@
 
 import datetime
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from casekin.backend.interfaces import FINGERPRINT, TAGS, WORDS, Condition, unkn
 from casekin.core import limits
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
-from casekin.core.query import Filters, Query
+from casekin.core.query import SIGNALS, Filters, Query
 from casekin.core.records import (
     KINDS,
     Analysed,
@@ -50,6 +51,7 @@ from casekin.search.asking import Asked, read_query
 from casekin.search.inference import LawFinder
 from casekin.search.provisions import Provisions
 from casekin.search.ranking import Ranker
+from casekin.search.rescoring import LIKE_DEPTH, by_likeness, by_reading
 
 # How many provisions, and how many charges or causes, tie a query to the graph.
 _INFERRED = 8
@@ -174,7 +176,7 @@ class Searcher:
         likely = [
             p for p, score in query_law.of_kind(nodes.PROVISION).items() if score >= FAIR_CHANCE
         ]
-        reading = Reading(text.text[:LONGEST], law, likely, found)
+        reading = Reading(text.text[:LONGEST], law, likely, found, case)
         like = case.id if case else None
         return AnalysedQuery(
             text.terms,
@@ -195,14 +197,32 @@ class Searcher:
             ),
         )
 
+    def prepare(self, queries: Sequence[str]) -> None:
+        snapshot = self.snapshot
+        models = snapshot.kbert, snapshot.transformer, snapshot.question_encoder
+        for prepared in (model.queries for model in models if model):
+            short = (text for text in queries if len(text) <= limits.QUERY_CHARACTERS)
+            prepared.prepare([*filter(None, map(self.law.normalise, short))])
+
     def extraction(self, case: Case) -> Extraction:
         if self.store.entries("id", case.id):
             return self.store.cases.extraction(case.id)
         return rules.extract(case.text, self.law.key_passages(case), self.law)
 
-    def readings(self, ids: Sequence[str]) -> list[Reading]:
-        cases = self.store.cases
-        return [Reading.of_case(c, cases.extraction(c.id), self.law) for c in cases.read(ids)]
+    def readings(self, ids: Sequence[str], query: AnalysedQuery) -> list[Reading]:
+        """A model takes in only the start of a text, so the passage that matched comes first."""
+        cases, scorer, found = self.store.cases, self._passage_scorer(query), []
+        for case in cases.read(ids):
+            own = Reading.of_case(case, cases.extraction(case.id), self.law)
+            is_of_law = query.asked.issue and self.law.WEIGHTS.passage
+            found.append(
+                replace(own, text=scorer.best(case) if is_of_law else scorer.from_best(own.text))
+            )
+        return found
+
+    def _passage_scorer(self, query: AnalysedQuery) -> PassageScorer:
+        sought = query.asked.issue or query.asked.text or query.reading.text
+        return PassageScorer(self.law.normalise(sought), self.snapshot.models.pairs)
 
     def conditions(self, filters: Filters) -> list[Condition]:
         return [*conditions_of(filters, Reader(self.law, self.store.has_tag))]
@@ -211,7 +231,12 @@ class Searcher:
         """Every hit has been reranked, or none, so no score depends on `k`."""
         models, asked = self.snapshot.models, analysed.asked
         words, conditions = models.words, [*self.conditions(query.filters), *asked.conditions]
-        reranker = self.snapshot.reranker(query.rerank)
+        reranker, like = self.snapshot.reranker(query.rerank), analysed.reading.case
+        # Whatever else the user has said of the law or the issue, the embeddings would ignore.
+        is_plain = {*query.signals} == {*SIGNALS} and not (
+            query.assume or query.exclude or query.issue or query.rerank
+        )
+        similarity = self.snapshot.similarity if like and is_plain else None
         if not self.snapshot.has_cases:
             if not self.snapshot.articles:
                 self.snapshot.require_cases()
@@ -231,7 +256,7 @@ class Searcher:
             also = index.match([*conditions, *sought], _MOST_UNCUT) if sought else []
 
         def passages(ids: Sequence[str]) -> Floats:
-            scorer = PassageScorer(self.law.normalise(asked.issue or asked.text), models.pairs)
+            scorer = self._passage_scorer(analysed)
             return np.array([*map(scorer.score, self.store.cases.read(ids))], np.float32)
 
         scorer = index.scorer(analysed.features, words.idf_of)
@@ -241,9 +266,17 @@ class Searcher:
         else:
             for own in self.store.entries("id", analysed.like) if analysed.like else ():
                 conditions.append(Condition(FINGERPRINT, "is", [own.fingerprint], negated=True))
-            ranking = ranker.best(max(query.size, DEPTH) if reranker else query.size, conditions)
+            depth = LIKE_DEPTH if similarity else DEPTH if reranker or query.rerank else 0
+            ranking = ranker.best(max(query.size, depth), conditions)
+        if similarity and like:
+            return by_likeness(ranking, like, similarity, self.store).top(query.size)
+        if query.rerank and asked.issue and (model := self.snapshot.cross_encoder):
+            best = map(self._passage_scorer(analysed).best, self.store.cases.read(ranking.ids))
+            ranking = by_reading(ranking, partial(model.logits, asked.issue), [*best])
         if reranker:
-            ranking = reranker.rescore(ranking, Group(analysed.reading, self.readings(ranking.ids)))
+            ranking = reranker.rescore(
+                ranking, Group(analysed.reading, self.readings(ranking.ids, analysed))
+            )
         return ranking.top(query.size)
 
     def infer(self, facts: str, most: int, kind: str | None) -> QueryLaw:

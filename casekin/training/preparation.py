@@ -11,12 +11,16 @@ from casekin.core.errors import InputError
 from casekin.core.manifest import ENCODER
 from casekin.core.records import Progress
 from casekin.core.settings import (
+    CrossEncoderTraining,
     DenseTraining,
     FusionTraining,
     HypernymTraining,
     KBertTraining,
+    QuestionTraining,
     RerankerTraining,
+    SimilarityTraining,
     Training,
+    VerdictTraining,
 )
 from casekin.index.builder import Builder
 from casekin.index.sample import Sample
@@ -26,7 +30,9 @@ from casekin.search.searcher import Searcher
 from casekin.training.dense import check_outputs, starting_point, train_dense
 from casekin.training.hypernyms import train_hypernyms
 from casekin.training.provisions import train_kbert
+from casekin.training.questions import Search, prepare_questions
 from casekin.training.rerankers import prepare_reranker
+from casekin.training.similarity import train_similarity
 from casekin.training.training_set import Trained, TrainingSet
 
 
@@ -35,10 +41,27 @@ def prepare(
     searcher: Searcher,
     hold_out: Collection[str],
     progress: Progress,
+    search: Search,
 ) -> Callable[[], Trained]:
-    """Read all that the training needs. What is returned does not touch the store."""
+    """Read all that the training needs. What is returned reaches the store by `search` alone."""
+    find_device(searcher.snapshot.model_store.hardware.device)
+    if isinstance(training, QuestionTraining | CrossEncoderTraining):
+        train = prepare_questions(training, searcher, search, progress)
+    else:
+        train = _prepare_on_cases(training, searcher, hold_out, progress)
+
+    def work() -> Trained:
+        trained = train()
+        _prune_checkpoints(trained.checkpoint, training.MODEL)
+        return trained
+
+    return work
+
+
+def _prepare_on_cases(
+    training: Training, searcher: Searcher, hold_out: Collection[str], progress: Progress
+) -> Callable[[], Trained]:
     store, law, model_store = searcher.store, searcher.law, searcher.snapshot.model_store
-    find_device(model_store.hardware.device)
     searcher.snapshot.require_cases()
     needed: set[str] = set()
     if isinstance(training, DenseTraining):
@@ -53,7 +76,6 @@ def prepare(
 
     def work() -> Trained:
         trained = train()
-        _prune_checkpoints(trained.checkpoint, training.MODEL)
 
         def adopt(builder: Builder) -> None:
             trained.adopt(builder)
@@ -101,9 +123,11 @@ def _prepare(
             return partial(train_dense, data(), training, encoder, current)
         case KBertTraining():
             return partial(train_kbert, data(), training, searcher.snapshot.kbert)
+        case SimilarityTraining():
+            return partial(train_similarity, data(), training)
         case HypernymTraining():
             return partial(train_hypernyms, data(), training)
-        case RerankerTraining() | FusionTraining():
+        case RerankerTraining() | FusionTraining() | VerdictTraining():
             unheld = [
                 (text, {case: grade for case, grade in grades.items() if case not in hold_out})
                 for text, grades in training.judged

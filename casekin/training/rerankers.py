@@ -1,10 +1,11 @@
-"""`train reranker` and `train fusion`: find the examples, train, and choose the weights."""
+"""`train reranker`, `fusion` and `verdicts`: find the examples, train, and choose the weights."""
 
 import copy
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
 
@@ -14,7 +15,7 @@ from casekin.core.errors import InputError
 from casekin.core.paths import path_of
 from casekin.core.query import Query
 from casekin.core.records import Floats
-from casekin.core.settings import FusionTraining, RerankerTraining
+from casekin.core.settings import FusionTraining, RerankerTraining, VerdictTraining
 from casekin.graph import nodes
 from casekin.index.builder import Builder
 from casekin.index.model_store import SIGNAL_OF, lost
@@ -26,8 +27,10 @@ from casekin.rerank.groups import Group, accuracies, pairs_of, readings_of
 from casekin.rerank.nonlinear import NonlinearFusion
 from casekin.rerank.reading import Reading
 from casekin.rerank.reranker import USUAL_WEIGHT, PairModel, Reranker
+from casekin.rerank.verdicts import VerdictModel
 from casekin.rerank.word_vectors import WordTable
-from casekin.retriever.dense import Encoder, StaticEncoder
+from casekin.retriever.dense import StaticEncoder
+from casekin.retriever.vector_cache import CachedEncoder
 from casekin.search.comparison import cosines
 from casekin.search.searcher import AnalysedQuery, Searcher
 from casekin.training import trials
@@ -36,7 +39,7 @@ from casekin.training.training_set import NEW, Trained, TrainingSet, compare_mod
 from casekin.training.trials import KNOWN_ITEM, LIKENESS, Tasks, TrialMaker
 from casekin.training.validation_index import validation_index
 
-Training = RerankerTraining | FusionTraining
+Training = RerankerTraining | FusionTraining | VerdictTraining
 Model = CapsuleNetwork | NonlinearFusion
 Example = TypeVar("Example")
 
@@ -47,7 +50,7 @@ _EVERY = 5  # of labelled examples, so many are trained on for one that is held 
 @dataclass(frozen=True)
 class Examples:
     training: Sequence[Group]
-    vectors: StaticEncoder
+    vectors: StaticEncoder | None
     tasks: Tasks | None = None  # searches that the library's own models have not seen
     tested: Sequence[Group] = ()  # the triplets or pairs that are held out
     untrained: Floats | None = None  # what `compare` makes of those without a reranker
@@ -132,7 +135,7 @@ def _split(
 
 
 def _with_searches(
-    training: Training, data: TrainingSet, prepared: Examples | None, encoder: Encoder | None
+    training: Training, data: TrainingSet, prepared: Examples | None, encoder: CachedEncoder | None
 ) -> Examples:
     with validation_index(data, encoder) as searcher:
         maker, cases = TrialMaker(searcher, data.progress), data.sample.cases
@@ -158,18 +161,21 @@ def _train(
     prepared: Examples | None,
     models: Mapping[str, PairModel],
     baseline: Reranker | None,
-    encoder: Encoder | None,
+    encoder: CachedEncoder | None,
 ) -> Trained:
     """`baseline` is what searches rerank with by default. Only a winner takes its place."""
+    model: PairModel | None = None
+    if isinstance(training, VerdictTraining):  # first, since it may find nothing to learn
+        data.progress("Learning the sentences", 0, None)
+        stated = zip(data.sample.cases, data.sample.texts, strict=True)
+        model = VerdictModel.of([Reading.of_case(c, t.extraction, data.law) for c, t in stated])
+        prepared = prepared or Examples((), None)
     if prepared is None or (prepared.tasks is None and training.validate):
         prepared = _with_searches(training, data, prepared, encoder)
-    current = models.get(training.MODEL)
-    model = copy.deepcopy(current) if current else _new_model(training, data, prepared)
-    assert isinstance(model, Model)
-    examples = prepared.training
-    inputs = [[g.query.text, [_digest(other) for other in g.others], g.gains] for g in examples]
-    run = data.run(training, [inputs, current and current.scores(examples[:1]).round(3).tolist()])
-    losses = model.learn(examples, run)
+    losses: Sequence[float] = ()
+    checkpoint = data.run(training, None).checkpoint
+    if not model:
+        model, losses, checkpoint = _fit(training, data, prepared, models.get(training.MODEL))
 
     signals = {
         signal: each
@@ -203,7 +209,18 @@ def _train(
     def adopt(builder: Builder) -> None:
         builder.model_store.adopt_pair_model(builder.store, training, model, report)
 
-    return Trained(report, run.checkpoint, adopt, is_kept)
+    return Trained(report, checkpoint, adopt, is_kept)
+
+
+def _fit(
+    training: Training, data: TrainingSet, prepared: Examples, current: PairModel | None
+) -> tuple[PairModel, Sequence[float], Path]:
+    model = copy.deepcopy(current) if current else _new_model(training, data, prepared)
+    assert isinstance(model, Model)
+    examples = prepared.training
+    inputs = [[g.query.text, [_digest(other) for other in g.others], g.gains] for g in examples]
+    run = data.run(training, [inputs, current and current.scores(examples[:1]).round(3).tolist()])
+    return model, model.learn(examples, run), run.checkpoint
 
 
 def _digest(text: Reading) -> str:
@@ -213,7 +230,8 @@ def _digest(text: Reading) -> str:
 def _new_model(training: Training, data: TrainingSet, prepared: Examples) -> Model:
     texts, hardware, law = readings_of(prepared.training), data.model_store.hardware, data.law
     data.progress("Reading the examples", 0, None)
-    if isinstance(training, FusionTraining):
+    assert prepared.vectors
+    if not isinstance(training, RerankerTraining):
         return NonlinearFusion(WordTable(prepared.vectors), hardware, training.seed)
     cited = {node for case in data.sample.cases for node in nodes.law_of(case, law)}
     known = {

@@ -40,6 +40,11 @@ def checkpoint_name(training: Training, inputs: object) -> str:
     return f"{training.MODEL}-{key[:12]}.safetensors"
 
 
+def new_run(training: Training, inputs: object, model_store: ModelStore, progress: Progress) -> Run:
+    checkpoint = model_store.folder / CHECKPOINTS / checkpoint_name(training, inputs)
+    return Run(training, model_store.hardware, checkpoint, progress)
+
+
 @dataclass(frozen=True)
 class Trained:
     """`adopt` makes the library use the model, in a writer's transaction."""
@@ -80,8 +85,7 @@ class TrainingSet:
         return cls(take_sample(store, sampled, law, progress), held_out, model_store, law, progress)
 
     def run(self, training: Training, inputs: object) -> Run:
-        checkpoint = self.model_store.folder / CHECKPOINTS / checkpoint_name(training, inputs)
-        return Run(training, self.model_store.hardware, checkpoint, self.progress)
+        return new_run(training, inputs, self.model_store, self.progress)
 
     def default_models(self) -> Models:
         """The library's own have seen the held-out cases, so they are no fair baseline."""

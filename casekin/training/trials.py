@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import product
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -13,19 +14,22 @@ from casekin.core.errors import InputError
 from casekin.core.query import SIGNALS, Query
 from casekin.core.records import Case, Floats, Progress, Ranking
 from casekin.graph import nodes
-from casekin.numerics.metrics import Scores
+from casekin.numerics.metrics import Scores, ndcg
 from casekin.numerics.vocabulary import Bag
 from casekin.rerank.groups import Group, split_by_group
-from casekin.rerank.reading import Reading, dot
+from casekin.rerank.reading import Reading, dot, set_cosine
 from casekin.rerank.reranker import DEPTH, PairModel, mixed
+from casekin.rerank.verdicts import nearness, severity
+from casekin.retriever import sentencing
 from casekin.search.searcher import AnalysedQuery, Searcher
 from casekin.training.training_set import excerpts
 
 LIKENESS, SAME_LAW, KNOWN_ITEM = "NDCG@10", "same-law NDCG@10", "known-item@3"
+SENTENCE = "nearness of the sentence"  # of the median of the first ten, to the case's own
 
 _REASONING = 2000  # characters
 # Of the gain of a case under the same law. The cosines of two reasonings seldom pass a half.
-_LAW_SHARE, _ELEMENTS_SHARE, _REASONING_SHARE = 0.3, 0.2, 0.5
+_LAW_SHARE, _ELEMENTS_SHARE, _REASONING_SHARE, _VERDICT_SHARE = 0.3, 0.1, 0.3, 0.3
 _WEIGHTS = (0.0, 0.025, 0.05, 0.1, 0.2, 0.4)
 
 
@@ -33,6 +37,7 @@ class Trial(NamedTuple):
     group: Group
     first: Ranking  # before reranking, in the order of the group's others
     laws: Sequence[float] = ()  # the gains by the law alone, where the graph has given them
+    severity: float | None = None  # of the sentence that the query's own case got
 
     def with_signal(self, name: str, scores: Floats) -> "Trial":
         signals = {**self.first.signals, name: scores}
@@ -40,17 +45,26 @@ class Trial(NamedTuple):
 
 
 class _Judgment(NamedTuple):
-    """Unit vectors of what a whole judgment says. A reranker sees only its facts."""
+    """Unit vectors of what a whole judgment says. A reranker sees only a query's facts."""
 
     law: Bag
     elements: Bag
     reasoning: Bag
-    text: int
+    sentencing: Bag  # its amounts and circumstances
+    case: Case
 
     def gain(self, other: "_Judgment") -> float:
         shared = _ELEMENTS_SHARE * dot(self.elements, other.elements)
         shared += _REASONING_SHARE * dot(self.reasoning, other.reasoning)
+        shared += _VERDICT_SHARE * self._same_verdict(other)
         return dot(self.law, other.law) * (_LAW_SHARE + shared)
+
+    def _same_verdict(self, other: "_Judgment") -> float:
+        """For a claim, whether it met the same fate."""
+        if not (own := severity(self.case)):
+            return float(bool(self.case.result) and self.case.result == other.case.result)
+        alike = set_cosine(self.sentencing, other.sentencing)
+        return (alike + nearness(own, severity(other.case))) / 2
 
 
 Tasks = Mapping[str, Sequence[Trial]]
@@ -62,7 +76,7 @@ class TrialMaker:
 
     searcher: Searcher
     progress: Progress
-    _readings: dict[str, Reading] = field(default_factory=dict)
+    _readings: dict[object, Reading] = field(default_factory=dict)  # so that each is cut once
 
     def from_graph(self, cases: Sequence[Case], *, hard_negatives: bool = False) -> list[Trial]:
         """A case's facts are the query, and its judgment says which candidates are like it.
@@ -82,10 +96,10 @@ class TrialMaker:
                     for signals in systems
                     for case_id in self._rank(question, Query(k=depth, signals=signals)).ids
                 ]
-                gains = {i: own.gain(stored(i)) for i in found if stored(i).text != own.text}
+                gains = {i: own.gain(stored(i)) for i in found if stored(i).case.text != case.text}
                 trial = self._trial(question, gains)
                 laws = [dot(own.law, stored(i).law) for i in trial.first.ids]
-                trials.append(trial._replace(laws=laws))
+                trials.append(trial._replace(laws=laws, severity=severity(case)))
             self.progress("Finding candidates", done, len(cases))
         return [trial for trial in trials if len(set(trial.group.gains)) > 1]
 
@@ -125,7 +139,8 @@ class TrialMaker:
                 models.words.names[i]: float(w)
                 for i, w in zip(words.indices, words.data, strict=True)
             },
-            hash(case.text),
+            sentencing.of_case(case, law),
+            case,
         )
 
     def _question(self, text: str) -> AnalysedQuery | None:
@@ -139,9 +154,10 @@ class TrialMaker:
 
     def _trial(self, question: AnalysedQuery, gains: Mapping[str, float]) -> Trial:
         first = self._rank(question, Query(within=list(gains)))
-        unread = [case_id for case_id in first.ids if case_id not in self._readings]
-        self._readings.update(zip(unread, self.searcher.readings(unread), strict=True))
-        others = [self._readings[case_id] for case_id in first.ids]
+        others = [
+            self._readings.setdefault((own.case and own.case.id, own.text[:20]), own)
+            for own in self.searcher.readings(first.ids, question)
+        ]
         return Trial(Group(question.reading, others, [gains[i] for i in first.ids]), first)
 
 
@@ -163,14 +179,18 @@ def measure(tasks: Tasks, weights: Mapping[str, float]) -> dict[str, Scores]:
             scores = mixed(trial.first.scores, trial.first.signals, weights)
             order = np.argsort(-scores, kind="stable")
             gains = np.take(trial.group.gains, order)
-            found[task].append(_ndcg(gains) if task == LIKENESS else float(gains[:3].any()))
+            found[task].append(ndcg(gains) if task == LIKENESS else float(gains[:3].any()))
             if trial.laws:
-                found[SAME_LAW].append(_ndcg(np.take(trial.laws, order)))
+                found[SAME_LAW].append(ndcg(np.take(trial.laws, order)))
+            if trial.severity:
+                cases = (trial.group.others[place].case for place in order[:10])
+                given = [own for case in cases if case and (own := severity(case))]
+                found[SENTENCE].append(nearness(trial.severity, median(given or [0.0])))
     return {task: np.array(values) for task, values in found.items()}
 
 
 def best_weights(tasks: Tasks, signals: Sequence[str]) -> dict[str, float]:
-    """Those that rank best, and lose least on any task. The first signal is always used."""
+    """Those that rank best, and lose least on any task. Some model is always used."""
     before = measure(tasks, {})
 
     def merit(weights: Mapping[str, float]) -> tuple[float, float]:
@@ -179,10 +199,5 @@ def best_weights(tasks: Tasks, signals: Sequence[str]) -> dict[str, float]:
         return sum(gained), found[LIKENESS].mean()
 
     names = [*signals, "graph"]
-    grid = product(_WEIGHTS[1:], *[_WEIGHTS] * len(signals))
+    grid = (own for own in product(_WEIGHTS, repeat=len(names)) if any(own[:-1]))
     return max((dict(zip(names, weights, strict=True)) for weights in grid), key=merit)
-
-
-def _ndcg(gains: Scores) -> float:
-    discounts = 1 / np.log2(np.arange(len(gains))[:10] + 2)
-    return float(gains[:10] @ discounts / (np.sort(gains)[::-1][:10] @ discounts))

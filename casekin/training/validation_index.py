@@ -11,13 +11,13 @@ from casekin.index.analysis import hash_of
 from casekin.index.builder import Builder
 from casekin.index.fields import SCHEMA
 from casekin.index.snapshot import Snapshot
-from casekin.retriever.dense import Encoder
+from casekin.retriever.vector_cache import CachedEncoder
 from casekin.search.searcher import Searcher
 from casekin.training.training_set import TrainingSet
 
 
 @contextmanager
-def validation_index(data: TrainingSet, transformer: Encoder | None) -> Iterator[Searcher]:
+def validation_index(data: TrainingSet, transformer: CachedEncoder | None) -> Iterator[Searcher]:
     """With the library's transformer, if it has one. The default models are trained afresh."""
     with scratch_folder() as scratch:
         Folder.create(scratch)

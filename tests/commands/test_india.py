@@ -123,6 +123,8 @@ def test_eval_similarity(run, indian, tmp_path):
     coupling = [row for row in rows if row["system"] == "bibliographic coupling"]
     assert [row["details"]["pairs connected"] for row in coupling] == [1, 2]
     assert coupling[0]["metrics"]["pearson"] == 0 < 0.8 < coupling[1]["metrics"]["pearson"]
+    trained = next(row for row in rows if "train similarity" in row["system"])
+    assert trained["metrics"]["pearson"] > 0.8
 
 
 def test_a_new_code_finds_the_old_sections_cases_and_an_overruling_is_shown(run, tmp_path):

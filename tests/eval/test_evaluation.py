@@ -117,6 +117,15 @@ def test_eval_selfcheck(run, tmp_path):
     assert known_item["metrics"] == {"known-item@3": 1}
 
 
+def test_eval_charges(run, tmp_path):
+    told = "深夜入户盗窃他人手机，窃得现金，盗窃后销赃"
+    facts = [{"fact": f"{n}日{told}", "meta": {"relevant_articles": [264]}} for n in range(12)]
+    write(tmp_path, "cail.jsonl", "\n".join(map(json.dumps, facts)))
+    default, bm25, _, *short = lines(run("eval", "charges", "cail.jsonl", "--json")[1])
+    assert default["metrics"]["NDCG@10"] >= bm25["metrics"]["NDCG@10"] > 0.5
+    assert [row["metrics"]["first"] for row in short] == [1, 1, 1]
+
+
 @pytest.mark.slow
 def test_eval_graph_adds_a_layer_at_a_time(run, lecard):
     run("ingest", lecard / "candidates", "--library", "lib")

@@ -4,11 +4,14 @@ import pytest
 import torch
 
 from casekin import KBertTraining, Library
-from casekin.core.records import Span
+from casekin.core.records import Span, silent
 from casekin.core.settings import Hardware
 from casekin.graph.injection import graph_knowledge, query
 from casekin.graph.kbert import KBert, Task
+from casekin.graph.mixing import EVEN, Opinions, fit_lines, mixed
 from casekin.law import china
+from casekin.neural.devices import fitting_into
+from casekin.neural.fitting import Run
 from tests.samples import DRUNK_DRIVING, lines, write
 
 TEXT = "他殴打店主后逃逸"
@@ -83,6 +86,47 @@ def test_law_that_it_never_saw_is_still_inferred(library, tiny_bert):
     thefts = [case.id for case in library.cases() if "盗窃罪" in case.charges]
     library.fine_tune(KBertTraining(base=tiny_bert, steps=1, use=True), hold_out=thefts)
     assert library.statutes("深夜入户窃得手机，盗窃财物")[0].provision.article == "264"
+
+
+def test_held_out_cases_choose_the_mix_and_calibrate_it():
+    """The default is right half of the time and says 0.95; K-BERT is sure, and guesses."""
+    a, b = "provision/刑法:264", "provision/刑法:266"
+    cases = [
+        Opinions({a: 0.95, b: 0.01}, {a: guess, b: 1 - guess}, truth)
+        for guess in (0.99, 0.01)
+        for truth in ([a], [])
+    ] * 50
+    lines = fit_lines(cases)
+    assert lines[0][2] < 0.02 < lines[0][1] and lines[1] == [*EVEN]
+    assert mixed(cases[0].default, cases[0].kbert, lines)[a] == pytest.approx(0.5, abs=0.05)
+
+
+def test_it_is_mixed_for_whole_facts_and_validated_by_label(library, demo, tiny_bert):
+    report = library.fine_tune(KBertTraining(base=tiny_bert, tokens=64, steps=1, use=True))
+    assert [*report.validation["new"]] == ["recall at tolerance -1", "its mean by label"]
+    assert [*report.mix] == ["default", "K-BERT"]
+    assert library.statutes("醉驾")[0].score == pytest.approx(demo.statutes("醉驾")[0].score, 0.01)
+    alone, plain = (own.statutes(DRUNK_DRIVING, k=2) for own in (library, demo))
+    assert alone[0].provision == plain[0].provision and alone != plain
+    library.prepare([TEXT, DRUNK_DRIVING])
+    assert library.statutes(DRUNK_DRIVING)[0].score == pytest.approx(alone[0].score, abs=0.01)
+
+
+def test_a_label_that_no_case_has_is_learnt_from_its_description(tiny_bert, tmp_path):
+    labels = ["charge/危险驾驶罪", "charge/盗窃罪", "charge/故意伤害罪"]
+    model = KBert(tiny_bert, None, Task(labels, {}, 32, "bce"), china, Hardware("cpu"))
+    run = Run(KBertTraining(steps=1, step_size=2), Hardware("cpu"), tmp_path / "checkpoint", silent)
+    described = dict(zip(labels, ["醉酒驾驶", "入户窃取财物", "殴打他人致轻伤"], strict=True))
+    model.learn([(DRUNK_DRIVING, labels[:1])] * 4, described, run)
+    assert next(iter(model.infer("入户窃取", 3))) == labels[1]
+    assert next(iter(model.infer("殴打他人", 3))) == labels[2]
+
+
+@pytest.mark.parametrize(
+    ("gigabytes", "texts"), [(0.1, 1), (6, 8), (22, 32), (78, 128), (900, 256)]
+)
+def test_a_cards_memory_chooses_the_batch(gigabytes, texts):
+    assert fitting_into(int(gigabytes * 1e9)) == texts
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,8 @@ def test_the_transformers_answer_as_before(old, expected):
         assert dense == pytest.approx(signal(ranking, "dense"), abs=0.05)
     with_kbert = {query: old.statutes(query, k=3) for query in expected["provisions"]}
     for query, before in expected["provisions"].items():
-        assert str(with_kbert[query][0].provision) in before
+        own = old._read(lambda snapshot: snapshot.kbert).infer(china.normalise(query), 1)
+        assert next(iter(own)).removeprefix("provision/") in before
     assert old.drop("kbert")
     assert all(old.statutes(query, k=3) != found for query, found in with_kbert.items())
 

@@ -7,12 +7,21 @@ from functools import partial
 import numpy as np
 import pytest
 
-from casekin import Filters, FusionTraining, InputError, Library, LibraryError, RerankerTraining
+from casekin import (
+    Filters,
+    FusionTraining,
+    InputError,
+    Library,
+    LibraryError,
+    RerankerTraining,
+    VerdictTraining,
+)
 from casekin.core.records import Ranking
 from casekin.datasets.demo import JUDGMENTS
 from casekin.rerank.groups import Group
+from casekin.retriever.passages import PairFrequencies, PassageScorer
 from casekin.training import trials
-from tests.samples import DRUNK_DRIVING, lines, write
+from tests.samples import DRUNK_DRIVING, judgment, lines, write
 
 SHORT = {"steps": 4, "step_size": 4}
 THEFT = "被告人深夜入户窃取现金三千元和手机一部"
@@ -95,7 +104,12 @@ def test_training_validates_and_a_loser_waits_to_be_asked(run, folder):
     train = ("train", "reranker", "--steps", 2, "--library", folder, "--json")
     search = ("search", THEFT, "--library", folder, "--json")
     [report] = lines(run(*train, "--articles", "cited")[1])
-    assert set(report["validation"]["new"]) == {"NDCG@10", "same-law NDCG@10", "known-item@3"}
+    assert set(report["validation"]["new"]) == {
+        "NDCG@10",
+        "same-law NDCG@10",
+        "known-item@3",
+        trials.SENTENCE,
+    }
     assert report["weights"]["capsule"] > 0 and not report["used"]  # two cases prove nothing
     assert "capsule" not in run(*search)[1] and "capsule" in run(*search, "--rerank")[1]
     assert "Searches now rerank" in run(*train, "--use", "--from-current")[2]
@@ -229,3 +243,29 @@ def test_the_paper_preset_resumes_at_the_stage_that_broke(run, folder, tiny_bert
     assert "Training" not in run(*ingest)[2]
     assert "capsule" in run("search", THEFT, "--rerank", "--library", folder)[1]
     assert run("ingest", JUDGMENTS, "--steps", 1, "--library", folder)[0] == 2
+
+
+def test_verdicts_prefer_cases_as_grave_as_the_facts_without_torch(empty, tmp_path):
+    told = "被告人王某深夜翻墙进入仓库，趁看守熟睡之机撬开房门，窃取铜线若干，雇车运往外地销赃，所得款项用于赌博挥霍，次日经群众举报被民警抓获，{}。"
+    for number, (how, term) in enumerate([("手段恶劣", "九年"), ("情节一般", "八个月")] * 8):
+        text = judgment(number, told.format(how) + f"窃得骆驼{number}头。")
+        write(tmp_path, f"cases/{number}.txt", text.replace("八个月", term))
+    empty.add(tmp_path / "cases")
+    empty.fine_tune(VerdictTraining(validate=False))
+    for how, months in (("手段恶劣", 108), ("情节一般", 8)):
+        hits = empty.search(told.format(how), k=16, rerank=True).hits
+        best = max(hits, key=lambda hit: hit.signals["verdict"])
+        assert best.case.sentence.months == months
+    assert {hit.signals["verdict"] for hit in empty.search("盗窃", rerank=True).hits} == {0}
+
+
+def test_verdicts_need_sentences(empty, run):
+    empty.add(*JUDGMENTS.glob("private-lending-*"), *JUDGMENTS.glob("divorce-*"))
+    status, _, error = run("train", "verdicts", "--library", empty.info()["library"])
+    assert status == 1 and "only 0 of the library's cases give a term" in error
+
+
+def test_a_reranker_reads_from_the_passage_that_matched():
+    text = "被告人白天在家休息。" * 90 + "当晚窃得骆驼一头。" + "次日外出。" * 10
+    read = PassageScorer("窃得骆驼", PairFrequencies.of([])).from_best(text)
+    assert read.index("骆驼") < 600 < text.index("骆驼") and sorted(read) == sorted(text)

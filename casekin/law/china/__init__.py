@@ -79,6 +79,8 @@ READS_TABLES = False
 QUOTED_CHARACTERS = 400
 ENCODER = "CSHaitao/SAILER_zh"
 BERT = "google-bert/bert-base-chinese"
+QUESTION_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+CROSS_ENCODER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 IS_A = "{}是一种{}"
 BEHAVIOUR = "行为"
 # Tuned on same-offence@10 and known-item. Law that is inferred from whole facts weighs so much that

@@ -79,6 +79,8 @@ PASSAGE_CHARACTERS = 400
 READS_TABLES = True
 QUOTED_CHARACTERS = 1200
 ENCODER = BERT = "nlpaueb/legal-bert-base-uncased"
+QUESTION_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
+CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 IS_A = "{} is a {}"
 BEHAVIOUR = "conduct"
 # Precedent binds, so what the closest cases cite is wanted too. Tuned on finding the precedents
