@@ -48,5 +48,6 @@ def with_meaning(chances: Floats, cosines: Floats, weight: float) -> Floats:
 def with_reading(chances: Chances, logits: Floats) -> Chances:
     """A cross-encoder reorders the articles, and each place keeps its chance."""
     order = np.argsort(-(np.log(chances + 1e-9) + _READING_WEIGHT * logits), kind="stable")
-    moved: Chances = np.sort(chances)[::-1][np.argsort(order)]
+    falling = np.sort(chances)[::-1] * (1 - 1e-6 * np.arange(len(chances)))  # so that none ties
+    moved: Chances = falling[np.argsort(order)]
     return moved
