@@ -38,6 +38,7 @@ from casekin.graph.kbert import KBert, Task
 from casekin.law import china
 from casekin.neural.devices import batch_size, find_device
 from casekin.neural.fitting import Run
+from casekin.numerics.bundle import Pieces
 from casekin.retriever.transformer import TransformerEncoder
 
 # bfloat16 keeps about three digits.
@@ -70,7 +71,7 @@ def losses(training: Training, library: Library) -> ArrayLike:
 
 def nearest(device: Device) -> ArrayLike:
     vectors = np.random.default_rng(0).standard_normal((200_000, 256), np.float32) / 16
-    index, allowed = Nearest(vectors, None, device), np.ones(len(vectors), bool)
+    index, allowed = Nearest(Pieces(vectors), None, device), np.ones(len(vectors), bool)
     return [index.search(query, allowed, 100)[0] for query in vectors[:500]]
 
 

@@ -4,13 +4,16 @@ python -m benchmarks.erasure LIBRARY [CASES]
 """
 
 import json
+import re
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from heapq import nlargest
 from pathlib import Path
 
 import ahocorasick
+import zstandard
 
 from casekin import Case, Library
 from casekin.index.fields import values_of
@@ -35,7 +38,14 @@ def held(case: Case, law: LegalSystem) -> bytes:
 
 
 def files_of(folder: Path) -> list[bytes]:
-    return [file.read_bytes() for file in folder.rglob("*") if file.is_file()]
+    """With whatever can be decompressed from any place in them, as UTF-8."""
+    chunks = [file.read_bytes() for file in folder.rglob("*") if file.is_file()]
+    for data in [*map(memoryview, chunks)]:
+        for frame in re.finditer(re.escape(zstandard.FRAME_HEADER), data):
+            with suppress(zstandard.ZstdError, MemoryError):
+                inside = zstandard.ZstdDecompressor().decompress(data[frame.start() :][:1_000_000])
+                chunks += [inside, inside.decode("utf-16-le", "ignore").encode()]
+    return chunks
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from casekin.core.records import Analysed, Floats
 from casekin.eval.selfcheck import read_cail
 from casekin.index.models import Models
 from casekin.law import china
-from casekin.numerics.bundle import Bundle
+from casekin.numerics.bundle import Bundle, Pieces
 
 PASSAGE, STRIDE = 500, 250
 SIZES = (APPROXIMATE_FROM // 10, APPROXIMATE_FROM, 2 * APPROXIMATE_FROM)
@@ -51,8 +51,10 @@ def main(data: Path, folder: Path) -> None:
         start = time.perf_counter()
         clusters = cluster(vectors[:size])
         built = time.perf_counter() - start
-        true, exact = search(Nearest(vectors[:size], None, "cpu"), queries, size)
-        found, approximate = search(Nearest(vectors[:size], clusters, "cpu"), queries, size)
+        true, exact = search(Nearest(Pieces(vectors[:size]), None, "cpu"), queries, size)
+        found, approximate = search(
+            Nearest(Pieces(vectors[:size]), Pieces(clusters), "cpu"), queries, size
+        )
         recall = np.mean([len(a & b) / 100 for a, b in zip(true, found, strict=True)])
         print(f"{size:,} vectors: recall@100 {recall:.4f}, built in {built:.1f} s")
         compare("Approximate", approximate, "exact", exact)

@@ -93,6 +93,7 @@ def demo(library: LibraryOption = Path("casekin-demo"), as_json: JsonOption = Fa
 
 app.command()(ingesting.ingest)
 app.command()(ingesting.push)
+app.command()(ingesting.share)
 app.command()(searching.search)
 app.command()(searching.statutes)
 app.command()(searching.compare)
@@ -159,6 +160,9 @@ def serve(
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8765,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Processes that search: one a core, up to 8.")
+    ] = None,
     device: DeviceOption = "auto",
     library: LibraryOption = DEFAULT_LIBRARY,
 ) -> None:
@@ -172,7 +176,7 @@ def serve(
         if browser and sys.stderr.isatty():
             typer.launch(str(opener))
 
-    run(library, host, port, os.environ.get("CASEKIN_TOKEN") or None, device, announce)
+    run(library, host, port, os.environ.get("CASEKIN_TOKEN") or None, device, workers, announce)
 
 
 @app.command()

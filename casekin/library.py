@@ -15,7 +15,7 @@ from casekin.backend.backup import copy_folder, write_zip
 from casekin.backend.folder import FORMAT, Folder
 from casekin.core.checks import Check
 from casekin.core.errors import InputError, UnknownProvisionError
-from casekin.core.manifest import MODELS, QUESTIONS
+from casekin.core.manifest import MODELS, QUESTIONS, WITH_TORCH
 from casekin.core.messages import Message
 from casekin.core.paths import path_of, writing
 from casekin.core.query import SIGNALS, Filters, Grouping, Order, Query
@@ -45,6 +45,7 @@ from casekin.core.scratch import scratch_folder
 from casekin.core.settings import Cluster, Device, Droppable, Encoding, Hardware, PathLike, Training
 from casekin.core.statistics import Statistics
 from casekin.graph import edges, nodes
+from casekin.graph.edge_table import EdgeTable
 from casekin.index import snapshot
 from casekin.index.builder import Builder
 from casekin.index.changing import changing
@@ -55,7 +56,7 @@ from casekin.index.migration import migrate
 from casekin.index.model_store import ModelStore
 from casekin.index.sample import shuffled_ids
 from casekin.index.snapshot import Snapshot
-from casekin.index.whole_graph import whole_graph
+from casekin.index.whole_graph import whole_graph, whole_table
 from casekin.ingest.columns import Columns
 from casekin.ingest.llm_pass import QueryReader, connect
 from casekin.ingest.log import IngestLog
@@ -139,6 +140,18 @@ class Library:
         """Move the cases to a cluster, and keep them there; or say where their cluster now is."""
         self._move(Cluster(cluster) if isinstance(cluster, str) else cluster, progress)
 
+    def share(self, folder: PathLike, *, progress: Progress = silent) -> None:
+        """Write a loader's folder, from which another machine can add cases to this cluster."""
+        with self._writing(progress) as builder:
+            manifest = builder.store.manifest
+            if manifest.loader or not manifest.search_index:
+                raise InputError(Message("cannot_share"))
+            manifest.loaders += 1
+            builder.update(wait=True)
+        copy_folder(self._folder, path := Path(os.path.abspath(path_of(folder))))
+        with closing(Folder(path, SCHEMA, "cpu")) as copied:
+            copied.make_loader(manifest.loaders)
+
     def close(self) -> None:
         self._models.close()
         self._folder.close()
@@ -178,6 +191,7 @@ class Library:
         statutes: PathLike | Iterable[PathLike] = (),
         columns: Columns | None = None,
         retrain: bool = False,
+        train: bool = True,
         replace: bool = False,
         encoder: str | Encoding | None = None,
         llm: str | None = None,
@@ -190,7 +204,8 @@ class Library:
 
         Returns an outcome for each judgment, and for each input that was refused; or, to save
         memory, gives each to `on_outcome` once all are stored. The models are trained again if
-        the statutes changed, if the library has outgrown them, or on request.
+        the statutes changed, if the library has outgrown them, or on request. With `train=False`
+        the first two wait for the next `add`, which may have no paths.
         A statute's file has an outcome, without an id, only if it is refused or has a note;
         `on_act` is told the name of each act, and whether it was added, replaced or unchanged.
         With `replace`, a judgment takes the place of a stored one of its court, number and form.
@@ -199,7 +214,7 @@ class Library:
         """
         collections = [statutes] if isinstance(statutes, str | os.PathLike) else list(statutes)
         encoding = Encoding(encoder) if isinstance(encoder, str) else encoder
-        ingest = Ingest(paths, collections, columns or Columns(), encoding, retrain, replace)
+        ingest = Ingest(paths, collections, columns or Columns(), encoding, retrain, replace, train)
         with closing(IngestLog()) as log:
             with (
                 self._writing(progress) as builder,
@@ -226,7 +241,7 @@ class Library:
             for case_id in found:
                 builder.store.cases.remove(case_id)
             if found:
-                builder.update()
+                builder.update(wait=True)
         return replace(erasure.result, ids=found)
 
     def train(
@@ -540,6 +555,18 @@ def acts_of(library: Library) -> list[tuple[str, datetime.date | None, int]]:
 def version_of(library: Library) -> object:
     """Differs after any change to the cases or the statutes."""
     return library._read(lambda s: (s.store.folder, s.store.manifest, s.store.cases.count()))
+
+
+def edge_table(library: Library, progress: Progress) -> EdgeTable:
+    return library._read(lambda s: whole_table(s, progress))
+
+
+def is_training_due(library: Library) -> bool:
+    return library._read(lambda s: s.store.manifest.is_training_due)
+
+
+def has_torch_models(library: Library) -> bool:
+    return library._read(lambda s: not WITH_TORCH.isdisjoint(s.store.manifest.folders))
 
 
 def dated_law(library: Library, as_of: datetime.date | None = None) -> DatedLaw:

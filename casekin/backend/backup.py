@@ -53,7 +53,7 @@ def _copied(source: Folder, target: Path) -> bool:
         except FileNotFoundError:
             return False
         with source.reading() as now:
-            if now.manifest.folders != store.manifest.folders:
+            if now.manifest.named() != store.manifest.named():
                 return False
         with explained(target):
             for file, stream in opened.items():
@@ -72,8 +72,8 @@ def _copied(source: Folder, target: Path) -> bool:
 
 def _derived_files(store: Store) -> Iterator[Path]:
     """A library from someone else may name, or link to, files that are not its own."""
-    for name in store.manifest.folders.values():
-        if re.fullmatch("[a-z]+-[0-9a-f]{12}", name) and not (store.folder / name).is_symlink():
+    for name in store.manifest.named():
+        if re.fullmatch("[a-z-]+-[0-9a-f]{12}", name) and not (store.folder / name).is_symlink():
             for folder, _, names in os.walk(store.folder / name):
                 yield from (f for n in names if not (f := Path(folder, n)).is_symlink())
 

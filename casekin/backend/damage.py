@@ -9,7 +9,6 @@ import sqlite3
 from typing import Any
 
 PAGE_SIZE = 4096
-FAIL = "abs(-9223372036854775808)"  # an overflow, since only a trigger can raise an error in SQL
 _CHECKED_BYTES = 16_000_000  # a store that takes some hundredths of a second to check
 _ZEROS = "\0" * 16
 

@@ -21,21 +21,22 @@ from pathlib import Path
 from typing import get_args
 
 from casekin.backend import damage, format_2
-from casekin.backend.elastic.cases import ClusterCases, cluster_record
+from casekin.backend.elastic.cases import REVISIONS, ClusterCases, cluster_record
 from casekin.backend.elastic.index import ClusterIndex
 from casekin.backend.elastic.server import Servers
-from casekin.backend.embedded.arrays import Arrays
 from casekin.backend.embedded.cases import EmbeddedCases
 from casekin.backend.embedded.index import EmbeddedIndex
+from casekin.backend.embedded.segments import SegmentLoader
+from casekin.backend.embedded.selecting import add_functions
 from casekin.backend.embedded.terms import Terms
 from casekin.backend.interfaces import Schema
 from casekin.backend.store import Store, read_manifest, write_manifest
 from casekin.core.errors import CasekinError, InputError, LibraryError
-from casekin.core.manifest import INDEX, Manifest, Part
+from casekin.core.manifest import Manifest, Part
 from casekin.core.messages import Message
 from casekin.core.records import Progress
 from casekin.core.settings import Cluster, Device
-from casekin.numerics.bundle import Bundle, DamagedError, Latest
+from casekin.numerics.bundle import DamagedError
 
 FORMAT = 3
 CHECKPOINTS = "checkpoints"
@@ -58,11 +59,11 @@ def is_library(folder: Path) -> bool:
 
 class Folder:
     def __init__(self, folder: Path, schema: Schema, device: Device) -> None:
-        self.folder, self._schema, self._device = folder, schema, device
+        self.folder, self._schema = folder, schema
         self._servers = Servers()
         self._idle: queue.SimpleQueue[sqlite3.Connection] = queue.SimpleQueue()
         self._reading: list[int] = []  # a thread's id for each open reader
-        self._arrays: Latest[Arrays] = Latest()
+        self._segments = SegmentLoader(folder, device)
         with explained(folder):
             self.format = _read_format(folder)
 
@@ -144,6 +145,7 @@ class Folder:
                 store.cases.claim(is_new=moves)
             else:  # a copy, which must never take the indices of its original for its own
                 manifest.identity = secrets.token_hex(8)
+                manifest.loader = manifest.loaders = 0
             if moves:
                 _move_cases(old, store, progress)
             yield store
@@ -155,6 +157,13 @@ class Folder:
         if moves and cluster:
             with suppress(sqlite3.Error), closing(self._connect(_WAIT_SECONDS)) as connection:
                 connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def make_loader(self, number: int) -> None:
+        with self._transaction() as connection:
+            manifest = read_manifest(connection)
+            manifest.loader, manifest.loaders = number, 0
+            manifest.indexed_revision = number * REVISIONS
+            write_manifest(connection, manifest)
 
     def check(self) -> None:
         with self.reading() as store:
@@ -205,7 +214,7 @@ class Folder:
 
     def close(self) -> None:
         self._servers.close()
-        self._arrays.clear()
+        self._segments.clear()
         while not self._idle.empty():
             self._idle.get().close()
 
@@ -250,21 +259,16 @@ class Folder:
             return Store(connection, self.folder, manifest, cases, index, requests)
         terms = Terms(connection)
         embedded = EmbeddedIndex(
-            connection, self.folder, manifest, self._schema, terms, self._load_arrays
+            connection, self.folder, manifest, self._schema, terms, self._segments
         )
         return Store(
             connection, self.folder, manifest, EmbeddedCases(connection, terms), embedded, requests
         )
 
-    def _load_arrays(self, folder: Path) -> Arrays:
-        return self._arrays.get(folder, lambda _: Arrays(Bundle.load(folder), self._device))
-
     def _connect(self, wait: float) -> sqlite3.Connection:
         if not (self.folder / DATABASE).is_file():
             raise LibraryError(Message("file_missing", file=self.folder / DATABASE))
-        return sqlite3.connect(
-            self.folder / DATABASE, wait, isolation_level=None, check_same_thread=False
-        )
+        return _open(self.folder / DATABASE, wait)
 
     def _connect_reader(self) -> tuple[sqlite3.Connection, bool]:
         """A connection, and whether it will see later changes.
@@ -282,7 +286,7 @@ class Folder:
             if pending or not error.sqlite_errorname.startswith(_UNWRITABLE):
                 raise
             address = f"{(self.folder / DATABASE).as_uri()}?immutable=1"
-            return sqlite3.connect(address, isolation_level=None, uri=True), False
+            return _open(address, 0), False
         return connection, True
 
     def _sweep(self, store: Store, *, with_server: bool = True) -> None:
@@ -294,7 +298,16 @@ class Folder:
 
     def _unnamed(self, store: Store) -> list[Path]:
         found = (folder for part in get_args(Part) for folder in _folders(self.folder, part))
-        return [folder for folder in found if folder.name not in store.manifest.folders.values()]
+        return [folder for folder in found if folder.name not in store.manifest.named()]
+
+
+def _open(database: Path | str, wait: float) -> sqlite3.Connection:
+    """A string is a URI."""
+    connection = sqlite3.connect(
+        database, wait, isolation_level=None, check_same_thread=False, uri=isinstance(database, str)
+    )
+    add_functions(connection)
+    return connection
 
 
 def _folders(folder: Path, part: Part) -> Iterator[Path]:
@@ -341,7 +354,7 @@ def _move_cases(old: Store, new: Store, progress: Progress) -> None:
         progress("Moving cases", done, total)
     if (arrived := new.cases.count()) != total:
         raise LibraryError(f"only {arrived:,} of {total:,} cases arrived; try again")
-    new.manifest.folders.pop(INDEX, None)
+    new.manifest.segments = []
     new.manifest.search_index = None
 
 

@@ -4,6 +4,8 @@ import json
 import sqlite3
 from typing import get_args
 
+from casekin.backend import codec
+from casekin.backend.embedded import packing
 from casekin.backend.store import write_manifest
 from casekin.core.manifest import (
     ENCODER,
@@ -18,6 +20,10 @@ from casekin.core.manifest import (
 )
 
 _CHANGES = """DROP TABLE state; DROP TABLE tags; DROP TABLE features;
+    UPDATE originals SET document = (
+        SELECT repack(document, text) FROM texts WHERE texts.key = originals.key
+    );
+    UPDATE texts SET text = pack(text), record = pack(record);
     ALTER TABLE cases DROP COLUMN court_level; ALTER TABLE cases DROP COLUMN date;
     ALTER TABLE articles ADD COLUMN status TEXT;"""
 _FINE_TUNED = ", fine-tuned"  # ended the name of an encoder that casekin had trained
@@ -29,6 +35,10 @@ def is_in(connection: sqlite3.Connection) -> bool:
 
 def convert(connection: sqlite3.Connection, schema: str) -> None:
     state = {name: json.loads(value) for name, value in connection.execute("SELECT * FROM state")}
+    connection.create_function("pack", 1, packing.pack)
+    connection.create_function(
+        "repack", 2, lambda old, text: packing.pack_original(codec.decode_document(old), text)
+    )
     # Not `executescript`, which would commit the transaction.
     for statement in (_CHANGES + schema).split(";"):
         connection.execute(statement)
@@ -40,6 +50,7 @@ def convert(connection: sqlite3.Connection, schema: str) -> None:
         identity=state.get("identity"),
         indexed_revision=state.get("indexed revision") or 0,
     )
+    index = manifest.folders.pop(INDEX, None)
     if ENCODER in manifest.folders:
         name = state["encoder name"]
         base = name.removesuffix(_FINE_TUNED)
@@ -50,6 +61,6 @@ def convert(connection: sqlite3.Connection, schema: str) -> None:
         manifest.llm = LlmRecord(**old)
     if old := state.get("cluster"):
         manifest.cluster = ClusterRecord(old["url"], old["index"], old["shards"], old["ca"])
-        if name := manifest.folders.pop(INDEX, None):
-            manifest.search_index = SearchIndexRecord(name, state["vector search"])
+        if index:
+            manifest.search_index = SearchIndexRecord(index, state["vector search"])
     write_manifest(connection, manifest)

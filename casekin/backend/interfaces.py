@@ -15,8 +15,9 @@ UNKNOWN = "unknown"
 
 Key = Literal["id", "fingerprint", "case_number", "digest"]
 Subset = Literal["all", "unindexed", "read by llm"]
-# The first four are filtered by: a `name` whole or in part, a `text` in part. The rest are scored.
-FieldType = Literal["keyword", "name", "date", "text", "bm25", "sparse", "dense"]
+# The first five are filtered by: a `name` whole or in part, and a `text` in part. A `facet` is also
+# counted. The rest are scored.
+FieldType = Literal["keyword", "facet", "name", "date", "text", "bm25", "sparse", "dense"]
 Schema = Mapping[str, FieldType]
 
 
@@ -182,7 +183,7 @@ class Index(Protocol):
     def aggregate(
         self, fields: Sequence[str], conditions: Sequence[Condition]
     ) -> dict[str, dict[str, int]]:
-        """For each field, how many of the cases that meet the conditions have each value.
+        """For each facet, how many of the cases that meet the conditions have each value.
 
         Those that have none are counted under `UNKNOWN`.
         """
@@ -193,6 +194,9 @@ class IndexWriter(Protocol):
 
     def write(self, batches: Iterable[Sequence[Row]], *, afresh: bool) -> None:
         """Add these, or start `afresh` with them. Searches see the change once it is committed."""
+
+    def lacking(self) -> Iterator[str]:
+        """The ids of the cases that other clients have stored, and that the index does not have."""
 
     def prune(self, words: Set[str], nodes: Set[str], field: str) -> tuple[set[str], set[str]]:
         """Drop the terms that no case has. Returns which of these words and nodes are such.

@@ -9,12 +9,13 @@ CREATE TABLE IF NOT EXISTS cases (
 CREATE INDEX IF NOT EXISTS cases_by_fingerprint ON cases (fingerprint);
 CREATE INDEX IF NOT EXISTS cases_by_number ON cases (case_number);
 
+-- Blobs are compressed, as embedded/packing.py says.
 CREATE TABLE IF NOT EXISTS texts (
     key INTEGER PRIMARY KEY REFERENCES cases ON DELETE CASCADE,
-    record TEXT NOT NULL,
-    text TEXT NOT NULL
+    record BLOB NOT NULL,
+    text BLOB NOT NULL
 );
--- What the file held, so that a later casekin can read it again: zlib of JSON.
+-- What the file held, so that a later casekin can read it again.
 CREATE TABLE IF NOT EXISTS originals (
     key INTEGER PRIMARY KEY REFERENCES cases ON DELETE CASCADE,
     document BLOB NOT NULL
@@ -43,7 +44,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS tokens USING fts5(
     content = '', tokenize = 'ascii'
 );
 
--- Words and graph nodes. A sparse row is a blob of (id: int32, value: float32), little-endian.
+-- Words, graph nodes and the values of facets, by number. Then the counts of each case's words.
 CREATE TABLE IF NOT EXISTS vocabulary (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
 CREATE TABLE IF NOT EXISTS terms (
     key INTEGER PRIMARY KEY REFERENCES cases ON DELETE CASCADE,
@@ -55,13 +56,9 @@ CREATE TABLE IF NOT EXISTS extractions (
     rules TEXT NOT NULL,
     llm TEXT
 );
--- What the current models make of a case. Emptied when they are trained again.
-CREATE TABLE IF NOT EXISTS features (
-    key INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
-    field TEXT NOT NULL,
-    data BLOB NOT NULL,  -- a sparse row, or a vector of float32
-    UNIQUE (key, field)
-);
+-- During a change: the cases that no segment has yet, and those that one has to lose.
+CREATE TABLE IF NOT EXISTS unindexed (key INTEGER PRIMARY KEY REFERENCES cases ON DELETE CASCADE);
+CREATE TABLE IF NOT EXISTS departed (key INTEGER PRIMARY KEY);
 
 CREATE TABLE IF NOT EXISTS articles (
     act TEXT NOT NULL,

@@ -31,7 +31,7 @@ class Store:
         return Statutes(self.connection)
 
     def publish(self, part: Part, content: Saveable) -> None:
-        publish(self.folder, self.manifest, part, content)
+        self.manifest.folders[part] = save_anew(self.folder, part, content)
 
     def entries(self, key: Key, value: str) -> list[Entry]:
         return self.cases.entries({key: [value]})
@@ -51,10 +51,10 @@ class Store:
         self.connection.executemany("REPLACE INTO held_out VALUES (?)", zip(ids))
 
 
-def publish(folder: Path, manifest: Manifest, part: Part, content: Saveable) -> None:
+def save_anew(folder: Path, part: Part, content: Saveable) -> str:
     """Under a new name, so that no file which a search may have open is replaced."""
-    manifest.folders[part] = f"{part}-{secrets.token_hex(6)}"
-    content.save(folder / manifest.folders[part])
+    content.save(folder / (name := f"{part}-{secrets.token_hex(6)}"))
+    return name
 
 
 def read_manifest(connection: sqlite3.Connection) -> Manifest:

@@ -1,6 +1,7 @@
 """The `casekin graph` commands."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,10 +13,10 @@ from casekin.commands.streams import inert, print_json, shown_progress, tell
 from casekin.core.errors import InputError
 from casekin.core.paths import check_replaceable, replacing
 from casekin.graph import drawing, edges, exploring, nodes
+from casekin.graph.edge_table import Edge
 from casekin.graph.edges import Graph
-from casekin.graph.exploring import Edge
 from casekin.law import legal_system
-from casekin.library import Library
+from casekin.library import Library, edge_table
 
 app = typer.Typer(help="Look at the library's knowledge graph.", no_args_is_help=True)
 
@@ -46,9 +47,10 @@ def neighbours(
     as_json: JsonOption = False,
 ) -> None:
     """List a node's edges."""
-    graph, [found] = _load(library, node)
-    around = exploring.neighbours(graph, found)
-    _print(graph, around[:k], as_json)
+    with Library.open(library) as opened, shown_progress() as progress:
+        table, law = edge_table(opened, progress), legal_system(opened.jurisdiction)
+    around = table.neighbours(found := exploring.find(table.labels, node, law))
+    _print(lambda end: exploring.shown(end, table.labels[end], law), around[:k], as_json)
     tell(f"{min(k, len(around)):,} of the {len(around):,} edges of {found}")
 
 
@@ -63,7 +65,7 @@ def path(
     graph, (start, end) = _load(library, a, b)
     if start == end:
         raise InputError(f"both name {start}; give two different nodes")
-    _print(graph, exploring.path(graph, start, end), as_json)
+    _print(partial(exploring.label, graph), exploring.path(graph, start, end), as_json)
 
 
 @app.command()
@@ -113,12 +115,13 @@ def export(
 def _load(library: Path, *names: str) -> tuple[Graph, list[str]]:
     with Library.open(library) as opened, shown_progress() as progress:
         graph, law = opened.graph(progress=progress), legal_system(opened.jurisdiction)
-    return graph, [exploring.find(graph, name, law) for name in names]
+    labels = dict(graph.nodes(data="label"))
+    return graph, [exploring.find(labels, name, law) for name in names]
 
 
-def _print(graph: Graph, shown: Sequence[Edge], as_json: bool) -> None:
+def _print(label: Callable[[str], str], shown: Sequence[Edge], as_json: bool) -> None:
     for head, tail, data in shown:
-        labels = [exploring.label(graph, end) for end in (head, tail)]
+        labels = label(head), label(tail)
         if as_json:
             ends = {"head": head, "tail": tail, "head_label": labels[0], "tail_label": labels[1]}
             print_json(ends | data)

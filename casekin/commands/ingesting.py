@@ -104,6 +104,9 @@ def ingest(
         typer.Option(metavar="URL", help="Also extract with this OpenAI-compatible server."),
     ] = None,
     llm_model: LlmModelOption = None,
+    train: Annotated[
+        bool, typer.Option(help="Train models that are outgrown now, or leave it to --retrain.")
+    ] = True,
     preset: Annotated[
         Literal["paper"] | None,
         transformer_option("Also fine-tune a legal BERT, and train the capsule reranker."),
@@ -162,6 +165,7 @@ def ingest(
                 statutes=statutes or [],
                 columns=columns,
                 retrain=retrain,
+                train=train,
                 replace=replace,
                 encoder=encoding,
                 llm=llm,
@@ -201,3 +205,13 @@ def push(
     if as_json:
         print_json({"cases": info["cases"], **info["storage"]})
     tell(f"{info['cases']:,} cases are in {layouts.cluster_name(info['storage'])}")
+
+
+def share(
+    folder: Annotated[Path, typer.Argument(help="A new folder, to take to the other machine.")],
+    library: LibraryOption = DEFAULT_LIBRARY,
+) -> None:
+    """Let another machine add cases to the library's cluster, with the library's models."""
+    with Library.open(library) as opened, shown_progress() as progress:
+        opened.share(folder, progress=progress)
+    tell(f"On one other machine, run `casekin ingest FILES --library {folder}`")

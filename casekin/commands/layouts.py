@@ -218,6 +218,8 @@ def show_info(info: Mapping[str, Any]) -> None:
             f"trained {sample['date']} on {sample['cases']:,} cases "
             f"({kinds}); {models['cases_since_training']:,} added or replaced since"
         )
+        if models["is_training_due"]:
+            fields["Models"] += "; they are due for `casekin ingest --retrain`"
         fields["Encoder"] = " in ".join(filter(None, [models["encoder"], models["encoder_folder"]]))
         fields["Provision model"] = models["provision_model"]
         if reranking := models["reranking"]:

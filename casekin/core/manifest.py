@@ -29,6 +29,7 @@ VERDICTS: Part = "verdicts"
 QUESTIONS: Part = "questions"
 CROSS_ENCODER: Part = "cross-encoder"
 SIMILARITY: Part = "similarity"
+WITH_TORCH = frozenset({ENCODER, KBERT, RERANKER, FUSION, QUESTIONS, CROSS_ENCODER})
 
 
 class EncoderRecord(NamedTuple):
@@ -64,10 +65,14 @@ class SearchIndexRecord(NamedTuple):
 class Manifest:
     jurisdiction: str | None = None
     folders: dict[Part, str] = field(default_factory=dict)
+    # The embedded index: its segments' folders, oldest first, and BM25's mean length by field.
+    segments: list[str] = field(default_factory=list)
+    mean_lengths: dict[str, float] = field(default_factory=dict)
     # The default models: the graph's last layer, if not the whole, and the cases added since.
     graph_layer: str | None = None
     cases_since_training: int = 0
     cases_of_unknown_law: int = 0
+    is_training_due: bool = False
     hypernyms: dict[str, str] = field(default_factory=dict)
     encoder: EncoderRecord | None = None
     reranker_preset: str | None = None
@@ -78,6 +83,14 @@ class Manifest:
     identity: str | None = None
     search_index: SearchIndexRecord | None = None
     indexed_revision: int = 0
+    # How many folders `share` has written from this one; or, in one of those, its own number.
+    loaders: int = 0
+    loader: int = 0
+
+    def named(self) -> dict[str, Part]:
+        """Each folder that belongs to the library, with the part that it holds."""
+        named = {name: part for part, name in self.folders.items()}
+        return named | dict.fromkeys(self.segments, INDEX)
 
     def encode(self) -> str:
         return json.dumps(vars(self), ensure_ascii=False)

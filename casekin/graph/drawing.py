@@ -12,8 +12,9 @@ import numpy as np
 from casekin.core.errors import InputError
 from casekin.core.records import Floats
 from casekin.graph import nodes
+from casekin.graph.edge_table import Edge
 from casekin.graph.edges import Graph
-from casekin.graph.exploring import Edge, label
+from casekin.graph.exploring import label
 
 FORMATS = (".png", ".svg", ".pdf")
 

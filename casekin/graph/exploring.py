@@ -1,15 +1,17 @@
-"""Look at the knowledge graph: its size, a node's neighbours, and the way between two nodes."""
+"""Look at the knowledge graph: its size, a node by any name, and the way between two nodes."""
 
 import math
 import re
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from casekin.core.errors import InputError
 from casekin.graph import nodes
+from casekin.graph.edge_table import Edge
 from casekin.graph.edges import Graph
 from casekin.law import LegalSystem, legal_system
 from casekin.law.dated import DatedLaw
@@ -17,15 +19,12 @@ from casekin.law.dated import DatedLaw
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-class Edge(NamedTuple):
-    head: str
-    tail: str
-    data: dict[str, Any]
-
-
 def label(graph: Graph, node: str) -> str:
-    law = DatedLaw(legal_system(graph.graph["jurisdiction"]))
-    return str(graph.nodes[node].get("label") or nodes.shown(node, law))
+    return shown(node, graph.nodes[node].get("label"), legal_system(graph.graph["jurisdiction"]))
+
+
+def shown(node: str, given: str | None, law: LegalSystem) -> str:
+    return given or nodes.shown(node, DatedLaw(law))
 
 
 def count(graph: Graph) -> tuple[Counter[str], Counter[tuple[str, str, str, str]]]:
@@ -36,24 +35,24 @@ def count(graph: Graph) -> tuple[Counter[str], Counter[tuple[str, str, str, str]
     )
 
 
-def find(graph: Graph, name: str, law: LegalSystem) -> str:
+def find(labels: Mapping[str, str | None], name: str, law: LegalSystem) -> str:
     """The node that a user means by its id, a case's id, a law, or any node's name."""
     for node in (name, nodes.node(nodes.CASE, name)):
-        if node in graph:
+        if node in labels:
             return node
     meant = {law.name_key(name)} - {""}
     with suppress(InputError):
         node = nodes.find_node(name, law)
-        if node in graph:
+        if node in labels:
             return node
         meant = {node}
     found = [
         node
-        for node in graph
+        for node, given in labels.items()
         if not meant.isdisjoint(
             [
                 law.name_key(nodes.name_of(node)),
-                law.name_key(label(graph, node)),
+                given and law.name_key(given),
                 _unversioned(node),
             ]
         )
@@ -67,18 +66,12 @@ def find(graph: Graph, name: str, law: LegalSystem) -> str:
     )
 
 
-def neighbours(graph: Graph, node: str) -> list[Edge]:
-    """Outgoing edges before incoming ones, each by falling count."""
-    found = [Edge(*edge) for edge in (*graph.out_edges(node, True), *graph.in_edges(node, True))]
-    return sorted(found, key=lambda edge: (edge.head != node, -edge.data["count"]))
-
-
 def sample(graph: Graph, node: str, most: int) -> list[Edge]:
     """Up to `most` edges of each relation, by falling count and then by rising degree."""
     seen: Counter[tuple[str, bool]] = Counter()
     kept = []
     for edge in sorted(
-        neighbours(graph, node),
+        map(Edge._make, (*graph.out_edges(node, True), *graph.in_edges(node, True))),
         key=lambda e: (-e.data["count"], graph.degree[e.tail if e.head == node else e.head]),
     ):
         seen[group := (edge.data["relation"], edge.head == node)] += 1

@@ -2,21 +2,19 @@
 
 import copy
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
-from casekin.backend.embedded.arrays import Arrays, ArrayScorer, build_arrays
-from casekin.backend.embedded.nearest import Nearest
-from casekin.backend.interfaces import Schema
+from casekin.backend.embedded.postings import Postings, in_steps
+from casekin.backend.embedded.scoring import field_scores
 from casekin.backend.statutes import Statutes
-from casekin.core.records import Analysed, Features, Floats, Progress, Provision
+from casekin.core.records import Analysed, Floats, Progress, Provision
 from casekin.index.fields import VECTOR
 from casekin.law import LegalSystem
-from casekin.numerics.bundle import Bundle
-from casekin.numerics.vocabulary import Vocabulary
+from casekin.numerics.bundle import Bundle, Pieces
+from casekin.numerics.vocabulary import Bag, Vocabulary
 from casekin.retriever.articles import (
     FIELDS,
     ArticleDocument,
@@ -24,7 +22,7 @@ from casekin.retriever.articles import (
     full_text,
     latest_editions,
 )
-from casekin.retriever.bm25 import lucene_postings
+from casekin.retriever.bm25 import saturations
 from casekin.retriever.dense import Encoder
 
 _BATCH = 512  # articles for a transformer: what an interruption may cost
@@ -44,18 +42,12 @@ def build_article_index(
     terms = sorted({term for own in bags for bag in own.values() for term in bag}, key=_hash)
     columns = Vocabulary(terms, np.ones(len(terms), np.int32), 1)
 
-    def matrix_of(field: str) -> sparse.csr_array | Floats:
-        if transformer and field == VECTOR:
-            return article_vectors(documents, law, transformer, progress)
-        return lucene_postings(columns.counts([own[field] for own in bags]), FIELDS[field]).T
-
-    # Each field has its own b, so it is stored with its scores ready.
-    schema: Schema = {
-        **dict.fromkeys(FIELDS, "sparse"),
-        **({VECTOR: "dense"} if transformer else {}),
-    }
-    names = [str(document.provision) for document in documents]
-    bundle = build_arrays(names, range(len(names)), names, schema, matrix_of)
+    bundle = Bundle({"names": [str(document.provision) for document in documents]})
+    for field, b in FIELDS.items():
+        counts = columns.counts([own[field] for own in bags])
+        Postings.store(in_steps(saturations(counts, b)), bundle, field)
+    if transformer:
+        bundle.large[VECTOR] = Pieces(article_vectors(documents, law, transformer, progress))
     bundle.arrays["hashes"] = np.array([*map(_hash, terms)], np.uint32)
     bundle.arrays["priors"] = np.array([document.prior for document in documents], np.float32)
     return bundle
@@ -64,22 +56,32 @@ def build_article_index(
 class ArticleIndex:
     def __init__(self, folder: Path) -> None:
         bundle = Bundle.load(folder)
-        self._arrays, self._hashes = Arrays(bundle, "cpu"), bundle.arrays["hashes"]
+        self._names: list[str] = bundle.values["names"]
+        self._postings = {f: Postings.restore(bundle, f, len(self._names)) for f in FIELDS}
+        self._vectors, self._hashes = bundle.large.get(VECTOR), bundle.arrays["hashes"]
         self.priors: Floats = bundle.arrays["priors"]
 
     def with_vectors(self, vectors: Floats) -> "ArticleIndex":
         """For an encoder that is being validated."""
         index = copy.copy(self)
-        index._arrays = copy.copy(self._arrays)
-        index._arrays.dense = {VECTOR: Nearest(vectors, None, "cpu")}
+        index._vectors = Pieces(vectors)
         return index
 
-    def scores(self, features: Features) -> dict[str, Floats]:
-        """Of every article, in each of the features' fields."""
-        return ArrayScorer(self._arrays, features, self._columns, lambda _: ()).score_all()
+    def scores(self, bags: Mapping[str, Bag]) -> dict[str, Floats]:
+        """The BM25 of every article, in each of `FIELDS`."""
+        columns = self._columns({term for bag in bags.values() for term in bag})
+        return {
+            field: field_scores([self._postings[field]], bag, columns, is_bm25=True)[0]
+            for field, bag in bags.items()
+        }
+
+    def cosines(self, vector: Floats) -> Floats:
+        assert self._vectors is not None  # an encoder is adopted with its vectors
+        cosines: Floats = self._vectors.whole() @ vector
+        return cosines
 
     def document(self, row: int, statutes: Statutes, law: LegalSystem) -> ArticleDocument:
-        provision = Provision.parse(self._arrays.ids[row])
+        provision = Provision.parse(self._names[row])
         return latest_editions(statutes.articles(provision.act, provision.article), law)[0]
 
     def _columns(self, terms: Collection[str]) -> dict[str, int]:

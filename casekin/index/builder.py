@@ -1,15 +1,19 @@
 """Bring a library's derived parts, its models and its index, up to date with its cases."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 
 from casekin.backend.interfaces import Row, Subset
 from casekin.backend.store import Store
+from casekin.core.errors import LibraryError
 from casekin.core.manifest import ARTICLES, ENCODER, MODELS, QUESTIONS, Part
+from casekin.core.messages import Message
 from casekin.core.records import Analysed, Case, Progress
 from casekin.graph import edges, nodes
 from casekin.graph.describing import Reworder, earlier_rewordings
+from casekin.graph.edge_table import EdgeTable
 from casekin.index.articles import build_article_index
 from casekin.index.fields import values_of
 from casekin.index.model_store import ModelStore, lost
@@ -38,25 +42,39 @@ class Builder:
     model_store: ModelStore
     progress: Progress
     reword: Reworder | None = None
+    # The whole graph, if a training has built it and no later update has outdated it.
+    tables: list[EdgeTable] = field(default_factory=list)
 
     @property
     def law(self) -> LegalSystem:
         return legal_system(self.store.manifest.jurisdiction)
 
-    def update(self, *, retrain: bool = False, reencode: bool = False) -> None:
-        """`reencode` is for a new encoder: a library never holds the vectors of two."""
+    def update(self, *, retrain: bool = False, reencode: bool = False, wait: bool = False) -> None:
+        """`reencode` is for a new encoder: a library never holds the vectors of two.
+
+        With `wait`, models that are outgrown are only marked as due for training.
+        """
         store = self.store
+        self.tables.clear()
+        if store.manifest.loader and (retrain or reencode or not self._current_models()):
+            raise LibraryError(Message("loader_only_adds"))
         if not store.cases.count():
             store.manifest.folders.pop(MODELS, None)
             store.index.write((), afresh=True)
             return
         models = None if retrain else self._current_models()
         in_memory: InMemory = {}
-        if models is None or (store.index.is_built() and self._is_outgrown(models)):
+        if models and store.index.is_built():
+            store.manifest.is_training_due |= self._is_outgrown(models)
+        if models is None or (
+            store.manifest.is_training_due and not (wait or store.manifest.loader)
+        ):
             (models, in_memory), reencode = self._train(), True
-        self.index(
-            models, self._transformer(), in_memory, afresh=reencode or not store.index.is_built()
-        )
+        index = partial(self.index, models, self._transformer(), in_memory)
+        try:
+            index(afresh=reencode or not store.index.is_built())
+        except DamagedError:  # a segment
+            index(afresh=True)
 
     def index(
         self, models: Models, encoder: Encoder | None, in_memory: InMemory, *, afresh: bool
@@ -64,9 +82,8 @@ class Builder:
         """`encoder` is the library's transformer, if it has one."""
         cases, law = self.store.cases, self.law
         subset: Subset = "all" if afresh else "unindexed"
-        total, ids = cases.count(subset), cases.ids(subset)
 
-        def batches() -> Iterator[list[Row]]:
+        def batches(ids: Iterator[str], total: int | None) -> Iterator[list[Row]]:
             done = 0
             while batch := [*islice(ids, _TRANSFORMER_BATCH if encoder else _BATCH)]:
                 unread = cases.read(case_id for case_id in batch if case_id not in in_memory)
@@ -80,7 +97,10 @@ class Builder:
                 self.progress("Encoding cases", done := done + len(batch), total)
             self.progress("Indexing", 0, None)
 
-        self.store.index.write(batches(), afresh=afresh)
+        index = self.store.index
+        index.write(batches(cases.ids(subset), cases.count(subset)), afresh=afresh)
+        if self.store.manifest.loaders:
+            index.write(batches(index.lacking(), None), afresh=False)
 
     def index_articles(self) -> None:
         if documents := latest_editions(self.store.statutes.latest(), self.law):
@@ -124,7 +144,10 @@ class Builder:
         sample = take_sample(store, ids, law, self.progress, layer, reword)
         models = train_models(sample, layer, law, self.progress, self.model_store.hardware)
         store.publish(MODELS, models.bundle())
+        if len(ids) == store.cases.count() and layer == edges.WHOLE and not reword:
+            self.tables.append(EdgeTable.of(sample.knowledge))
         store.manifest.cases_since_training = store.manifest.cases_of_unknown_law = 0
+        store.manifest.is_training_due = False
         return models, {c.id: (c, text) for c, text in zip(sample.cases, sample.texts, strict=True)}
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from casekin.backend.folder import Folder
 from casekin.core.manifest import ENCODER, QUESTIONS
 from casekin.core.records import Progress
+from casekin.index import graph_cache
 from casekin.index.builder import Builder, recover_jurisdiction
 from casekin.index.erasure import Erasure
 from casekin.index.model_store import ModelStore
@@ -28,6 +29,9 @@ def changing(
         for part in (ENCODER, QUESTIONS):
             if store.manifest.folders.get(part) != before.get(part):
                 model_store.prune_vectors(store.manifest, part)
+        version = graph_cache.version_of(store) if builder.tables else ""
     own.finish()
+    for table in builder.tables:  # only now, since it names cases that might not have been stored
+        graph_cache.write_table(folder.folder, version, table)
     for note in () if erasure else own.result.notes:
         logging.getLogger("casekin").warning("%s", note)

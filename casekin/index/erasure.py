@@ -23,6 +23,7 @@ from casekin.graph.network import LawGraph
 from casekin.index.builder import Builder
 from casekin.index.fields import NODES
 from casekin.index.forgetting import forget
+from casekin.index.graph_cache import GRAPH_CACHE
 from casekin.index.models import Models
 from casekin.law import LegalSystem
 from casekin.llm.cache import LLM_CACHE, erase_replies
@@ -75,7 +76,7 @@ class Erasure:
         if not traces["ids"]:
             return
         if store.cases.count("unindexed"):  # a change to a cluster broke off
-            builder.update()
+            builder.update(wait=True)
         removed = traces["ids"] - store.present(traces["ids"])
         models = _models(builder)
         named = traces["nodes"].union(_reached(traces["nodes"], models.graph) if models else ())
@@ -98,6 +99,9 @@ class Erasure:
                 journal.write_bytes(b"")
             notes += self.folder.expunge()
             self.folder.compact()
+            (self.folder.folder / GRAPH_CACHE).unlink(
+                missing_ok=True
+            )  # no reader is left to fill it
             for journal in self._journals:
                 journal.unlink(missing_ok=True)
         except (LibraryError, OSError) as error:

@@ -146,7 +146,6 @@ class Field(NamedTuple):
     name: str
     filters: Sequence[Filter] = ()
     type: FieldType = "keyword"
-    is_facet: bool = False
     value: Callable[[Case, LegalSystem], Value] | None = None  # by default, the case's attribute
 
 
@@ -194,13 +193,13 @@ def _level(case: Case, law: LegalSystem) -> str | None:
 
 def _choice(name: str, help: str, values: Sequence[str] = ()) -> Field:
     only = Filter(name, help, lambda reader, given: reader.choice(name, given, values))
-    return Field(name, [only], is_facet=True)
+    return Field(name, [only], type="facet")
 
 
 FIELDS = (
     _choice("kind", "criminal, civil or administrative.", KINDS),
     _choice("form", "judgment (判决) or ruling (裁定).", FORMS),
-    Field("outcome", is_facet=True),
+    Field("outcome", type="facet"),
     _choice(
         "result", "What became of a defendant or the claim, at any instance.", RESULTS
     )._replace(value=lambda case, _: [*case.results]),
@@ -211,7 +210,7 @@ FIELDS = (
     Field(
         "court_level",
         [Filter("court_level", "basic, intermediate, high or supreme.", Reader.court_level)],
-        is_facet=True,
+        type="facet",
     ),
     _choice("region", "A province."),
     Field(
@@ -224,11 +223,11 @@ FIELDS = (
         value=lambda case, _: case.date.isoformat() if case.date else None,
     ),
     Field(
-        "year", is_facet=True, value=lambda case, _: f"{case.date.year:04}" if case.date else None
+        "year", type="facet", value=lambda case, _: f"{case.date.year:04}" if case.date else None
     ),
     _choice("procedure", "first-instance, second-instance or retrial.", PROCEDURES),
-    Field("cause", is_facet=True),
-    Field("charges", is_facet=True, value=lambda case, _: [*case.charges]),
+    Field("cause", type="facet"),
+    Field("charges", type="facet", value=lambda case, _: [*case.charges]),
     Field(
         "indicted",
         [Filter("indicted", "Was brought for this charge.", Reader.charge, flag="indicted")],
@@ -258,7 +257,7 @@ FIELDS = (
                 flag="circumstance",
             )
         ],
-        is_facet=True,
+        type="facet",
         value=lambda case, _: sorted({name for one in case.defendants for name in one.findings}),
     ),
     Field(
@@ -324,7 +323,7 @@ FIELDS = (
     Field("provisions", value=lambda case, _: [*map(str, case.provisions)]),
 )
 SCHEMA: Schema = {field.name: field.type for field in FIELDS} | dict(SIGNAL_FIELDS.values())
-FACETS = tuple(field.name for field in FIELDS if field.is_facet)
+FACETS = tuple(field.name for field in FIELDS if field.type == "facet")
 FILTERS = tuple((field, own) for field in FIELDS for own in field.filters)
 
 

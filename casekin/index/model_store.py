@@ -202,6 +202,7 @@ class ModelStore:
             "reranking": manifest.reranking and manifest.reranking._asdict(),
             "trained_on": models.trained_on,
             "cases_since_training": manifest.cases_since_training,
+            "is_training_due": manifest.is_training_due,
         }
 
     def cached(self, encoder: "TransformerEncoder", part: Part = ENCODER) -> CachedEncoder:

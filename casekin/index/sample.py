@@ -1,11 +1,11 @@
 """The bounded sample of a library's cases from which every model learns."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from casekin.backend.store import Store
 from casekin.core.errors import InputError
-from casekin.core.records import Analysed, Case, Progress
+from casekin.core.records import Analysed, Case, Extraction, Progress
 from casekin.graph import edges
 from casekin.graph.describing import Reworder
 from casekin.graph.edges import Graph
@@ -36,10 +36,16 @@ def take_sample(
     layer: str = edges.WHOLE,
     reword: Reworder | None = None,
 ) -> Sample:
-    progress("Sampling cases", 0, None)
-    read = [(case, store.cases.analysed(case)) for case in store.cases.read(ids)]
-    cases, texts = [case for case, _ in read], [text for _, text in read]
-    progress("Building the graph", 0, None)
-    extracted = zip(cases, (text.extraction for text in texts), strict=True)
-    graph = knowledge_graph(extracted, store.statutes, store.manifest.hypernyms, law, layer, reword)
+    cases, texts = [], []
+
+    def extracted() -> Iterator[tuple[Case, Extraction]]:
+        for case in store.cases.read(ids):
+            cases.append(case)
+            texts.append(store.cases.analysed(case))
+            yield case, texts[-1].extraction
+            progress("Building the graph", len(cases), len(ids))
+
+    graph = knowledge_graph(
+        extracted(), store.statutes, store.manifest.hypernyms, law, layer, reword
+    )
     return Sample(cases, texts, graph)

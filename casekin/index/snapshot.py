@@ -107,10 +107,13 @@ def read(folder: Folder, model_store: ModelStore, work: Callable[[Snapshot], Ans
 def _rebuild(folder: Folder, model_store: ModelStore, damaged: Path) -> None:
     """A folder is also gone when a writer has just replaced it, and then nothing is wrong."""
     with folder.reading() as store:
-        part = next((p for p, name in store.manifest.folders.items() if name == damaged.name), None)
+        part = store.manifest.named().get(damaged.name)
     if part and part in REMEDIES:
         raise lost(damaged, part)
     if part:
         with folder.writing() as store:
             builder = Builder(store, model_store, silent)
-            (builder.index_articles if part == ARTICLES else builder.update)()
+            if part == ARTICLES:
+                builder.index_articles()
+            else:
+                builder.update(reencode=True)

@@ -1,11 +1,13 @@
-"""The knowledge graph of a whole library, which is built on request and never stored."""
+"""The knowledge graph of a whole library, which is built on request."""
 
 from collections.abc import Iterator
 
 from casekin.core.errors import InputError
 from casekin.core.records import Case, Extraction, Progress
 from casekin.graph import edges
+from casekin.graph.edge_table import EdgeTable
 from casekin.graph.knowledge import knowledge_graph
+from casekin.index import graph_cache
 from casekin.index.snapshot import Snapshot
 
 _MOST_IN_GRAPH = 500_000
@@ -25,3 +27,11 @@ def whole_graph(snapshot: Snapshot, progress: Progress) -> edges.Graph:
             progress("Building the graph", done, total)
 
     return knowledge_graph(extracted(), store.statutes, store.manifest.hypernyms, snapshot.law)
+
+
+def whole_table(snapshot: Snapshot, progress: Progress) -> EdgeTable:
+    folder, version = snapshot.store.folder, graph_cache.version_of(snapshot.store)
+    if not (table := graph_cache.read_table(folder, version)):
+        table = EdgeTable.of(whole_graph(snapshot, progress))
+        graph_cache.write_table(folder, version, table)
+    return table

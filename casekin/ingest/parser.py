@@ -25,8 +25,7 @@ from casekin.law import LegalSystem, check_jurisdiction, legal_system
 COLLECT_EVERY = 100_000
 
 _WORTH_WORKERS = 1_000_000  # characters in one batch: one worker parses fewer before more start
-_MOST_WORKERS = 4  # more would wait for the one process that stores the cases
-_TASK = 25  # documents
+_TASK = 25  # documents, or fewer where that leaves a core without any
 _FEWEST_ARTICLES = 2
 
 
@@ -50,9 +49,10 @@ class Parsers:
         """Returns the function that waits for the result."""
         if not self._threads and sum(len(d.text) for d in documents) < _WORTH_WORKERS:
             return partial(self._run, documents)
-        self._threads = self._threads or ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS))
-        starts = range(0, len(documents), _TASK)
-        tasks = [self._threads.submit(self._run, documents[at : at + _TASK]) for at in starts]
+        self._threads = self._threads or ThreadPoolExecutor(os.cpu_count())
+        size = max(1, min(_TASK, len(documents) // (os.cpu_count() or 1)))
+        starts = range(0, len(documents), size)
+        tasks = [self._threads.submit(self._run, documents[at : at + size]) for at in starts]
         return lambda: [found for task in tasks for found in task.result()]
 
     def close(self) -> None:

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from casekin.backend.folder import is_library
-from casekin.core.manifest import ARTICLES, LlmRecord
+from casekin.core.errors import LibraryError
+from casekin.core.manifest import ARTICLES, MODELS, LlmRecord
+from casekin.core.messages import Message
 from casekin.core.paths import path_of
 from casekin.core.records import Document, Outcome
 from casekin.core.settings import Encoding, PathLike
@@ -32,9 +34,12 @@ class Ingest:
     encoding: Encoding | None
     retrain: bool
     replaces_twins: bool
+    trains: bool  # or else outgrown models stay for now
 
     def run(self, builder: Builder, llm: LLM | None, log: IngestLog) -> None:
         store, progress, manifest = builder.store, builder.progress, builder.store.manifest
+        if manifest.loader and (self.statutes or self.encoding or self.retrain or llm):
+            raise LibraryError(Message("loader_only_adds"))
         with ExitStack() as readers:
 
             def read(
@@ -66,8 +71,9 @@ class Ingest:
             builder = replace(builder, reword=partial(prompting.describe, llm))
         if has_new_statutes or reencode or ARTICLES not in manifest.folders:
             builder.index_articles()
-        retrain = self.retrain or has_new_statutes
-        if retrain or reencode or store.cases.count("unindexed") or not store.index.is_built():
-            builder.update(retrain=retrain, reencode=reencode)
+        manifest.is_training_due |= has_new_statutes and MODELS in manifest.folders
+        is_stale = store.cases.count("unindexed") or manifest.loaders or not store.index.is_built()
+        if self.retrain or reencode or is_stale or (manifest.is_training_due and self.trains):
+            builder.update(retrain=self.retrain, reencode=reencode, wait=not self.trains)
         if llm:
             manifest.llm = LlmRecord(llm.url, llm.model, llm.counts)

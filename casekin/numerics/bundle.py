@@ -5,18 +5,19 @@ import json
 import mmap
 import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Loaded = TypeVar("Loaded")
 
 _CHECKSUMS = "checksums.json"
 _VALUES = "values.json"
+_BLOCK = 1 << 16  # bytes
 
 
 class DamagedError(Exception):
@@ -27,20 +28,79 @@ class DamagedError(Exception):
         self.folder = folder
 
 
+class Pieces:
+    """An array that grows with a library. Each block is checked when it is first read."""
+
+    def __init__(
+        self, array: NDArray[Any], checksums: Sequence[int] = (), folder: Path = Path()
+    ) -> None:
+        """Without `checksums` it has just been made, and is trusted."""
+        self._array, self._checksums, self._folder = np.ascontiguousarray(array), checksums, folder
+        self._bytes = self._array.reshape(-1).view(np.uint8).data
+        self._row_bytes = self._array[:1].nbytes
+        # For each block, how many before it are yet to be checked.
+        self._unchecked = np.arange(max(len(checksums), 1))
+        blocks = -(-len(self._bytes) // _BLOCK)
+        if checksums and (checksums[0], len(checksums)) != (self._shape_checksum(), 1 + blocks):
+            raise DamagedError(folder)
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    def checksums(self) -> list[int]:
+        """Of its type and shape, and then of each block."""
+        blocks = range(0, len(self._bytes), _BLOCK)
+        return [self._shape_checksum(), *(zlib.crc32(self._bytes[at:][:_BLOCK]) for at in blocks)]
+
+    def whole(self) -> NDArray[Any]:
+        self._check(np.array([0]), np.array([len(self)]))
+        return self._array
+
+    def take(self, rows: NDArray[np.intp]) -> NDArray[Any]:
+        self._check(rows, rows + 1)
+        return self._array[rows]
+
+    def joined(self, starts: NDArray[Any], ends: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
+        self._check(starts, ends)
+        parts = map(self._array.__getitem__, map(slice, starts.tolist(), ends.tolist()))
+        return np.concatenate([self._array[:0], *parts], dtype=dtype)
+
+    def _check(self, starts: NDArray[Any], ends: NDArray[Any]) -> None:
+        if not (before := self._unchecked)[-1]:
+            return
+        first = starts.astype(np.int64) * self._row_bytes // _BLOCK
+        last = -(-ends.astype(np.int64) * self._row_bytes // _BLOCK)
+        if not (is_new := before[last] > before[first]).any():
+            return
+        is_left = np.diff(before)
+        for block in {b for own in map(range, first[is_new], last[is_new]) for b in own}:
+            data = self._bytes[block * _BLOCK :][:_BLOCK]
+            if is_left[block] and zlib.crc32(data) != self._checksums[1 + block]:
+                raise DamagedError(self._folder)
+            is_left[block] = 0
+        self._unchecked = np.append(0, is_left.cumsum())  # a race only repeats a check
+
+    def _shape_checksum(self) -> int:
+        return zlib.crc32(f"{self._array.dtype.str}{self._array.shape}".encode())
+
+
 @dataclass
 class Bundle:
     values: dict[str, Any] = field(default_factory=dict)
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
+    large: dict[str, Pieces] = field(default_factory=dict)
 
     def save(self, folder: Path) -> None:
         folder.mkdir()
         (folder / _VALUES).write_text(json.dumps(self.values, ensure_ascii=False), "utf-8")
-        for name, array in self.arrays.items():
+        large = {name: pieces.whole() for name, pieces in self.large.items()}
+        for name, array in (self.arrays | large).items():
             buffer = io.BytesIO()
             np.save(buffer, array, allow_pickle=False)
             # Written by Python, since numpy's own writer hides why a write failed.
             (folder / f"{name}.npy").write_bytes(buffer.getbuffer())
-        checksums = {file.name: _checksum(file) for file in sorted(folder.iterdir())}
+        by_block = {f"{name}.npy": pieces.checksums() for name, pieces in self.large.items()}
+        checksums = {f.name: by_block.get(f.name) or _checksum(f) for f in sorted(folder.iterdir())}
         (folder / _CHECKSUMS).write_text(json.dumps(checksums), "utf-8")
 
     @classmethod
@@ -48,16 +108,18 @@ class Bundle:
         """Arrays are mapped, not read. A writer may delete the folder at any moment."""
         try:
             checksums = dict(json.loads((folder / _CHECKSUMS).read_bytes()))
-            intact = all(_checksum(folder / name) == value for name, value in checksums.items())
-            if not intact or _VALUES not in checksums:
+            whole = {name: own for name, own in checksums.items() if not isinstance(own, list)}
+            if _VALUES not in whole or any(_checksum(folder / n) != whole[n] for n in whole):
                 raise DamagedError(folder)
-            arrays = {
-                name.removesuffix(".npy"): np.asarray(np.load(folder / name, mmap_mode="r"))
-                for name in checksums
-                if name != _VALUES
-            }
-            return cls(json.loads((folder / _VALUES).read_bytes()), arrays)
-        except (FileNotFoundError, ValueError, TypeError) as error:
+            bundle = cls(json.loads((folder / _VALUES).read_bytes()))
+            for name in (name for name in checksums if name != _VALUES):
+                array, stem = np.asarray(np.load(folder / name, mmap_mode="r")), Path(name).stem
+                if name in whole:
+                    bundle.arrays[stem] = array
+                else:
+                    bundle.large[stem] = Pieces(array, checksums[name] or [0], folder)
+            return bundle
+        except (FileNotFoundError, ValueError, TypeError, EOFError) as error:
             raise DamagedError(folder) from error
 
 

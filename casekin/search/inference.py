@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from casekin.core.records import Analysed, Features, Floats
+from casekin.core.records import Analysed, Floats
 from casekin.graph import nodes
 from casekin.graph.inference import WHOLE_FACTS_WORDS, likeliest
 from casekin.graph.joining import InferredLaw, infer_law
 from casekin.graph.mixing import with_kbert
-from casekin.index.fields import VECTOR
 from casekin.index.snapshot import Snapshot
 from casekin.law.dated import DatedLaw
 from casekin.retriever.article_chances import DEPTH, article_chances
@@ -165,23 +164,21 @@ class LawFinder:
         if not (index := snapshot.articles):
             return {}
         query = article_query(text.text, law)
-        features: Features = query.bags
         transformer, weight = snapshot.transformer, MEANING_WEIGHT
         if tuned := snapshot.question_encoder:
             transformer = tuned if len(text.terms) < _QUESTION_WORDS else None
             weight = TUNED_MEANING_WEIGHT
-        if transformer:
-            features = {**features, VECTOR: transformer.encode([text], queries=True)[0]}
-        scores = index.scores(features)
+        scores = index.scores(query.bags)
         rows = _best(first_scores(scores, index.priors), DEPTH)
         if transformer:
-            rows = [*dict.fromkeys(rows + _best(scores[VECTOR], _NEAREST))]
+            cosines = index.cosines(transformer.encode([text], queries=True)[0])
+            rows = [*dict.fromkeys(rows + _best(cosines, _NEAREST))]
         documents = [index.document(row, snapshot.store.statutes, law) for row in rows]
         chances = article_chances(
             query, documents, {name: scores[name][rows] for name in FIELDS}, law
         )
         if transformer:
-            chances = with_meaning(chances, scores[VECTOR][rows], weight)
+            chances = with_meaning(chances, cosines[rows], weight)
         return {
             nodes.node(nodes.PROVISION, documents[place].provision): float(chances[place])
             for place in _best(chances, JOINED)

@@ -1,7 +1,9 @@
 """The routes. Their answers have the fields of the commands' `--json`."""
 
 import datetime
+from collections.abc import Sequence
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -66,12 +68,18 @@ async def health(state: TheState) -> schemas.Health:
 
 @router.post("/search")
 def search(
-    body: bodies.SearchBody, library: TheLibrary, language: TheLanguage, request: Request
+    body: bodies.SearchBody, state: TheState, language: TheLanguage, request: Request
 ) -> schemas.SearchResult:
     """As `casekin search --json`."""
+    found, notes = state.search(partial(_answer, body, language))
+    return {**found, "notes": [for_reader(note, request.headers) for note in notes]}
+
+
+def _answer(
+    body: bodies.SearchBody, language: Language, library: Library
+) -> tuple[schemas.SearchResult, Sequence[str]]:
     result = library.answer(body.query())
-    found = Serialiser(dated_law(library, body.as_of), language).result(None, result)
-    return {**found, "notes": [for_reader(note, request.headers) for note in result.notes]}
+    return Serialiser(dated_law(library, body.as_of), language).result(None, result), result.notes
 
 
 @router.post("/statutes")

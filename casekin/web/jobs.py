@@ -60,6 +60,7 @@ def addition(judgments: Sequence[UploadFile], statutes: Sequence[UploadFile], to
         library.add(
             *to.glob("judgments"),
             statutes=[*to.glob("statutes")],
+            train=False,
             on_outcome=count,
             on_act=lambda _, status: job.acts.update([status]),
             progress=progress,
@@ -75,7 +76,7 @@ def correction(case_id: str, text: str, stated: Mapping[str, str], to: Path) -> 
         def add(wanted: str) -> Outcome:
             file = to / f"{secrets.token_hex(4)}.jsonl"
             file.write_text(json.dumps({**stated, "id": wanted, "text": text}), "utf-8")
-            outcome, *_ = library.add(file, replace=True, progress=progress)
+            outcome, *_ = library.add(file, replace=True, train=False, progress=progress)
             if outcome.error:
                 raise InputError(outcome.error)
             return outcome

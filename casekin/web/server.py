@@ -90,6 +90,7 @@ def serve(
     port: int,
     token: str | None,
     device: Device,
+    workers: int | None,
     announce: Callable[[str, str | None, Path], None],
 ) -> None:
     """`announce` is given the page's address; the same with the token, unless the user chose that;
@@ -105,7 +106,7 @@ def serve(
     except OSError as error:
         raise InputError(f"cannot listen at {host}:{port} ({error}); try another --port") from error
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
-    with listener, closing(AppState(folder, device)) as state:
+    with listener, closing(AppState(folder, device, workers)) as state:
         # An old library is upgraded here, and a damaged one reported.
         if (library := state.find()) is not None:
             library.info()

@@ -3,8 +3,8 @@
 import tempfile
 import threading
 from collections import deque
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -15,10 +15,11 @@ from casekin.core.records import silent
 from casekin.core.scratch import scratch_folder
 from casekin.core.settings import Device
 from casekin.datasets import demo
-from casekin.library import Library, law_of, size_of, version_of
+from casekin.library import Library, is_training_due, law_of, size_of, version_of
 from casekin.output.schemas import Health
 from casekin.web.guard import log_crash
 from casekin.web.jobs import Change, Job
+from casekin.web.search_pool import SearchPool
 
 Answer = TypeVar("Answer")
 
@@ -42,7 +43,7 @@ class NotNowError(CasekinError):
 class AppState:
     """The demo stands in while the library is empty. It is kept apart, so the two never mix."""
 
-    def __init__(self, folder: Path, device: Device = "auto") -> None:
+    def __init__(self, folder: Path, device: Device = "auto", workers: int | None = None) -> None:
         self._folder, self._device = folder.expanduser(), device
         self._stack = ExitStack()
         self.scratch = self._stack.enter_context(scratch_folder())
@@ -50,16 +51,20 @@ class AppState:
         self._own: Library | None = None
         self._demo: Library | None = None
         self._is_filled = self._is_stopping = False
+        self._searches = SearchPool(self._folder.absolute(), workers)
+        self._writing = threading.Lock()
+        self._waiting: list[None] = []  # one for each change that a training has to give way to
         self._known: dict[str, tuple[object, object]] = {}
         self._jobs: deque[Job] = deque(maxlen=_MOST_JOBS)
 
     def stop_adding(self) -> bool:
         """Files that are being added are left out. Returns whether that work has ended in time."""
         self._is_stopping = True
-        return self._adding.acquire(timeout=_STOPPING_SECONDS)
+        return all(own.acquire(timeout=_STOPPING_SECONDS) for own in (self._adding, self._writing))
 
     def close(self) -> None:
         with self._stack:
+            self._searches.close()
             for library in (self._own, self._demo):
                 if library is not None:
                     library.close()
@@ -91,6 +96,21 @@ class AppState:
         if (library := self.find()) is None:
             raise NotNowError(Message("no_cases_yet"))
         return library
+
+    def search(self, work: Callable[[Library], Answer]) -> Answer:
+        library = self.library()
+        return work(library) if library is self._demo else self._searches.run(work, library)
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """A training that is under way is given up, and starts again afterwards."""
+        self._waiting.append(None)
+        try:
+            with self._writing:
+                yield
+        finally:
+            self._waiting.pop()
+            self._start_training()
 
     def open_demo(self) -> None:
         with self._building_demo:
@@ -138,7 +158,8 @@ class AppState:
             job.progress = step, done, total
 
         try:
-            change(self._open(), job, watch)
+            with self.changing():
+                change(self._open(), job, watch)
         except CasekinError as failure:
             job.error = failure.args[0]
         except Exception as crash:
@@ -148,6 +169,27 @@ class AppState:
             upload.cleanup()
             job.has_ended, job.running = True, False
             self._adding.release()
+
+    def _start_training(self) -> None:
+        if self._own is not None and not self._is_stopping:
+            threading.Thread(target=self._train, args=(self._own,), daemon=True).start()
+
+    def _train(self, library: Library) -> None:
+        """Models that are outgrown still serve, so after a failure the next change tries again."""
+
+        def give_way(*_: object) -> None:
+            if self._waiting or self._is_stopping:
+                raise NotNowError(Message("stopping"))
+
+        with self._writing:
+            try:
+                give_way()
+                if is_training_due(library):
+                    library.add(progress=give_way)
+            except CasekinError:
+                pass
+            except Exception as crash:
+                log_crash(crash)
 
 
 def _health_of(library: Library) -> Health:

@@ -19,6 +19,7 @@ from casekin.output.serialise import Serialiser
 from casekin.web import bodies, jobs
 from casekin.web.api import PAGE_ONLY, TheLanguage, TheLibrary, TheState
 from casekin.web.guard import for_reader
+from casekin.web.state import NotNowError
 
 _MOST_FILES = 200_000
 
@@ -82,7 +83,11 @@ def correct(body: bodies.CorrectionBody, state: TheState) -> dict[str, str]:
 @router.post("/removal")
 def remove(body: bodies.IdsBody, state: TheState, request: Request) -> dict[str, list[str]]:
     """Erase these cases. The `notes` say what could not be erased."""
-    removal = state.own_library().remove(*body.ids)
+    library = state.own_library()
+    if state.job().running:
+        raise NotNowError(Message("being_added"))
+    with state.changing():
+        removal = library.remove(*body.ids)
     return {"notes": [for_reader(note, request.headers) for note in removal.notes]}
 
 

@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import pytest
 
 from benchmarks import damage
 from casekin import Filters, Library, LibraryError
+from casekin.backend.embedded.packing import pack
 from casekin.datasets.demo import JUDGMENTS
 from tests.samples import DRUNK_DRIVING, casekin, judgment, write
 
@@ -33,8 +35,8 @@ def after(owner, name, told):
     setattr(owner, name, lambda self, first, *rest, **more: (method(self, first, *rest, **more), pause(f"{name} {told(first)}")))
 
 after(Store, "publish", str)
-publish = index.publish
-index.publish = lambda *given: (publish(*given), pause("publish index"))
+save = index.save_anew
+index.save_anew = lambda *given: (save(*given), pause("publish index"))[0]
 after(Folder, "_sweep", lambda store: store.cases.count())
 Library.open(folder, create=True).add(files, progress=pause)
 """
@@ -54,7 +56,7 @@ def paused_ingest(folder, files, stop):
 
 
 def generations(folder):
-    return sorted(path.name.split("-")[0] for path in folder.iterdir() if path.is_dir())
+    return {path.name for path in folder.iterdir() if path.is_dir()}
 
 
 @pytest.mark.parametrize(
@@ -77,7 +79,7 @@ def test_a_kill_loses_nothing_and_a_rerun_finishes(folder, demo, tmp_path, stop,
         assert len(library) == 40 + count * committed
         library.add(files)
         assert len(library.rank("骆驼", k=99, signals=["bm25"]).ids) == count
-    assert generations(folder) == ["articles", "index", "models"]
+        assert generations(folder) == {*library._read(lambda s: s.store.manifest.named())}
 
 
 def test_searches_go_on_and_a_second_writer_is_told(library, folder, tmp_path):
@@ -183,10 +185,12 @@ def test_a_zeroed_block_gives_no_wrong_answer(embedded_demo):
 
 def test_the_zeroed_end_of_a_long_text_is_noticed(tmp_path):
     with Library.open(tmp_path / "library", create=True) as library:
-        text = judgment(facts="窃得骆驼一头。" * 900).replace("书记员", "书记员zanzibar")
+        noise = "".join(map(chr, random.Random(0).choices(range(0x4E00, 0x6000), k=9000)))
+        text = judgment(facts=f"窃得{noise}。").replace("书记员", "书记员zanzibar")
         [added] = library.add(write(tmp_path, "a.txt", text))
+        ending = pack(library.get(added.id).text)[-24:]
     data = bytearray((store := tmp_path / "library/cases.sqlite").read_bytes())
-    block = data.index("书记员zanzibar".encode()) // damage.BLOCK * damage.BLOCK
+    block = data.index(ending) // damage.BLOCK * damage.BLOCK
     data[block : block + damage.BLOCK] = bytes(damage.BLOCK)
     store.write_bytes(data)
     with Library.open(tmp_path / "library") as library:

@@ -1,9 +1,12 @@
 import random
 
+import numpy as np
 import pytest
 
-from casekin import Filters
-from casekin.backend.embedded.arrays import ArrayScorer
+from casekin import Filters, Library
+from casekin.backend.embedded.nearest import Nearest
+from casekin.core.records import silent
+from casekin.numerics.bundle import Bundle, DamagedError, Pieces
 from tests.ingest.files import as_csv
 from tests.samples import judgment, write
 
@@ -37,9 +40,63 @@ def test_copies_of_a_text_crowd_no_other_case_out(crowded):
 
 
 def test_copies_far_from_the_query_are_not_scored(crowded, monkeypatch, no_passages):
-    scored, exact = [], ArrayScorer._dense
+    scored, exact = [], Nearest.scores
     monkeypatch.setattr(
-        ArrayScorer, "_dense", lambda s, f, rows: (scored.append(len(rows)), exact(s, f, rows))[1]
+        Nearest, "scores", lambda s, f, rows: (scored.append(len(rows)), exact(s, f, rows))[1]
     )
     assert len(crowded.rank("醉酒驾驶，血液酒精含量180mg/100ml", k=2).ids) == 2
     assert max(scored) < 300
+
+
+def segments(library):
+    return library._read(lambda s: s.store.manifest.segments)
+
+
+def test_an_update_writes_its_own_segment_and_scores_as_one_index(embedded_demo, tmp_path):
+    with Library.open(embedded_demo) as demo, demo.copy(tmp_path / "copy") as library:
+        [first], counts = segments(library), []
+        for number in range(9):
+            library.add(write(tmp_path, f"{number}.txt", judgment(number, f"窃得骆驼{number}头。")))
+            counts.append(len(segments(library)))
+            assert segments(library)[0] == first
+        assert counts == [2, 2, 2, 3, 2, 3, 3, 2, 3]
+        library.remove(library.rank("骆驼").ids[0], demo.ids()[0])
+        assert first not in segments(library)
+        before = (
+            library.rank("窃得骆驼", k=60),
+            library.facets(),
+            library.facets(Filters(kind="civil")),
+        )
+        with library._writing(silent) as builder:
+            builder.update(reencode=True, wait=True)
+        after = library.rank("窃得骆驼", k=60)
+        assert len(segments(library)) == 1 and after.ids[:8] == before[0].ids[:8]
+        # The idf is exact. Only the mean length was that of the first forty.
+        assert after.signals["bm25"][:8] == pytest.approx(before[0].signals["bm25"][:8], rel=0.03)
+        assert before[1:] == (library.facets(), library.facets(Filters(kind="civil")))
+        assert before[1]["charges"]["盗窃罪"] == len([*library.cases(Filters(charges=["盗窃罪"]))])
+
+
+def test_only_the_blocks_that_are_read_are_checked(tmp_path):
+    Bundle(large={"rows": Pieces(np.arange(100_000))}).save(tmp_path / "bundle")
+    with (tmp_path / "bundle/rows.npy").open("rb+") as file:
+        file.seek(-4096, 2)
+        file.write(bytes(4096))
+    rows = Bundle.load(tmp_path / "bundle").large["rows"]
+    assert rows.joined(np.array([5, 50_000]), np.array([7, 50_001]), int).tolist() == [5, 6, 50_000]
+    for read in (rows.whole, lambda: rows.take(np.array([99_999]))):
+        with pytest.raises(DamagedError):
+            read()
+
+
+def test_training_can_wait(library, tmp_path):
+    for number in range(20):
+        write(tmp_path, f"new/{number}.txt", judgment(number, f"窃得骆驼{number}头。"))
+    before = library.info()["models"]["name"]
+    library.add(tmp_path / "new", train=False)
+    models = library.info()["models"]
+    assert (models["name"], models["is_training_due"]) == (before, True)
+    assert len(library.rank("骆驼", k=60, signals=["bm25"]).ids) == 20
+    library.add()
+    models = library.info()["models"]
+    assert (models["trained_on"]["cases"], models["is_training_due"]) == (60, False)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from casekin.backend.embedded import nearest
+from casekin.numerics.bundle import Pieces
 from tests.samples import DRUNK_DRIVING
 
 
@@ -13,7 +14,7 @@ def vectors():
 
 
 def test_the_approximate_index_finds_nearly_all(vectors):
-    index = nearest.Nearest(vectors, nearest.cluster(vectors), "cpu")
+    index = nearest.Nearest(Pieces(vectors), Pieces(nearest.cluster(vectors)), "cpu")
     allowed = np.arange(len(vectors)) != 7
     for query in vectors[7::500]:
         found = set(index.search(query, allowed, 100)[1])
@@ -23,7 +24,7 @@ def test_the_approximate_index_finds_nearly_all(vectors):
 
 
 def test_a_filter_is_applied_exactly(vectors):
-    index = nearest.Nearest(vectors, nearest.cluster(vectors), "cpu")
+    index = nearest.Nearest(Pieces(vectors), Pieces(nearest.cluster(vectors)), "cpu")
     allowed = np.arange(len(vectors)) >= 5800
     bound, rows = index.search(vectors[0], allowed, 100)
     scores = np.where(allowed, vectors @ vectors[0], -9)
@@ -34,9 +35,9 @@ def test_a_filter_is_applied_exactly(vectors):
 def test_a_large_library_searches_its_clusters(library, monkeypatch, no_passages):
     exact = library.rank(DRUNK_DRIVING, k=2)
     monkeypatch.setattr(nearest, "APPROXIMATE_FROM", 40)
-    monkeypatch.setattr("casekin.backend.embedded.arrays._LEAST_DEPTH", 2)
-    monkeypatch.setattr("casekin.backend.embedded.arrays._FEW", 0)
+    monkeypatch.setattr("casekin.backend.embedded.scoring._LEAST_DEPTH", 2)
+    monkeypatch.setattr("casekin.backend.embedded.scoring._FEW", 0)
     library.train()
     assert library.rank(DRUNK_DRIVING, k=2).ids == exact.ids
-    [arrays] = library._folder._arrays._kept.values()
-    assert "_approximate" in vars(arrays.dense["vector"])
+    [segment] = library._folder._segments._kept.all
+    assert "_approximate" in vars(segment.dense["vector"])

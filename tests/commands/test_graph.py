@@ -2,7 +2,7 @@ import networkx
 import pytest
 
 from casekin.graph import drawing, exploring
-from tests.samples import lines
+from tests.samples import judgment, lines, write
 
 
 def test_stats_count_what_is_exported(run, tmp_path):
@@ -48,3 +48,18 @@ def test_the_font_that_is_found_has_the_characters():
 
     font = font_manager.get_font(font_manager.findfont(drawing.fonts_for("驾驶", required=True)[1]))
     assert font.get_char_index(ord("驾"))
+
+
+def test_neighbours_are_kept_until_the_library_changes(run, library, folder, tmp_path):
+    def thefts():
+        _, out, err = run("graph", "neighbours", "盗窃罪", "--json", "--library", folder)
+        return sum(edge["relation"] == "concerns" for edge in lines(out)), "Building" in err
+
+    thefts()
+    assert thefts() == (4, False)
+    [added] = library.add(write(tmp_path, "a.txt", judgment(9, "窃得骆驼一头。")))
+    assert [thefts(), thefts()] == [(5, True), (5, False)]
+    library.remove(added.id)
+    assert not (folder / "graph-cache.sqlite").exists()
+    library.train()
+    assert thefts() == (4, False)

@@ -1,14 +1,15 @@
 """After a removal, no byte of the folder holds a word that only that case had."""
 
 import json
+import re
 import sqlite3
 import subprocess
 import sys
 import threading
-import zlib
 from contextlib import closing, suppress
 
 import pytest
+import zstandard
 
 from casekin import FusionTraining, KBertTraining, Library, RerankerTraining
 from casekin.law import china
@@ -27,13 +28,10 @@ def contents(folder):
     """Every file, and whatever can be inflated from any place in the store."""
     for file in filter(lambda path: path.is_file(), folder.rglob("*")):
         yield file.name, (data := file.read_bytes())
-        start = 0
-        while file.name.startswith("cases") and (start := data.find(b"\x78\x01", start) + 1):
-            with suppress(zlib.error):
-                yield (
-                    f"{file.name}, inflated",
-                    zlib.decompressobj().decompress(data[start - 1 :][:400]),
-                )
+        for frame in re.finditer(re.escape(zstandard.FRAME_HEADER), data):
+            with suppress(zstandard.ZstdError):
+                rest = data[frame.start() :][:100_000]
+                yield f"{file.name}, inflated", zstandard.ZstdDecompressor().decompress(rest)
 
 
 def traces(folder, words=SECRETS):

@@ -2,7 +2,8 @@
 
 A cluster has no transactions. So each case carries the number of the change that wrote it, and the
 manifest has the last number that was indexed. Whatever a broken change leaves behind is thus
-unindexed for the next one.
+unindexed for the next one. Each loader, which is another client that adds cases, has a range of
+such numbers to itself.
 """
 
 import os
@@ -33,6 +34,8 @@ from casekin.core.manifest import ClusterRecord, Manifest
 from casekin.core.messages import Message
 from casekin.core.records import Analysed, Case, Extraction
 from casekin.core.settings import Cluster, PathLike
+
+REVISIONS = 1 << 32  # in the range of each client
 
 
 def cluster_record(cluster: Cluster, manifest: Manifest) -> ClusterRecord:
@@ -139,7 +142,9 @@ class ClusterCases:
     def put(self, stored: Stored) -> None:
         if self.on_departure and self.entries({"id": [stored.case.id]}):
             self._depart(stored.case.id)
-        self._pages.put(documents.case_document(stored, self._revision))
+        is_shared = self._manifest.loader or self._manifest.loaders
+        is_new = bool(is_shared) and not self.entries({"id": [stored.case.id]})
+        self._pages.put(documents.case_document(stored, self._revision), is_new=is_new)
 
     def add_source(self, case_id: str, source: Source) -> None:
         [entry] = self._pages.entries({"id": [case_id]})
@@ -179,11 +184,24 @@ class ClusterCases:
     def prune(self) -> None:
         """Delete the search indices that the manifest does not name. Only a writer may."""
         index = self._manifest.search_index
-        if not self.indices.keep_only(index.name if index else None):
+        if self._manifest.loader:
+            self.check_loader()
+        elif not self.indices.keep_only(index.name if index else None):
             self._manifest.search_index = None
         self.server.refresh(self.indices.cases)  # a broken change may have left that undone
 
+    def check_loader(self) -> None:
+        """A loader's models are those of one search index. Any other is newer, or will be."""
+        index = self._manifest.search_index
+        if self._manifest.loader and self.indices.own() != {
+            self.indices.cases,
+            index and index.name,
+        }:
+            raise LibraryError(Message("loader_outdated"))
+
     def _depart(self, case_id: str) -> None:
+        if self._manifest.loader:
+            raise LibraryError(Message("loader_only_adds"))
         if self.on_departure:
             self.on_departure(case := self.get(case_id), self.analysed(case))
 
@@ -193,5 +211,6 @@ class ClusterCases:
 
     def _query(self, subset: Subset) -> Json:
         if subset == "unindexed":
-            return {"range": {"revision": {"gte": self._revision}}}
+            end = (self._revision // REVISIONS + 1) * REVISIONS
+            return {"range": {"revision": {"gte": self._revision, "lt": end}}}
         return queries.EVERY_CASE if subset == "all" else queries.term("read_by_llm", True)

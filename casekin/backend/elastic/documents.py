@@ -36,6 +36,7 @@ _TEXT = {"type": "text", "analyzer": "characters", "norms": False}
 # A dense field is mapped by the dialect, where the server can search it.
 _MAPPINGS: dict[FieldType, Mapping[str, object]] = {
     "keyword": _KEYWORD,
+    "facet": _KEYWORD,
     "name": _KEYWORD | {"fields": {CHARACTERS: _TEXT}},
     "date": {"type": "date", "format": "strict_date"},
     "text": _TEXT,
@@ -187,4 +188,5 @@ def feature_name(node: str) -> str:
 
 def action(kind: str, index: str, case_id: str, body: Json | None = None) -> Action:
     name = case_id if len(case_id.encode()) <= _LONGEST_ID else shuffle_key(case_id)
-    return {kind: {"_index": index, "_id": name}}, body
+    retries = {"retry_on_conflict": 3} if kind == "update" else {}  # with another client's
+    return {kind: {"_index": index, "_id": name, **retries}}, body

@@ -4,6 +4,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import islice
 
 from casekin.backend.elastic import documents
 from casekin.backend.elastic.cases import ClusterCases
@@ -122,11 +123,20 @@ class ClusterIndex:
                 )
                 for row in batch
             )
-            server.write([documents.action("index", index.name, own[ID], own) for own in made])
+            actions = [documents.action("index", index.name, own[ID], own) for own in made]
+            self.cases.check_loader()
+            server.write(actions)
         if index:
+            self.cases.check_loader()
             server.refresh(index.name)
         self.manifest.search_index = index
         self.manifest.indexed_revision += 1
+
+    def lacking(self) -> Iterator[str]:
+        ids = self.cases.ids() if self.cases.count() != self.count([]) else iter(())
+        while page := [*islice(ids, MOST_HITS)]:
+            [hits] = self._hits([values_only({"query": any_of(ID, page)}, len(page))])
+            yield from sorted({*page} - {value_of(hit, ID) for hit in hits})
 
     def prune(self, words: Set[str], nodes: Set[str], field: str) -> tuple[set[str], set[str]]:
         """The server drops a term with the last case that has it."""

@@ -9,6 +9,8 @@ from casekin.backend.elastic.documents import action
 from casekin.backend.elastic.queries import EVERY_CASE, MOST_HITS, any_of
 from casekin.backend.elastic.server import Server
 from casekin.backend.interfaces import Key, unknown_case
+from casekin.core.errors import LibraryError
+from casekin.core.messages import Message
 
 PAGE = 250
 
@@ -23,6 +25,7 @@ class CasePages:
         # The entries under each key that was asked for, with what has been written since.
         self._known: dict[tuple[Key, str], list[Json]] = {}
         self._unsent: dict[str, Json] = {}  # whole documents, or only the fields that changed
+        self._new: set[str] = set()
         self._is_writing = False
 
     def entries(self, keys: Mapping[Key, Collection[str]]) -> list[Json]:
@@ -36,13 +39,16 @@ class CasePages:
         found = {entry["id"]: entry for each in asked for entry in self._known[each]}
         return [found[case_id] for case_id in sorted(found)]
 
-    def put(self, document: Json) -> None:
+    def put(self, document: Json, *, is_new: bool = False) -> None:
+        """One that `is_new` never takes the place of what another client stores meanwhile."""
         if len(self._unsent) >= 2 * PAGE:
             self._forget()
         # A case under any known key is known by its id too.
         for old in self._known.get(("id", document["id"]), ()):
             self._refile(old, None)
         self._unsent[document["id"]] = document
+        if is_new:
+            self._new.add(document["id"])
         self._refile(document, document)
 
     def update(self, case_id: str, fields: Json) -> None:
@@ -59,14 +65,16 @@ class CasePages:
         if self._unsent:
             self._is_writing = True
             actions = [
-                action("index", self._index, case_id, fields)
+                action("create" if case_id in self._new else "index", self._index, case_id, fields)
                 if "id" in fields
                 else action("update", self._index, case_id, {"doc": fields})
                 for case_id, fields in self._unsent.items()
             ]
             self._server.write(actions)
             self._server.refresh(self._index)
-            self._unsent, self._cached = {}, {}
+            created = {case_id: self._unsent[case_id]["fingerprint"] for case_id in self._new}
+            self._unsent, self._cached, self._new = {}, {}, set()
+            self._check(created)
 
     def document(self, case_id: str) -> Json:
         """Without its original."""
@@ -99,6 +107,13 @@ class CasePages:
         self.send()
         body = {"query": query, "size": 0, "track_total_hits": True}
         return int(self._answer(body)["hits"]["total"]["value"])
+
+    def _check(self, created: Mapping[str, str]) -> None:
+        """Where another client was first, its case must have the same fingerprint."""
+        body = {"query": any_of("id", [*created]), "size": len(created), "_source": _ENTRY}
+        for own in (hit["_source"] for hit in (self._hits(body) if created else ())):
+            if own["fingerprint"] != created[own["id"]]:
+                raise LibraryError(Message("id_just_taken", id=own["id"]))
 
     def _hits(self, body: Json) -> list[Json]:
         return list(self._answer(body | {"track_total_hits": False})["hits"]["hits"])

@@ -132,7 +132,11 @@ class Server:
         raise self._error(*fault)  # unchained, since the client's error may repeat credentials
 
     def _bulk(self, client: Any, left: list[str]) -> None:
-        items = [next(iter(item.values())) for item in client.bulk(body="".join(left))["items"]]
+        # A case that exists is not created again. Whoever asked finds out whose it is.
+        items: list[Json] = [
+            {} if item.get("create", {}).get("status") == 409 else next(iter(item.values()))
+            for item in client.bulk(body="".join(left))["items"]
+        ]
         if len(items) != len(left):
             raise _PassingError(f"answered for {len(items)} of {len(left)} documents")
         failed = [(line, item) for line, item in zip(left, items, strict=True) if "error" in item]

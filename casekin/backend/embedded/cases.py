@@ -1,14 +1,13 @@
 """Cases in the library's own SQLite tables."""
 
-import json
 import sqlite3
-import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from heapq import nsmallest
 from typing import Any
 
 from casekin.backend import codec
 from casekin.backend.damage import whole
+from casekin.backend.embedded.packing import pack, pack_original, unpack, unpack_original
 from casekin.backend.embedded.terms import IN_LIST, Terms, as_list
 from casekin.backend.interfaces import (
     Entry,
@@ -25,7 +24,7 @@ from casekin.core.records import Analysed, Case, Extraction, Span
 
 _SUBSETS: dict[Subset, str] = {
     "all": "cases",
-    "unindexed": "cases WHERE key NOT IN (SELECT key FROM features)",
+    "unindexed": "unindexed CROSS JOIN cases USING (key)",
     "read by llm": "cases JOIN extractions USING (key) WHERE llm IS NOT NULL",
 }
 # The index keeps no copy of a text, so it is told the tokens again in order to delete them.
@@ -64,7 +63,8 @@ class EmbeddedCases:
     def get(self, case_id: str) -> Case:
         key, text, record = self._row("key, text, record", "texts", case_id)
         sources = self._sql("SELECT DISTINCT source FROM sources WHERE key = ?", (key,))
-        return codec.decode_case(case_id, text, record, tuple(source for (source,) in sources))
+        listed = tuple(source for (source,) in sources)
+        return codec.decode_case(case_id, unpack(text), unpack(record), listed)
 
     def read(self, ids: Iterable[str] | None = None) -> Iterator[Case]:
         return map(self.get, self.ids() if ids is None else ids)
@@ -82,10 +82,7 @@ class EmbeddedCases:
         for own in self.ids() if case_id is None else [case_id]:
             key, packed, text, llm = self._row("key, document, text, llm", tables, own)
             sources = self._sql("SELECT file, digest, source FROM sources WHERE key = ?", (key,))
-            try:
-                document = codec.decode_document(packed)
-            except zlib.error as error:
-                raise sqlite3.DatabaseError(f"the original of {own!r} is unreadable") from error
+            document = unpack_original(packed, text := unpack(text))
             found = llm and codec.decode_extraction(llm)
             yield Original(own, document, text, found, [*map(Source._make, sources)])
 
@@ -102,9 +99,11 @@ class EmbeddedCases:
             self.remove(case.id)
         values = (case.id, fingerprint, case.court, case.case_number)
         key = self._sql("INSERT INTO cases VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
-        self._sql("INSERT INTO texts VALUES (?, ?, ?)", (key, codec.encode_case(case), case.text))
-        self._sql("INSERT INTO originals VALUES (?, ?)", (key, codec.encode_document(document)))
-        self._sql("INSERT INTO terms VALUES (?, ?)", (key, self._terms.pack(analysed.terms)))
+        record, original = pack(codec.encode_case(case)), pack_original(document, case.text)
+        self._sql("INSERT INTO texts VALUES (?, ?, ?)", (key, record, pack(case.text)))
+        self._sql("INSERT INTO originals VALUES (?, ?)", (key, original))
+        self._sql("INSERT INTO terms VALUES (?, ?)", (key, self._terms.pack_counts(analysed.terms)))
+        self._sql("INSERT INTO unindexed VALUES (?)", (key,))
         found = codec.encode_extraction(analysed.extraction), llm and codec.encode_extraction(llm)
         self._sql("INSERT INTO extractions VALUES (?, ?, ?)", (key, *found))
         self._sql(_TOKENS, (None, key, *_tokens(case.text, case.sections)))
@@ -119,18 +118,20 @@ class EmbeddedCases:
         own = "key = (SELECT key FROM cases WHERE id = ?1)"
         query = f"UPDATE extractions SET llm = ?2 WHERE {own} AND llm IS NOT ?2"
         if self._sql(query, (case_id, codec.encode_extraction(extraction))).rowcount:
-            self._sql(f"DELETE FROM features WHERE {own}", (case_id,))
+            self._sql(f"DELETE FROM fields WHERE {own}", (case_id,))
+            for table in ("departed", "unindexed"):
+                self._sql(f"REPLACE INTO {table} SELECT key FROM cases WHERE id = ?", (case_id,))
 
     def remove(self, case_id: str) -> None:
         if not self._has(case_id):
             raise unknown_case(case_id)
         if self.on_departure:
             self.on_departure(case := self.get(case_id), self.analysed(case))
-        key, text, sections = self._row(
-            "key, text, json_extract(record, '$.sections')", "texts", case_id
-        )
+        [key] = self._row("key", "texts", case_id)
         if self._sql("SELECT 1 FROM tokens WHERE rowid = ?", (key,)).fetchone():  # not in format 2
-            self._sql(_TOKENS, ("delete", key, *_tokens(text, json.loads(sections))))
+            case = self.get(case_id)
+            self._sql(_TOKENS, ("delete", key, *_tokens(case.text, case.sections)))
+        self._sql("REPLACE INTO departed VALUES (?)", (key,))
         self._sql("DELETE FROM cases WHERE id = ?", (case_id,))
 
     def _has(self, case_id: str) -> bool:

@@ -1,7 +1,7 @@
-"""The embedded index of cases: SQLite filters and counts, and arrays score."""
+"""The embedded index of cases: SQLite filters, and segments score and count."""
 
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import partial
@@ -9,33 +9,38 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from casekin.backend.embedded.arrays import Arrays, ArrayScorer, build_arrays
+from casekin.backend.embedded.postings import in_steps
+from casekin.backend.embedded.scoring import SegmentScorer
+from casekin.backend.embedded.segments import (
+    SegmentLoader,
+    Segments,
+    build_segment,
+    merged,
+    text_number,
+    to_merge,
+)
 from casekin.backend.embedded.selecting import select
 from casekin.backend.embedded.terms import IN_LIST, Terms, as_list
-from casekin.backend.interfaces import (
-    CITED,
-    TAGS,
-    TEXT,
-    UNKNOWN,
-    WORDS,
-    Condition,
-    Row,
-    Schema,
-    Scorer,
-)
-from casekin.backend.store import publish
+from casekin.backend.interfaces import CITED, TAGS, TEXT, UNKNOWN, Condition, Row, Schema, Scorer
+from casekin.backend.store import save_anew
 from casekin.core.manifest import INDEX, Manifest
 from casekin.core.records import Features
+from casekin.numerics.bundle import Bundle
+from casekin.retriever.bm25 import saturations
 
-_CITATIONS = """
-    WITH named AS (
-        SELECT value, min(id) AS cited FROM fields JOIN cases USING (key)
-        WHERE field = :tags AND value IN (SELECT value FROM fields WHERE field = :cites)
+# The postings that count facets. A term is a field and one of its values, or the field alone.
+_FACETS = "facets"
+_CITATIONS = f"""
+    WITH citing AS MATERIALIZED (
+        SELECT id, value FROM cases CROSS JOIN fields USING (key) WHERE id {IN_LIST} AND field = ?
+    ), named AS MATERIALIZED (
+        SELECT value, min(id) AS cited FROM fields CROSS JOIN cases USING (key)
+        WHERE field = ? AND value IN (SELECT value FROM citing)
         GROUP BY value HAVING count(DISTINCT fingerprint) = 1
     )
-    SELECT DISTINCT id, cited FROM named JOIN fields USING (value) JOIN cases USING (key)
-    WHERE field = :cites AND id != cited"""
+    SELECT DISTINCT id, cited FROM citing JOIN named USING (value) WHERE id != cited"""
 
 
 @dataclass(frozen=True)
@@ -45,10 +50,11 @@ class EmbeddedIndex:
     manifest: Manifest
     schema: Schema
     terms: Terms
-    load: Callable[[Path], Arrays]
+    loader: SegmentLoader
 
     def scorer(self, features: Features, idf_of: Callable[[str], float]) -> Scorer:
-        return ArrayScorer(self._arrays, features, self.terms.ids, partial(self._select, "key"))
+        keys_meeting = partial(self._select, "key")
+        return SegmentScorer(self._segments, self.schema, features, self.terms.ids, keys_meeting)
 
     def match(self, conditions: Sequence[Condition], most: int | None = None) -> list[str]:
         return self._select("id", conditions, most)
@@ -62,58 +68,57 @@ class EmbeddedIndex:
         return iter(select(self.connection, "id FROM cases", conditions, order))
 
     def cited(self, ids: Sequence[str]) -> Mapping[str, Collection[str]]:
-        arrays = self._arrays
-        is_asked = np.zeros(len(arrays.ids), bool)
-        is_asked[[arrays.rows[own] for own in ids]] = True
-        citing, cited = arrays.links[is_asked[arrays.links[:, 0]]].T
         found = defaultdict(list)
-        for row, other in zip(citing.tolist(), cited.tolist(), strict=True):
-            found[arrays.ids[row]].append(arrays.ids[other])
+        for citing, cited in self.connection.execute(_CITATIONS, (as_list(ids), CITED, TAGS)):
+            found[citing].append(cited)
         return found
 
     def aggregate(
         self, fields: Sequence[str], conditions: Sequence[Condition]
     ) -> dict[str, dict[str, int]]:
-        among = [as_list(self._select("key", conditions))] if conditions else []
-        narrowed = f"AND +key {IN_LIST}" if conditions else ""
-        query = f"SELECT value, count(*) FROM fields WHERE field = ? {narrowed} GROUP BY value"
-        known = f"SELECT count(DISTINCT key) FROM fields WHERE field = ? {narrowed}"
-        sql, total = self.connection.execute, self.count(conditions)
-        return {
-            field: dict(sql(query, (field, *among)))
-            | {UNKNOWN: total - sql(known, (field, *among)).fetchone()[0]}
-            for field in fields
-        }
+        keys = np.array(self._select("key", conditions), np.int64) if conditions else None
+        total, counts = self._segments.size if keys is None else len(keys), Counter[int]()
+        for segment in self._segments.all:
+            allowed = None if keys is None else np.isin(segment.keys, keys)
+            counts.update(segment.postings[_FACETS].counts(allowed))
+        found = {field: {UNKNOWN: total} for field in fields}
+        for number, name in self.terms.names([*+counts]).items():
+            field, has_value, value = name.partition("\t")[2].partition("\t")
+            if field in found and has_value:
+                found[field][value] = counts[number]
+            elif field in found:
+                found[field][UNKNOWN] -= counts[number]
+        return found
 
     def is_built(self) -> bool:
-        return INDEX in self.manifest.folders
+        return bool(self.manifest.segments)
 
     def write(self, batches: Iterable[Sequence[Row]], *, afresh: bool) -> None:
-        """Every case's features are kept, so that an update computes only those of its own."""
-        sql = self.connection.execute
+        """An update writes only its own cases, and any segment that has lost one."""
+        sql, manifest = self.connection.execute, self.manifest
         if afresh:
-            sql("DELETE FROM features")
             sql("DELETE FROM fields")
-        for batch in batches:
-            for row in batch:
-                self._put(row)
-        rows = sql("SELECT id, key, fingerprint FROM cases ORDER BY id").fetchall()
-        if not rows:
-            self.manifest.folders.pop(INDEX, None)
-            return
-        ids, keys, fingerprints = zip(*rows, strict=True)
-        links = sql(_CITATIONS, {"tags": TAGS, "cites": CITED})
-        bundle = build_arrays(ids, keys, fingerprints, self.schema, self._matrix, links)
-        publish(self.folder, self.manifest, INDEX, bundle)
+            manifest.segments, manifest.mean_lengths = [], {}
+        if gone := [key for (key,) in sql("SELECT key FROM departed")]:
+            for name, segment in self._segments.by_name.items():
+                if np.isin(segment.keys, gone).any():
+                    self._replace([name], merged([segment], gone, len(self.terms)))
+        if fresh := self._segment_of(batches):
+            manifest.segments.append(save_anew(self.folder, INDEX, fresh))
+        last = to_merge([len(segment.ids) for segment in self._segments.all])
+        if last > 1:
+            bundle = merged(self._segments.all[-last:], (), len(self.terms))
+            self._replace(manifest.segments[-last:], bundle)
+        sql("DELETE FROM departed")
+        sql("DELETE FROM unindexed")
+
+    def lacking(self) -> Iterator[str]:
+        return iter(())  # one transaction stores a case and indexes it
 
     def prune(self, words: Set[str], nodes: Set[str], field: str) -> tuple[set[str], set[str]]:
         sql = self.connection.execute
         sql("INSERT INTO tokens (tokens) VALUES ('optimize')")  # until then, deleted ones stay
-        bags = [name for name, kind in self.schema.items() if kind in ("bm25", "sparse")]
-        query = (
-            f"SELECT counts FROM terms UNION ALL SELECT data FROM features WHERE field {IN_LIST}"
-        )
-        self.terms.keep_only(blob for (blob,) in sql(query, (as_list(bags),)))
+        self.terms.keep_only(own.terms for s in self._segments.all for own in s.postings.values())
         query = f"SELECT DISTINCT value FROM fields WHERE field = ? AND value {IN_LIST}"
         had = {tag for (tag,) in sql(query, (TAGS, as_list(nodes)))}.union(
             self.terms.ids(words | nodes)
@@ -121,40 +126,67 @@ class EmbeddedIndex:
         return set(words - had), set(nodes - had)
 
     @property
-    def _arrays(self) -> Arrays:
-        return self.load(self.folder / self.manifest.folders[INDEX])
+    def _segments(self) -> Segments:
+        return self.loader.get(self.manifest.segments)
 
-    def _put(self, row: Row) -> None:
-        sql, many = self.connection.execute, self.connection.executemany
-        [key] = sql("SELECT key FROM cases WHERE id = ?", (row.id,)).fetchone()
-        # The text and its words are in the cases' own tables.
-        filled = ((f, own) for f, own in row.values.items() if own and f != TEXT)
-        values = (
-            (key, f, v) for f, own in filled for v in (own if isinstance(own, list) else [own])
-        )
-        many("INSERT OR IGNORE INTO fields VALUES (?, ?, ?)", values)
-        packed = [
-            (
-                key,
-                f,
-                self.terms.pack(own) if isinstance(own, Mapping) else own.astype("<f4").tobytes(),
-            )
-            for f, own in row.features.items()
-            if f != WORDS
-        ]
-        many("INSERT INTO features VALUES (?, ?, ?)", packed)
+    def _replace(self, old: Sequence[str], new: Bundle | None) -> None:
+        """`old` are neighbours."""
+        first = self.manifest.segments.index(old[0])
+        saved = [save_anew(self.folder, INDEX, new)] if new else []
+        self.manifest.segments[first : first + len(old)] = saved
 
-    def _matrix(self, field: str) -> object:
-        """A row for each case, by ascending id."""
-        query = "SELECT counts FROM cases JOIN terms USING (key) ORDER BY id"
-        if field != WORDS:
-            query = "SELECT data FROM cases JOIN features USING (key) WHERE field = :f ORDER BY id"
-        blobs = [blob for (blob,) in self.connection.execute(query, {"f": field})]
-        if self.schema[field] == "dense":
-            return np.frombuffer(b"".join(blobs), "<f4").reshape(len(blobs), -1)
-        return self.terms.stack(blobs)
+    def _segment_of(self, batches: Iterable[Sequence[Row]]) -> Bundle | None:
+        """The rows come in order of id."""
+        cases: list[tuple[str, int, int]] = []
+        parts: defaultdict[str, list[Any]] = defaultdict(list)
+        for batch in batches:
+            cases += map(self._put, batch)
+            parts[_FACETS].append(self.terms.matrix([*map(self._facets, batch)]).astype(bool))
+            for field in batch[0].features:
+                own: list[Any] = [row.features[field] for row in batch]
+                is_dense = self.schema[field] == "dense"
+                parts[field].append(np.array(own, "<f4") if is_dense else self.terms.matrix(own))
+        if not cases:
+            return None
+        fields = {field: self._joined(field, parts.pop(field)) for field in [*parts]}
+        ids, keys, texts = zip(*cases, strict=True)
+        return build_segment(ids, keys, texts, fields)
+
+    def _joined(self, field: str, parts: Sequence[Any]) -> Any:
+        """BM25's mean length is that of the last whole build, so that no segment has to change."""
+        if self.schema.get(field) == "dense":
+            return np.concatenate(parts)
+        for part in parts:
+            part.resize(part.shape[0], parts[-1].shape[1])  # the later ones know more terms
+        if self.schema.get(field) == "bm25":
+            lengths = self.manifest.mean_lengths
+            mean = np.concatenate([part.sum(axis=1) for part in parts]).mean()
+            lengths[field] = lengths.get(field) or float(mean)
+            parts = [in_steps(saturations(part, mean=lengths[field])) for part in parts]
+        return sparse.vstack(parts, "csr")
+
+    def _put(self, row: Row) -> tuple[str, int, int]:
+        query = "SELECT key, fingerprint FROM cases WHERE id = ?"
+        key, fingerprint = self.connection.execute(query, (row.id,)).fetchone()
+        values = ((key, field, value) for field, value in _values(row))
+        self.connection.executemany("INSERT OR IGNORE INTO fields VALUES (?, ?, ?)", values)
+        return row.id, key, text_number(fingerprint)
+
+    def _facets(self, row: Row) -> dict[str, float]:
+        """They start with a tab, as no word or node does."""
+        counted = [own for own in _values(row) if self.schema[own[0]] == "facet"]
+        return {
+            name: 1 for field, value in counted for name in (f"\t{field}", f"\t{field}\t{value}")
+        }
 
     def _select(
         self, column: str, conditions: Sequence[Condition], most: int | None = None
     ) -> list[Any]:
         return select(self.connection, f"{column} FROM cases", conditions, f"LIMIT {most or -1}")
+
+
+def _values(row: Row) -> Iterator[tuple[str, str]]:
+    """The text is in the cases' own tables."""
+    for field, own in row.values.items():
+        if own and field != TEXT:
+            yield from ((field, value) for value in (own if isinstance(own, list) else [own]))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from casekin.core.records import Floats
 from casekin.core.settings import Device
+from casekin.numerics.bundle import Pieces
 
 # Below this size an exact scan is quick, and recall falls: see benchmarks/nearest.py.
 APPROXIMATE_FROM = 100_000
@@ -44,12 +45,17 @@ def cluster(vectors: Floats) -> NDArray[np.uint8]:
 
 
 class Nearest:
-    def __init__(self, vectors: Floats, clusters: NDArray[np.uint8] | None, device: Device) -> None:
+    def __init__(self, vectors: Pieces, clusters: Pieces | None, device: Device) -> None:
         self.vectors = vectors
         is_usable = clusters is not None and len(clusters) and _has_faiss()
         self._clusters = clusters if is_usable else None
         self._device = device
         self._gpu_lock = threading.Lock()  # a GPU index serves one thread at a time
+
+    def scores(self, vector: Floats, rows: NDArray[np.intp]) -> Floats:
+        # Not a matrix product, whose rounding depends on which other rows are there.
+        scores: Floats = np.einsum("ij,j->i", self.vectors.take(rows), vector)
+        return scores
 
     def search(
         self, vector: Floats, allowed: NDArray[np.bool_], depth: int
@@ -67,7 +73,7 @@ class Nearest:
         elif wider <= 2 * depth and self._clusters is not None:
             similarities, rows = self._approximate.search(query, wider)
         if rows is None or rows.min() < 0:
-            scores = np.where(allowed, self.vectors @ vector, -np.inf)
+            scores = np.where(allowed, self.vectors.whole() @ vector, -np.inf)
             best = np.argpartition(scores, -depth)[-depth:]
             return float(scores[best].min()), best
         return float(similarities[0, -1]), rows[0, allowed[rows[0]]]
@@ -77,7 +83,7 @@ class Nearest:
         import faiss
 
         assert self._clusters is not None
-        return faiss.deserialize_index(self._clusters)
+        return faiss.deserialize_index(self._clusters.whole())
 
     @cached_property
     def _gpu(self) -> Any:
@@ -89,6 +95,6 @@ class Nearest:
 
         if not faiss.get_num_gpus():
             return None
-        index = faiss.IndexFlatIP(self.vectors.shape[1])
-        index.add(self.vectors)
+        index = faiss.IndexFlatIP((vectors := self.vectors.whole()).shape[1])
+        index.add(vectors)
         return faiss.index_cpu_to_all_gpus(index, ngpu=1)

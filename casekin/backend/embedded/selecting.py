@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Any
 
-from casekin.backend.damage import FAIL
+from casekin.backend.embedded.packing import unpack
 from casekin.backend.embedded.terms import IN_LIST, as_list
 from casekin.backend.interfaces import FINGERPRINT, TEXT, Condition
 from casekin.backend.tokens import are_near, parts_of, tokens
@@ -17,12 +17,14 @@ _TESTS = {
     "to": "value <= ?",
     "between": "value BETWEEN ? AND ?",
 }
-# Searching bytes is several times faster than searching characters.
-_IN_TEXT = f"""(SELECT CASE WHEN substr(CAST(text AS BLOB), -1) = x'00' THEN {FAIL}
-    ELSE instr(CAST(text AS BLOB), ?) END FROM texts WHERE texts.key = cases.key)"""
+_IN_TEXT = "(SELECT is_in(text, ?) FROM texts WHERE texts.key = cases.key)"
 _MATCHES = "key IN (SELECT rowid FROM tokens WHERE tokens MATCH ?)"
-_IS_NEAR = """(SELECT is_near(text, json_extract(record, '$.sections'), ?)
-    FROM texts WHERE texts.key = cases.key)"""
+_IS_NEAR = "(SELECT is_near(text, record, ?) FROM texts WHERE texts.key = cases.key)"
+
+
+def add_functions(connection: sqlite3.Connection) -> None:
+    connection.create_function("is_in", 2, lambda text, words: words in unpack(text))
+    connection.create_function("is_near", 3, _is_near)
 
 
 def select(
@@ -30,14 +32,12 @@ def select(
 ) -> list[Any]:
     parameters: list[object] = []
     test = _joined(conditions, "AND", parameters) or "1"
-    if "is_near" in test:
-        connection.create_function("is_near", 3, _is_near, deterministic=True)
     try:
         rows = connection.execute(f"SELECT {columns} WHERE {test} {ending}", parameters)
         return [found for (found,) in rows]
     except sqlite3.OperationalError as error:
-        if "overflow" in str(error):
-            raise sqlite3.DatabaseError("a text ends in zeros") from error
+        if "user-defined function" in str(error):
+            raise sqlite3.DatabaseError("a text is unreadable") from error
         raise
 
 
@@ -59,7 +59,7 @@ def _test(condition: Condition, parameters: list[object]) -> str:
         parameters.append(json.dumps([condition.parts, *values, condition.gap]))
         return f"{_MATCHES} AND {_IS_NEAR}"
     if field == TEXT:
-        parameters.append(values[0].encode())
+        parameters.append(values[0])
         return _IN_TEXT
     if field == FINGERPRINT:
         parameters.append(as_list(values))
@@ -76,7 +76,7 @@ def _match(condition: Condition) -> str:
     return f"{{{' '.join(condition.parts)}}} : ({phrases})"
 
 
-def _is_near(text: str, sections: str, asked: str) -> bool:
+def _is_near(text: bytes, record: bytes, asked: str) -> bool:
     parts, first, second, gap = json.loads(asked)
-    texts = parts_of(text, json.loads(sections))
+    texts = parts_of(unpack(text), json.loads(unpack(record))["sections"])
     return any(are_near(tokens(texts[part]), first, second, gap) for part in parts)

@@ -3,27 +3,21 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import compress, filterfalse, repeat
+from itertools import chain, compress, filterfalse, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from casekin.backend.embedded import packing
+from casekin.backend.embedded.postings import Numbers
+
 IN_LIST = "IN (SELECT value FROM json_each(?))"
-_ENTRY = np.dtype([("id", "<i4"), ("value", "<f4")])
-_LEAST_VALUE = 1e-30  # a number whose last byte is lost is smaller
 
 
 def as_list(values: Collection[object]) -> str:
     """The parameter of `IN_LIST`."""
     return json.dumps(list(values), ensure_ascii=False)
-
-
-def _entries(blob: bytes) -> NDArray[np.void]:
-    entries = np.frombuffer(blob, _ENTRY)
-    if (entries["value"] < _LEAST_VALUE).any():
-        raise sqlite3.DatabaseError("a case's terms are zeroed")
-    return entries
 
 
 class Terms:
@@ -41,41 +35,51 @@ class Terms:
             self._sql(f"SELECT name, id FROM vocabulary WHERE name {IN_LIST}", (as_list(names),))
         )
 
-    def pack(self, bag: Mapping[str, float]) -> bytes:
-        known, row = self._ids, np.empty(len(bag), _ENTRY)
-        ids = np.fromiter(map(known.get, bag, repeat(-1)), np.int32, len(bag))
-        if unseen := [*compress(bag, (ids < 0).tolist())]:
-            known.update(self.ids(unseen))
-            numbered = [*enumerate((name for name in unseen if name not in known), len(self))]
-            self._connection.executemany("INSERT INTO vocabulary VALUES (?, ?)", numbered)
-            known.update((name, number) for number, name in numbered)
-            ids[ids < 0] = [known[name] for name in unseen]
-        row["id"], row["value"] = ids, np.fromiter(bag.values(), np.float32, len(bag))
-        return row.tobytes()
-
-    def unpack_counts(self, blob: bytes) -> dict[str, int]:
-        row = _entries(blob)
-        ids, known = row["id"].tolist(), self._names
-        if unseen := [*filterfalse(known.__contains__, ids)]:
-            query = f"SELECT id, name FROM vocabulary WHERE id {IN_LIST}"
-            known.update(self._sql(query, (as_list(unseen),)))
+    def names(self, ids: Collection[int]) -> dict[int, str]:
         return dict(
-            zip(map(known.__getitem__, ids), row["value"].astype(int).tolist(), strict=True)
+            self._sql(f"SELECT id, name FROM vocabulary WHERE id {IN_LIST}", (as_list(ids),))
         )
 
-    def keep_only(self, blobs: Iterable[bytes]) -> None:
-        """Delete the terms that none of these bags has. The others keep their numbers."""
+    def pack_counts(self, bag: Mapping[str, int]) -> bytes:
+        """The gaps between the numbers, and the counts. Their high bytes, side by side, vanish."""
+        ids = self._numbered([*bag])
+        order = np.argsort(ids)
+        counts = np.fromiter(bag.values(), np.int32, len(bag))[order]
+        numbers = np.concatenate([np.diff(ids[order], prepend=0), counts]).astype("<u4")
+        return packing.compress(numbers.view(np.uint8).reshape(-1, 4).T.tobytes())
+
+    def unpack_counts(self, blob: bytes) -> dict[str, int]:
+        planes = np.frombuffer(packing.decompress(blob), np.uint8).reshape(4, -1)
+        gaps, counts = planes.T.copy().view("<u4").reshape(2, -1)
+        ids, known = gaps.cumsum().tolist(), self._names
+        if unseen := [*filterfalse(known.__contains__, ids)]:
+            known.update(self.names(unseen))
+        return dict(zip(map(known.__getitem__, ids), counts.tolist(), strict=True))
+
+    def matrix(self, bags: Sequence[Mapping[str, float]]) -> sparse.csr_array:
+        """(bags, terms)."""
+        ids = self._numbered([*chain.from_iterable(bags)])
+        values = np.fromiter(chain.from_iterable(bag.values() for bag in bags), np.float32)
+        starts = np.cumsum([0, *map(len, bags)], dtype=np.int32)
+        return sparse.csr_array((values, ids, starts), shape=(len(bags), len(self)))
+
+    def keep_only(self, used: Iterable[Numbers]) -> None:
+        """Delete all other terms. These keep their numbers."""
         is_unused = np.ones(len(self), bool)
-        for blob in blobs:
-            is_unused[_entries(blob)["id"]] = False
+        for own in used:
+            is_unused[own] = False
         unused = as_list(np.flatnonzero(is_unused).tolist())
         self._sql(f"DELETE FROM vocabulary WHERE id {IN_LIST}", (unused,))
         self._ids, self._names = {}, {}
 
-    def stack(self, blobs: Sequence[bytes]) -> sparse.csr_array:
-        """(bags, terms)."""
-        entries = _entries(b"".join(blobs))
-        starts = np.cumsum([0, *map(len, blobs)]) // _ENTRY.itemsize
-        starts = starts.astype(np.int32 if len(entries) < 2**31 else np.int64)
-        parts = (entries["value"].copy(), entries["id"].copy(), starts)
-        return sparse.csr_array(parts, shape=(len(blobs), len(self)))
+    def _numbered(self, names: Sequence[str]) -> NDArray[np.int32]:
+        """A new name gets the next number."""
+        known = self._ids
+        ids = np.fromiter(map(known.get, names, repeat(-1)), np.int32, len(names))
+        if unseen := [*compress(names, (ids < 0).tolist())]:
+            known.update(self.ids(distinct := dict.fromkeys(unseen)))
+            numbered = [*enumerate(filterfalse(known.__contains__, distinct), len(self))]
+            self._connection.executemany("INSERT INTO vocabulary VALUES (?, ?)", numbered)
+            known.update((name, number) for number, name in numbered)
+            ids[ids < 0] = [known[name] for name in unseen]
+        return ids
