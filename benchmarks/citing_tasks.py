@@ -16,7 +16,7 @@ from pathlib import Path
 from casekin import Filters, Library
 from casekin.eval.questions import read_questions
 from casekin.eval.selfcheck import Half, half_of
-from casekin.library import law_of
+from casekin.inspection import law_of
 
 MOST_QUERIES = 400
 Judged = Iterator[tuple[str, list[str]]]

@@ -2,20 +2,24 @@
 
 python -m benchmarks.cluster agreement $CASEKIN_DATA LIBRARY    # LIBRARY holds LeCaRD, embedded
 python -m benchmarks.cluster failover $CASEKIN_DATA
+python -m benchmarks.cluster loaders $CASEKIN_DATA
 python -m benchmarks.cluster scale $CASEKIN_DATA                # needs about 10 GB of disk
 """
 
+import json
 import os
 import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.corpus import MASKS, write_corpus
+from benchmarks.timing import casekin
 from casekin import Cluster, Library, LibraryError
 from casekin.core.records import silent
 from casekin.eval.experiment import DEFAULT, run_system
@@ -91,13 +95,56 @@ def failover(data: Path, scratch: Path) -> None:
         print(f"Of {len(queries)} searches across a kill, {same} are unchanged and {errors} failed")
 
 
+def loaders(data: Path, scratch: Path) -> None:
+    """Two processes ingest at once. A tenth of the judgments are in both of their parts."""
+    lines = write_corpus(data, scratch / "all.jsonl", 1).read_bytes().splitlines(keepends=True)
+    parts = {"first": lines[:1000], "alone": lines[1000:3000]}
+    parts |= {"a": lines[3000:5200], "b": lines[4800:7000]}
+    for name, own in parts.items():
+        (scratch / f"{name}.jsonl").write_bytes(b"".join(own))
+
+    def rate(*names: str) -> float:
+        for name in names:
+            library.share(scratch / name)
+        before, start = len(library), time.perf_counter()
+        commands = (("ingest", scratch / f"{n}.jsonl", "--library", scratch / n) for n in names)
+        with ThreadPoolExecutor() as pool:
+            costs = [*pool.map(lambda command: casekin(*command), commands)]
+        added, seconds = len(library) - before, time.perf_counter() - start
+        busy = sum(cost.processor_seconds for cost in costs)
+        print(f"{len(names)} at once: {added:,} new cases, {added / seconds:.1f} a second")
+        return busy / added
+
+    with (
+        opensearch.cluster(heap="3g") as [node],
+        Library.open(scratch / "library", create=True) as library,
+    ):
+        library.push(Cluster(node.url, index="loaders"))
+        library.add(scratch / "first.jsonl")
+        print(f"A case takes {1000 * rate('alone'):.1f} ms of a client's processors")
+        rate("a", "b")
+        wanted, found = sorted(json.loads(line)["id"] for line in lines[:7000]), library.browse()
+        print(
+            f"Stored once each: {library.ids() == wanted}; {found.total:,} of 7,000 are searchable"
+        )
+        print_disk(node.url, "loaders", len(library))
+
+
+def print_disk(url: str, alias: str, cases: int) -> None:
+    while opensearch.ask(url, "_stats/merge")["_all"]["total"]["merges"]["current"]:
+        time.sleep(1)
+    opensearch.ask(url, "_flush", method="POST")
+    for index in opensearch.ask(url, f"_cat/indices/{alias}*?format=json&bytes=b"):
+        print(f"{index['index']}: {int(index['pri.store.size']) / cases:,.0f} bytes a case")
+
+
 def scale(data: Path, scratch: Path) -> None:
     corpus = write_corpus(data, scratch / "corpus.jsonl", len(MASKS))
     queries = [query.text for query in LeCaRD.load(data / "lecard").queries]
     start = time.perf_counter()
 
     def watch(step: str, done: int, total: int | None) -> None:
-        if step in ("Reading judgments", "Indexing cases") and done and done % 10_000 == 0:
+        if step in ("Reading judgments", "Encoding cases") and done and done % 10_000 == 0:
             resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf(
                 "SC_PAGESIZE"
             )
@@ -115,11 +162,7 @@ def scale(data: Path, scratch: Path) -> None:
         library.add(corpus, statutes=data / "laws-zh", on_outcome=lambda _: None, progress=watch)
         seconds, cases = time.perf_counter() - start, len(library)
         print(f"{cases:,} cases in {seconds:.0f} s: {cases / seconds:.1f} a second")
-        while opensearch.ask(node.url, "_stats/merge")["_all"]["total"]["merges"]["current"]:
-            time.sleep(1)
-        opensearch.ask(node.url, "_flush", method="POST")
-        for index in opensearch.ask(node.url, "_cat/indices/scale*?format=json&bytes=b"):
-            print(f"{index['index']}: {int(index['pri.store.size']) / cases:,.0f} bytes a case")
+        print_disk(node.url, "scale", cases)
         for text in queries[:20]:  # the server compiles as it goes
             library.search(text[::-1])
         times = []
@@ -135,6 +178,8 @@ def scale(data: Path, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    part = {"agreement": agreement, "failover": failover, "scale": scale}[sys.argv[1]]
+    part = {"agreement": agreement, "failover": failover, "loaders": loaders, "scale": scale}[
+        sys.argv[1]
+    ]
     with tempfile.TemporaryDirectory() as temporary:
         part(Path(sys.argv[2]), Path(temporary), *sys.argv[3:])

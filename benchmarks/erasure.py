@@ -17,8 +17,8 @@ import zstandard
 
 from casekin import Case, Library
 from casekin.index.fields import values_of
+from casekin.inspection import acts_of, law_of
 from casekin.law import LegalSystem
-from casekin.library import acts_of, law_of
 
 _LEAST_BYTES = 6  # shorter words occur in any large array by chance
 

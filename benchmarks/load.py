@@ -1,4 +1,4 @@
-"""Sixteen clients search through `casekin serve`, alone and during an ingest that trains again.
+"""One client, and then sixteen, search through `casekin serve`; also during an ingest.
 
 python -m benchmarks.load $CASEKIN_DATA LIBRARY
 
@@ -34,11 +34,14 @@ def ask(server: Any, route: str, body: object = None) -> dict:
         return json.load(reply)
 
 
-def measure(name: str, server: Any, queries: list[str], meanwhile: Callable[[], object]) -> None:
+def measure(
+    name: str, server: Any, queries: list[str], clients: int, meanwhile: Callable[[], object]
+) -> float:
+    """Returns the searches a second."""
     over, times, errors = threading.Event(), [], []
 
     def client(number: int) -> None:
-        texts = cycle(queries[number::CLIENTS])
+        texts = cycle(queries[number::clients])
         while not over.is_set():
             start = time.perf_counter()
             try:
@@ -48,8 +51,8 @@ def measure(name: str, server: Any, queries: list[str], meanwhile: Callable[[], 
                 errors.append(error)
 
     start = time.perf_counter()
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        pool.map(client, range(CLIENTS))
+    with ThreadPoolExecutor(clients) as pool:
+        pool.map(client, range(clients))
         try:
             meanwhile()
         finally:
@@ -62,6 +65,7 @@ def measure(name: str, server: Any, queries: list[str], meanwhile: Callable[[], 
         f"{len(errors)} errors {errors[:3]}; {ask(server, 'health')['cases']:,} cases afterwards",
         flush=True,
     )
+    return len(times) / seconds
 
 
 if __name__ == "__main__":
@@ -74,11 +78,17 @@ if __name__ == "__main__":
         ingest = [sys.executable, "-m", "casekin", "ingest", str(data / "user-files"), "--retrain"]
         ingest += ["--library", str(folder)]
         with served(folder) as server:
-            ask(server, "search", {"text": queries[0]})
-            measure("Alone", server, queries, lambda: time.sleep(15))
+            rates = []
+            for clients in (1, CLIENTS):  # in this order, since the second starts the workers
+                measure("Warming up", server, queries, clients, lambda: time.sleep(8))
+                rates.append(
+                    measure(f"{clients} at once", server, queries, clients, lambda: time.sleep(15))
+                )
+            print(f"{CLIENTS} clients against one: {rates[1] / rates[0]:.2f}")
             measure(
                 "During an ingest",
                 server,
                 queries,
+                CLIENTS,
                 lambda: run(ingest, stdout=DEVNULL, stderr=DEVNULL),
             )

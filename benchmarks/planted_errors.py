@@ -16,7 +16,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from casekin import Case, Check, CheckedCitation, Library, Span
-from casekin.library import dated_law
+from casekin.inspection import dated_law
 from casekin.output.checks import check_lines
 from casekin.output.serialise import Serialiser
 

@@ -2,12 +2,11 @@
 
 python -m benchmarks.speed $CASEKIN_DATA [--once]
 
-Without `--once` it also ingests ten times LeCaRD, which needs about 12 GB of temporary space.
+Without `--once` it also ingests ten times LeCaRD, which needs about 8 GB of temporary space.
 """
 
 import gc
 import json
-import shutil
 import sys
 import tempfile
 import time
@@ -23,8 +22,9 @@ import jieba
 from rank_bm25 import BM25Okapi
 
 from benchmarks.corpus import MASKS, write_corpus
+from benchmarks.peers import Tantivy
 from benchmarks.timing import Cost, casekin, compare, python
-from casekin import Library, Query
+from casekin import Filters, Library, Query
 from casekin.datasets.demo import JUDGMENTS, QUERY
 from casekin.eval.lecard import LeCaRD
 from casekin.index.snapshot import Snapshot
@@ -32,8 +32,11 @@ from casekin.law import china
 from casekin.retriever.bm25 import K1, B
 from casekin.search import hits
 from casekin.search.searcher import Searcher
+from tests.samples import judgment, write
 
 K = 10
+PHRASES = ("正当防卫", "入户盗窃", "如实供述", "醉酒驾驶", "非法占有为目的", "数罪并罚")
+CHARGES = ("危险驾驶罪", "交通肇事罪", "抢劫罪", "受贿罪", "放火罪", "赌博罪")
 _TURN = 10  # queries
 
 
@@ -77,10 +80,14 @@ def stages(
     }
 
 
-def ingest(cases: Path, data: Path, folder: Path) -> Cost:
-    cost = casekin("ingest", cases, "--statutes", data / "laws-zh", "--library", folder)
-    size = sum(file.stat().st_size for file in folder.rglob("*")) / 1e9
-    print(f"{folder.name}: its largest process {cost.gigabytes:.2f} GB, its folder {size:.2f} GB")
+def ingest(cases: Path, folder: Path) -> Cost:
+    cost = casekin("ingest", cases, "--statutes", folder.parent / "laws", "--library", folder)
+    with Library.open(folder) as library:
+        size = sum(file.stat().st_size for file in folder.rglob("*")) / 1e3 / len(library)
+    print(
+        f"{folder.name}: {cost.processor_seconds:.0f} s of processor time, its largest process "
+        f"{cost.gigabytes:.2f} GB, its folder {size:.1f} kB a case"
+    )
     return cost
 
 
@@ -108,32 +115,73 @@ def searches(folder: Path, tenfold: Path | None, texts: Sequence[str]) -> None:
         compare(f"At ten times the cases, {name}", took[f"{name}, tenfold"], "once", took[name])
 
 
+def counting(folder: Path, tenfold: Path | None, scratch: Path) -> None:
+    """Exact terms, statistics and facets, in a library that is open; and as whole commands."""
+    asks: dict[str, Callable[[Library, int], object]] = {
+        "a phrase": lambda own, n: own.browse(Filters(where=PHRASES[n]), limit=0).total,
+        "--where": lambda own, n: own.search(QUERY, filters=Filters(where=PHRASES[n])),
+        "stats": lambda own, n: own.statistics(Filters(charges=[CHARGES[n]])),
+        "facets": lambda own, _: own.facets(),
+    }
+    with Library.open(folder) as once, Library.open(tenfold or folder) as ten:
+        (peer := Tantivy(scratch / "tantivy")).add(case.text for case in once.cases())
+        systems = {name: partial(ask, once) for name, ask in asks.items()}
+        systems |= {f"{name}, tenfold": partial(ask, ten) for name, ask in asks.items() if tenfold}
+        took = in_turns(systems | {"tantivy": lambda n: peer.count(PHRASES[n])}, len(PHRASES) - 1)
+    compare("Counting a phrase", took["a phrase"], "tantivy", took["tantivy"])
+    for name in asks if tenfold else ():
+        compare(f"At ten times the cases, {name}", took[f"{name}, tenfold"], "once", took[name])
+    for command in [("stats", "--charge", CHARGES[0])] if tenfold else ():
+        ten, once = (seconds(*command, "--library", own) for own in (tenfold, folder))
+        compare(f"At ten times the cases, the command {command[0]}", ten, "once", once)
+    updates(folder, tenfold, scratch, peer)
+
+
+def updates(folder: Path, tenfold: Path | None, scratch: Path, peer: Tantivy) -> None:
+    """One case at a time, to a library that is open and has taken one already."""
+    texts = [judgment(number, f"窃得骆驼{number}头。") for number in range(_TURN + 1)]
+    files = [write(scratch, f"new/{number}.txt", text) for number, text in enumerate(texts)]
+    casekin("ingest", JUDGMENTS, "--statutes", scratch / "laws", "--library", scratch / "forty")
+    with ExitStack() as stack:
+        sizes = {"40": scratch / "forty", "9,088": folder, "90,880": tenfold}
+        opened = {n: stack.enter_context(Library.open(own)) for n, own in sizes.items() if own}
+        systems = {
+            n: lambda q, own=own: own.add(files[q], train=False) for n, own in opened.items()
+        }
+        took = in_turns(systems | {"tantivy": lambda q: peer.add([texts[q]])}, _TURN)
+    for size in [*opened][1:]:
+        compare(f"Adding one case to {size}", took[size], "to 40", took["40"])
+    compare("Adding one case to 9,088", took["9,088"], "tantivy", took["tantivy"])
+
+
+def seconds(*command: object) -> float:
+    return median(casekin(*command).seconds for _ in range(3))
+
+
 def main(data: Path, scratch: Path, *, once: bool) -> None:
     lecard = LeCaRD.load(data / "lecard")
+    (scratch / "laws").symlink_to(data.absolute() / "laws-official")
     folder, tenfold = scratch / "LeCaRD", None if once else scratch / "Ten times LeCaRD"
-    first = ingest(data / "lecard/data/candidates", data, folder)
+    first = ingest(data / "lecard/data/candidates", folder)
     # The peer is handed the facts in memory.
     facts = [json.loads(file.read_bytes())["ajjbqk"] for file in lecard.files.values()]
     start = time.perf_counter()
     BM25Okapi([jieba.lcut(text) for text in facts])
     compare("Ingest", first.seconds, "jieba + rank-bm25", time.perf_counter() - start)
-    print(f"Ingest used {first.processor_seconds:.4g} s of processor time", flush=True)
 
-    at = ("--library", folder)
-    cold = [(casekin("search", QUERY, *at), python("-c", "import torch")) for _ in range(7)]
-    ours, torch = (median(cost.seconds for cost in costs) for costs in zip(*cold, strict=True))
-    compare("Cold search", ours, "import torch", torch)
+    at, torch = (
+        ("--library", folder),
+        median(python("-c", "import torch").seconds for _ in range(3)),
+    )
+    compare("Cold search", seconds("search", QUERY, *at), "import torch", torch)
+    shown = seconds("show", min(lecard.files), *at)
+    compare("graph neighbours", seconds("graph", "neighbours", "刑法:264", *at), "show", shown)
 
     if tenfold:
-        large = ingest(write_corpus(data, scratch / "corpus.jsonl", len(MASKS)), data, tenfold)
+        large = ingest(write_corpus(data, scratch / "corpus.jsonl", len(MASKS)), tenfold)
         compare("Ingest of ten times the cases", large.seconds, "once", first.seconds)
     searches(folder, tenfold, [*(query.text for query in lecard.queries), QUERY])
-
-    (scratch / "new").mkdir()
-    for file in sorted(JUDGMENTS.iterdir())[::4]:
-        shutil.copy(file, scratch / "new")
-    update = casekin("ingest", scratch / "new", *at)
-    compare("Adding 10 cases", update.seconds, "first ingest", first.seconds)
+    counting(folder, tenfold, scratch)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,8 @@ from casekin.core.errors import CasekinError, UnknownCaseError
 from casekin.core.home import token_file
 from casekin.datasets import demo as demo_data
 from casekin.ingest.parser import COLLECT_EVERY
-from casekin.library import Library, dated_law
+from casekin.inspection import dated_law
+from casekin.library import Library
 from casekin.output.dossier import gather
 from casekin.output.serialise import Serialiser
 

@@ -3,8 +3,7 @@
 import copy
 import datetime
 import os
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -15,7 +14,7 @@ from casekin.backend.backup import copy_folder, write_zip
 from casekin.backend.folder import FORMAT, Folder
 from casekin.core.checks import Check
 from casekin.core.errors import InputError, UnknownProvisionError
-from casekin.core.manifest import MODELS, QUESTIONS, WITH_TORCH
+from casekin.core.manifest import MODELS, QUESTIONS
 from casekin.core.messages import Message
 from casekin.core.paths import path_of, writing
 from casekin.core.query import SIGNALS, Filters, Grouping, Order, Query
@@ -44,8 +43,7 @@ from casekin.core.results import (
 from casekin.core.scratch import scratch_folder
 from casekin.core.settings import Cluster, Device, Droppable, Encoding, Hardware, PathLike, Training
 from casekin.core.statistics import Statistics
-from casekin.graph import edges, nodes
-from casekin.graph.edge_table import EdgeTable
+from casekin.graph import edges
 from casekin.index import snapshot
 from casekin.index.builder import Builder
 from casekin.index.changing import changing
@@ -56,13 +54,12 @@ from casekin.index.migration import migrate
 from casekin.index.model_store import ModelStore
 from casekin.index.sample import shuffled_ids
 from casekin.index.snapshot import Snapshot
-from casekin.index.whole_graph import whole_graph, whole_table
+from casekin.index.whole_graph import whole_graph
 from casekin.ingest.columns import Columns
 from casekin.ingest.llm_pass import QueryReader, connect
 from casekin.ingest.log import IngestLog
 from casekin.ingest.pipeline import Ingest
-from casekin.law import LegalSystem, legal_system
-from casekin.law.dated import DatedLaw
+from casekin.law import legal_system
 from casekin.law.doubts import doubts
 from casekin.search import browsing, checking, hits
 from casekin.search.comparison import compare
@@ -70,8 +67,6 @@ from casekin.search.history import histories, links
 from casekin.search.searcher import Searcher
 
 Answer = TypeVar("Answer")
-
-_PREPARED = 256  # queries
 
 
 class Library:
@@ -418,7 +413,7 @@ class Library:
 
     def doubts(self) -> Iterator[tuple[Case, tuple[Message, ...]]]:
         """The cases that may have been misread, each with the causes."""
-        law = law_of(self)
+        law = legal_system(self.jurisdiction)
         return ((case, found) for case in self.cases() if (found := tuple(doubts(case, law))))
 
     def compare(
@@ -534,63 +529,6 @@ class Library:
         with self._folder.moving(cluster, progress) as store:
             if MODELS in store.manifest.folders and not store.index.is_built():
                 Builder(store, self._models, progress).update()
-
-
-def law_of(library: Library) -> LegalSystem:
-    return legal_system(library.jurisdiction)
-
-
-def size_of(library: Library) -> tuple[int, int]:
-    """Its cases and its articles."""
-    return library._read(lambda s: (s.store.cases.count(), s.store.statutes.count()[1]))
-
-
-def acts_of(library: Library) -> list[tuple[str, datetime.date | None, int]]:
-    """Each act, with the date of its latest edition and the number of that one's articles."""
-    latest = library._read(lambda s: s.store.statutes.latest())
-    counts = Counter((article.act, article.edition) for article in latest)
-    return [(act, edition, count) for (act, edition), count in counts.items()]
-
-
-def version_of(library: Library) -> object:
-    """Differs after any change to the cases or the statutes."""
-    return library._read(lambda s: (s.store.folder, s.store.manifest, s.store.cases.count()))
-
-
-def edge_table(library: Library, progress: Progress) -> EdgeTable:
-    return library._read(lambda s: whole_table(s, progress))
-
-
-def is_training_due(library: Library) -> bool:
-    return library._read(lambda s: s.store.manifest.is_training_due)
-
-
-def has_torch_models(library: Library) -> bool:
-    return library._read(lambda s: not WITH_TORCH.isdisjoint(s.store.manifest.folders))
-
-
-def dated_law(library: Library, as_of: datetime.date | None = None) -> DatedLaw:
-    """It reads the library's statutes as it needs them, so that must stay open."""
-
-    def loaded(provision: Provision) -> list[Article]:
-        return library._read(lambda s: s.store.statutes.articles(provision.act, provision.article))
-
-    return DatedLaw(law_of(library), as_of or datetime.date.today(), loaded)
-
-
-def subject_chances(library: Library, facts: str) -> Mapping[str, float]:
-    """The likeliest charges and causes as graph nodes, with those too unlikely to be shown."""
-    law = library._search(lambda searcher: searcher.analyse(Query(text=facts)).law)
-    return {n: p for n, p in law.scores.items() if nodes.kind_of(n) != nodes.PROVISION}
-
-
-def prepared(
-    library: Library, queries: Sequence[Answer], text_of: Callable[[Answer], str]
-) -> Iterator[Answer]:
-    """The queries, with `Library.prepare` called before each batch of them."""
-    for start in range(0, len(queries), _PREPARED):
-        library.prepare([*map(text_of, batch := queries[start : start + _PREPARED])])
-        yield from batch
 
 
 def _query(

@@ -7,6 +7,7 @@ import pytest
 
 from casekin import InputError
 from casekin.backend.embedded import nearest
+from casekin.numerics.bundle import Pieces
 from casekin.numerics.metrics import measure
 from casekin.rerank.word_vectors import word2vec
 
@@ -16,7 +17,7 @@ def test_a_large_library_needs_no_faiss(monkeypatch):
     built_with_it = nearest.cluster(vectors)
     monkeypatch.setitem(sys.modules, "faiss", None)
     for clusters in (built_with_it, nearest.cluster(vectors)):
-        _, rows = nearest.Nearest(vectors, clusters, "auto").search(
+        _, rows = nearest.Nearest(Pieces(vectors), Pieces(clusters), "auto").search(
             vectors[0], np.ones(100, bool), 5
         )
         assert set(rows) == set(np.argsort(-vectors @ vectors[0])[:5])

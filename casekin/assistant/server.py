@@ -16,7 +16,8 @@ from casekin.core.errors import CasekinError, UnknownCaseError
 from casekin.core.messages import Message
 from casekin.core.query import Filters
 from casekin.index import fields
-from casekin.library import Library, law_of, size_of
+from casekin.inspection import law_of, size_of
+from casekin.library import Library
 
 _INSTRUCTIONS = """\
 A library of {cases:,} judgments and {articles:,} articles of the law of {country}, on the user's \

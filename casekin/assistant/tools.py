@@ -10,7 +10,8 @@ from casekin.core.errors import InputError, UnknownCaseError
 from casekin.core.messages import Message
 from casekin.core.query import Filters, Grouping, Query
 from casekin.core.records import Case
-from casekin.library import Library, dated_law
+from casekin.inspection import dated_law
+from casekin.library import Library
 from casekin.output.checks import check_lines, summary
 from casekin.output.dossier import gather
 from casekin.output.serialise import Serialiser

@@ -342,8 +342,7 @@ def _suspecting_damage(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 def _save(store: Store) -> None:
-    if isinstance(store.cases, ClusterCases):
-        store.cases.flush()
+    store.cases.flush()
     write_manifest(store.connection, store.manifest)
 
 

@@ -96,6 +96,9 @@ class CaseWriter(Protocol):
 
     def remove(self, case_id: str) -> None: ...
 
+    def flush(self) -> None:
+        """Write whatever was held back. A change ends with this."""
+
 
 class Cases(CaseReader, CaseWriter, Protocol):
     def export(self) -> Iterator[Stored]:

@@ -8,23 +8,32 @@ import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from casekin.core.records import Span
 
 SECTIONS = ("parties", "facts", "reasoning", "verdict", "holding")
 PARTS = (*SECTIONS, "rest")
 
-_LETTERS = re.compile("([a-z]+)")
-# No tokenizer takes these for separators or syntax: they are of a private plane.
-_MARKS = {code: 0xF0000 + code for code in range(128) if not chr(code).isalnum()}
-_MARKS_AND_SPACES: dict[int, int | None] = {**_MARKS, **dict.fromkeys(map(ord, " \t\r\u3000\xa0"))}
-PARAGRAPH_END = chr(_MARKS[ord("\n")])
+_PRIVATE = 0xF0000  # marks move to this plane, where no tokenizer takes them for syntax
+PARAGRAPH_END = chr(_PRIVATE + ord("\n"))
+_OTHER, _LETTER, _MARK, _SPACE = range(4)
+_KINDS = np.zeros(0x3002, np.uint8)  # of each character; the last stands for all that follow
+_KINDS[[code for code in range(128) if not chr(code).isalnum()]] = _MARK
+_KINDS[ord("a") : ord("z") + 1] = _LETTER
+_KINDS[[*map(ord, " \t\r\u3000\xa0")]] = _SPACE
 
 
 def tokens(text: str) -> str:
     """Parted by spaces."""
-    pieces = _LETTERS.split(text.lower())
-    pieces[::2] = [" ".join(piece.translate(_MARKS_AND_SPACES)) for piece in pieces[::2]]
-    return " ".join(filter(None, pieces))
+    codes = np.frombuffer(text.lower().encode("utf-32-le", "surrogatepass"), "<u4")
+    kinds = _KINDS.take(codes, mode="clip")
+    # Each character is written with a space before it, unless it goes on a run of letters.
+    written = np.full((len(codes), 2), ord(" "), "<u4")
+    written[:, 1] = np.where(kinds == _MARK, codes + _PRIVATE, codes)
+    is_kept = np.repeat(kinds != _SPACE, 2)
+    is_kept[2::2] &= (kinds[1:] != _LETTER) | (kinds[:-1] != _LETTER)
+    return str(written.ravel()[is_kept][1:].tobytes(), "utf-32-le", "surrogatepass")
 
 
 def parts_of(text: str, sections: Mapping[str, Sequence[int]]) -> dict[str, str]:

@@ -18,7 +18,8 @@ from casekin.core.messages import Language, Message
 from casekin.core.paths import replacing
 from casekin.core.query import Filters, Grouping, Order, Query
 from casekin.ingest.reading import read_one_text
-from casekin.library import Library, dated_law
+from casekin.inspection import dated_law
+from casekin.library import Library
 from casekin.output import statistics
 from casekin.output.serialise import Serialiser
 from casekin.output.wording import Wording

@@ -11,7 +11,8 @@ from casekin.commands.streams import inert, print_json, tell
 from casekin.core import limits
 from casekin.ingest.decoding import decode
 from casekin.ingest.reading import read_one_text
-from casekin.library import Library, dated_law
+from casekin.inspection import dated_law
+from casekin.library import Library
 from casekin.output.checks import check_json, check_lines, summary
 from casekin.output.serialise import Serialiser
 

@@ -15,8 +15,9 @@ from casekin.core.paths import check_replaceable, replacing
 from casekin.graph import drawing, edges, exploring, nodes
 from casekin.graph.edge_table import Edge
 from casekin.graph.edges import Graph
+from casekin.inspection import edge_table
 from casekin.law import legal_system
-from casekin.library import Library, edge_table
+from casekin.library import Library
 
 app = typer.Typer(help="Look at the library's knowledge graph.", no_args_is_help=True)
 

@@ -14,7 +14,8 @@ from casekin.core.messages import Language, Message
 from casekin.core.paths import replacing
 from casekin.core.query import Query
 from casekin.core.results import SearchResult
-from casekin.library import Library, law_of
+from casekin.inspection import law_of
+from casekin.library import Library
 from casekin.output.request import Report
 from casekin.output.tables import Form, write_table
 from casekin.output.wording import Wording

@@ -38,8 +38,9 @@ from casekin.core.results import SearchResult
 from casekin.index.fields import FILTERS, Field, Filter
 from casekin.ingest.decoding import decode
 from casekin.ingest.reading import read_one_text, read_queries
+from casekin.inspection import dated_law, prepared
 from casekin.law.dated import DatedLaw
-from casekin.library import Library, dated_law, prepared
+from casekin.library import Library
 from casekin.output.serialise import Serialiser
 
 ONLY_QUERY = "1"  # the id of a query that came without one

@@ -44,7 +44,8 @@ from casekin.eval.questions import read_questions
 from casekin.eval.selfcheck import Half
 from casekin.eval.trec import read_qrels
 from casekin.ingest.reading import read_queries
-from casekin.library import Library, law_of
+from casekin.inspection import law_of
+from casekin.library import Library
 
 app = typer.Typer(help="Train a transformer or a reranker on the library.", no_args_is_help=True)
 

@@ -65,9 +65,8 @@ class SearchIndexRecord(NamedTuple):
 class Manifest:
     jurisdiction: str | None = None
     folders: dict[Part, str] = field(default_factory=dict)
-    # The embedded index: its segments' folders, oldest first, and BM25's mean length by field.
+    # The embedded index: its segments' folders, oldest first.
     segments: list[str] = field(default_factory=list)
-    mean_lengths: dict[str, float] = field(default_factory=dict)
     # The default models: the graph's last layer, if not the whole, and the cases added since.
     graph_layer: str | None = None
     cases_since_training: int = 0

@@ -12,7 +12,8 @@ from casekin.eval.civil import fifth_of, keywords
 from casekin.eval.experiment import DEFAULT, SYSTEMS, Row, scratch_copy, summarise
 from casekin.eval.selfcheck import COMPARED, Half, offence_of, read_cail, with_label_mean
 from casekin.graph import nodes
-from casekin.library import Library, law_of, subject_chances
+from casekin.inspection import law_of, subject_chances
+from casekin.library import Library
 from casekin.numerics.metrics import ndcg
 from casekin.numerics.vocabulary import Vocabulary
 

@@ -12,7 +12,8 @@ from casekin.core.query import SIGNALS
 from casekin.core.records import Progress, Topic
 from casekin.core.scratch import scratch_folder
 from casekin.eval.trec import read_run
-from casekin.library import Library, prepared
+from casekin.inspection import prepared
+from casekin.library import Library
 from casekin.numerics import metrics
 from casekin.numerics.metrics import Qrels, Run, Scores
 from casekin.rerank.reranker import DEPTH

@@ -14,8 +14,9 @@ from casekin.eval.selfcheck import Half, half_of, with_label_mean
 from casekin.eval.subjects import calibration_error, evaluate_subjects
 from casekin.ingest.reading import read_plain
 from casekin.ingest.tables import parse_lines
+from casekin.inspection import law_of, prepared
 from casekin.law import LegalSystem
-from casekin.library import Library, law_of, prepared
+from casekin.library import Library
 
 _CUTOFFS = (1, 5, 10)
 # The topics of LawBench 2-4 under which a criminal provision may be the right answer.

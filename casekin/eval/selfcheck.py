@@ -16,7 +16,8 @@ from casekin.core.records import Progress, Provision
 from casekin.eval.experiment import DEFAULT, SYSTEMS, Row, summarise
 from casekin.ingest.reading import read_plain
 from casekin.ingest.tables import parse_lines
-from casekin.library import Library, prepared
+from casekin.inspection import prepared
+from casekin.library import Library
 from casekin.numerics.metrics import Scores
 
 # Settings are chosen on one half, and figures reported on the other.

@@ -14,7 +14,8 @@ from casekin.core.settings import MatcherTraining
 from casekin.eval.experiment import DEFAULT, RERANKED, SYSTEMS, Row, scratch_copy, summarise
 from casekin.eval.selfcheck import Half, half_of
 from casekin.index.ranges import LIFE, custody
-from casekin.library import Library, law_of
+from casekin.inspection import law_of
+from casekin.library import Library
 from casekin.numerics.metrics import Scores
 
 MOST_CASES = 600

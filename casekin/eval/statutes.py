@@ -17,8 +17,9 @@ from casekin.core.settings import LINEAR, KBertTraining
 from casekin.eval.civil import fifth_of
 from casekin.eval.experiment import DEFAULT, Row, scratch_copy, summarise, trained_transformers
 from casekin.eval.selfcheck import Half, offence_of, read_cail
+from casekin.inspection import prepared
 from casekin.law import legal_system
-from casekin.library import Library, prepared
+from casekin.library import Library
 from casekin.numerics.metrics import Scores
 
 _DEPTH = 100

@@ -14,8 +14,9 @@ from casekin.eval.selfcheck import Half, half_of, with_label_mean
 from casekin.graph import nodes
 from casekin.ingest.reading import read_plain
 from casekin.ingest.tables import parse_lines
+from casekin.inspection import subject_chances
 from casekin.law import LegalSystem, legal_system
-from casekin.library import Library, subject_chances
+from casekin.library import Library
 from casekin.retriever.graph import FAIR_CHANCE
 
 _FEW = 5

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -20,8 +21,8 @@ class MatterDetector(NamedTuple):
     def chances(self, texts: Sequence[Iterable[str]], traits: Floats) -> Floats:
         """`texts` are given as their terms, and `traits` has a row for each."""
         wording = [
-            sum(value * self.weights.get(cue, 0) for cue, value in cues_of(terms).items())
-            for terms in texts
+            sum(map(self.weights.get, cues, repeat(0.0))) * next(iter(cues.values()), 0.0)
+            for cues in map(cues_of, texts)
         ]
         logits = np.column_stack([np.ones(len(texts)), wording, traits]) @ self.line
         chances: Floats = np.exp(-np.logaddexp(0, -logits)).astype(np.float32)
@@ -29,7 +30,10 @@ class MatterDetector(NamedTuple):
 
 
 def cues_of(terms: Iterable[str]) -> dict[str, float]:
-    """Single characters, such as 赔 (compensate), speak for words that were never seen."""
+    """Single characters, such as 赔 (compensate), speak for words that were never seen.
+
+    All of a text's cues have one value.
+    """
     cues = dict.fromkeys(terms)
-    cues |= dict.fromkeys(_CHARACTER.findall("".join(cues)))
+    cues |= dict.fromkeys(_CHARACTER.findall("".join(dict.fromkeys("".join(cues)))))
     return dict.fromkeys(cues, (len(cues) + 1) ** -0.5)

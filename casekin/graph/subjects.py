@@ -94,8 +94,10 @@ class SubjectModel:
         priors = np.minimum(self.log_priors - self.log_priors.max(), scaling.ceiling)
         priors = scaling.prior * priors + scaling.crime * self._members[KINDS.index("criminal")]
         logits = scaling.evidence * _flattened(evidence) + priors
+        whole = "\n".join(text.text for text in texts)
+        names = [name for name in self.names if name in whole]
         for own, text in zip(logits, texts, strict=True):
-            own[[self.names[name] for name in self.names if name in text.text]] += scaling.naming
+            own[[self.names[name] for name in names if name in text.text]] += scaling.naming
         shares: Floats = is_legal * softmax(logits)
         return shares
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from casekin.backend.embedded.postings import Postings, in_steps
+from casekin.backend.embedded.postings import Postings
 from casekin.backend.embedded.scoring import field_scores
 from casekin.backend.statutes import Statutes
 from casekin.core.records import Analysed, Floats, Progress, Provision
@@ -22,9 +22,9 @@ from casekin.retriever.articles import (
     full_text,
     latest_editions,
 )
-from casekin.retriever.bm25 import saturations
 from casekin.retriever.dense import Encoder
 
+_MOST_KEPT = 5000
 _BATCH = 512  # articles for a transformer: what an interruption may cost
 
 
@@ -43,9 +43,8 @@ def build_article_index(
     columns = Vocabulary(terms, np.ones(len(terms), np.int32), 1)
 
     bundle = Bundle({"names": [str(document.provision) for document in documents]})
-    for field, b in FIELDS.items():
-        counts = columns.counts([own[field] for own in bags])
-        Postings.store(in_steps(saturations(counts, b)), bundle, field)
+    for field in FIELDS:
+        Postings.store(columns.counts([own[field] for own in bags]), bundle, field)
     if transformer:
         bundle.large[VECTOR] = Pieces(article_vectors(documents, law, transformer, progress))
     bundle.arrays["hashes"] = np.array([*map(_hash, terms)], np.uint32)
@@ -57,8 +56,9 @@ class ArticleIndex:
     def __init__(self, folder: Path) -> None:
         bundle = Bundle.load(folder)
         self._names: list[str] = bundle.values["names"]
-        self._postings = {f: Postings.restore(bundle, f, len(self._names)) for f in FIELDS}
+        self._postings = {f: Postings.restore(bundle, f) for f in FIELDS}
         self._vectors, self._hashes = bundle.large.get(VECTOR), bundle.arrays["hashes"]
+        self._read: dict[int, ArticleDocument] = {}
         self.priors: Floats = bundle.arrays["priors"]
 
     def with_vectors(self, vectors: Floats) -> "ArticleIndex":
@@ -71,7 +71,7 @@ class ArticleIndex:
         """The BM25 of every article, in each of `FIELDS`."""
         columns = self._columns({term for bag in bags.values() for term in bag})
         return {
-            field: field_scores([self._postings[field]], bag, columns, is_bm25=True)[0]
+            field: field_scores([self._postings[field]], bag, columns, FIELDS[field])[0]
             for field, bag in bags.items()
         }
 
@@ -81,8 +81,13 @@ class ArticleIndex:
         return cosines
 
     def document(self, row: int, statutes: Statutes, law: LegalSystem) -> ArticleDocument:
-        provision = Provision.parse(self._names[row])
-        return latest_editions(statutes.articles(provision.act, provision.article), law)[0]
+        """Those that were read lately are kept: this index is replaced if any article changes."""
+        if not (known := self._read.get(row)):
+            provision = Provision.parse(self._names[row])
+            known = latest_editions(statutes.articles(provision.act, provision.article), law)[0]
+            self._read = self._read if len(self._read) < _MOST_KEPT else {}
+            self._read[row] = known
+        return known
 
     def _columns(self, terms: Collection[str]) -> dict[str, int]:
         wanted = np.array([*map(_hash, terms)], np.uint32)

@@ -14,6 +14,7 @@ from contextlib import suppress
 
 import psutil
 
+_GULP_SECONDS = 0.005
 _POLL_SECONDS = 0.04
 _SEARCH_SECONDS = 0.25  # for new programs, which takes longer than a poll
 _MOST_OF_THE_MEMORY = 0.75
@@ -29,8 +30,12 @@ class Watch:
         self.has_ended = threading.Event()
 
     def listen(self) -> None:
-        for line in sys.stdin.buffer:
-            self.state = [*map(float, line.split())]
+        """In gulps: to wake for each of a thousand lines a second would slow the worker."""
+        left = b""
+        while more := os.read(0, 1 << 16):
+            *lines, left = (left + more).split(b"\n")
+            self.state = [*map(float, lines[-1].split())] if lines else self.state
+            time.sleep(_GULP_SECONDS)
         self.has_ended.set()
 
     def run(self) -> str:

@@ -15,6 +15,9 @@ class DatedLaw:
     day: datetime.date = field(default_factory=datetime.date.today)
     loaded: Callable[[Provision], Sequence[Article]] = lambda provision: ()  # all its editions
     _statuses: dict[Provision, Status] = field(default_factory=dict, repr=False, compare=False)
+    _marked: dict[tuple[Provision, bool], str] = field(
+        default_factory=dict, repr=False, compare=False
+    )
 
     def status(self, provision: Provision) -> Status:
         if provision not in self._statuses:
@@ -39,10 +42,12 @@ class DatedLaw:
 
     def marked(self, provision: Provision, *, always: bool = False) -> str:
         """As its legal system writes it, with its status; unless `always`, none if in force."""
-        written: dict[str, str] = {
-            language: self.system.write_provision(provision, language) for language in LANGUAGES
-        }
-        return self._with_status(written, self.status(provision), always)
+        if (provision, always) not in self._marked:
+            written = {own: self.system.write_provision(provision, own) for own in LANGUAGES}
+            self._marked[provision, always] = self._with_status(
+                written, self.status(provision), always
+            )
+        return self._marked[provision, always]
 
     def marked_act(self, act: str) -> str:
         """A bare title says nothing of a provision, so only an act that has ended is marked."""

@@ -13,8 +13,9 @@ from casekin.core.query import Filters, Query
 from casekin.core.records import Case, Holding
 from casekin.core.results import Hit, InferredProvision, Passage, SearchResult
 from casekin.index.expressions import typed_expression
+from casekin.inspection import law_of
 from casekin.law import Forum, LegalSystem
-from casekin.library import Library, law_of
+from casekin.library import Library
 from casekin.output import excerpts
 from casekin.output.request import Report
 

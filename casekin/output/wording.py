@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from casekin.core.messages import Language, templates, translate
 from casekin.core.records import Case, Defendant, Provision, Sentence
 from casekin.core.results import History, Hit
+from casekin.inspection import dated_law
 from casekin.law.dated import DatedLaw
-from casekin.library import Library, dated_law
+from casekin.library import Library
 
 
 def words(language: Language) -> dict[str, str]:

@@ -11,7 +11,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 import numpy as np
@@ -184,7 +184,7 @@ def _coverage(query: ArticleQuery, documents: Sequence[ArticleDocument], law: Le
 
 def _wording(query: ArticleQuery, documents: Sequence[ArticleDocument]) -> Table:
     """In Chinese: how much of the query an article has, and of a sentence of it the query has."""
-    pairs = query.bags["pairs"].keys()
+    pairs = set(query.bags["pairs"])
     phrases = {
         run[i : i + _PHRASE]
         for run in HAN.findall(query.text)
@@ -194,9 +194,13 @@ def _wording(query: ArticleQuery, documents: Sequence[ArticleDocument]) -> Table
     for document in documents:
         text = document.article.text
         verbatim.append(sum(phrase in text for phrase in phrases) / (len(phrases) + 1))
-        parts = (set(character_pairs(part)) for part in _SENTENCE_END.split(text))
-        sentence.append(max(len(pairs & part) / (len(part) + 10) for part in parts))
+        sentence.append(max(len(pairs & part) / (len(part) + 10) for part in _sentences(text)))
     return {"verbatim": np.sqrt(verbatim), "sentence": np.array(sentence)}
+
+
+@lru_cache(maxsize=1000)  # a few articles are candidates for most queries
+def _sentences(text: str) -> list[set[str]]:
+    return [set(character_pairs(part)) for part in _SENTENCE_END.split(text)]
 
 
 def _support(shares: NDArray[np.float64], groups: Sequence[Hashable]) -> NDArray[np.float64]:

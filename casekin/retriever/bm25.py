@@ -3,24 +3,25 @@
 import numpy as np
 from scipy import sparse
 
+from casekin.core.records import Floats
 from casekin.numerics.vocabulary import Bag, Vocabulary, lucene_idf
 
 K1 = 1.2
 B = 0.75
 
 
-def saturations(counts: sparse.csr_array, b: float = B, mean: float = 0) -> sparse.csr_array:
-    """(cases, words): the part of a score that is not idf. `mean` is the cases' own by default."""
-    lengths = counts.sum(axis=1)
-    mean = mean or max(lengths.sum() / max(len(lengths), 1), 1e-9)
-    half = np.repeat((K1 * (1 - b + b * lengths / mean)).astype(np.float32), np.diff(counts.indptr))
-    parts = counts.data / (counts.data + half), counts.indices, counts.indptr
-    return sparse.csr_array(parts, shape=counts.shape)
+def half_saturations(lengths: Floats, mean: float, b: float = B) -> Floats:
+    """For each text, the count at which a word gets half of its idf."""
+    halves: Floats = np.float32(K1 * (1 - b)) + np.float32(K1 * b / max(mean, 1e-9)) * lengths
+    return halves
 
 
 def lucene_postings(counts: sparse.csr_array, b: float = B) -> sparse.csr_array:
     """From (cases, words) counts to (words, cases) scores: a query's score is their sum."""
-    postings = saturations(counts, b).T.tocsr()
+    lengths = counts.sum(axis=1)
+    halves = half_saturations(lengths, lengths.sum() / max(len(lengths), 1), b)
+    postings = counts.T.tocsr()
+    postings.data /= postings.data + halves[postings.indices]
     frequencies = np.diff(postings.indptr)
     postings.data *= np.repeat(lucene_idf(frequencies, counts.shape[0]), frequencies)
     return postings

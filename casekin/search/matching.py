@@ -40,8 +40,10 @@ class Matcher:
             return "weak"  # the query has only words that any case has
         if signals["name"] or (self._is_full and signals.get("verbatim")):
             return "strong"
+        if self._shares_law(case, _LIKELY_PROVISION):
+            return "strong"
         share = self._share_of_words(passage)
-        if self._shares_law(case, FAIR_CHANCE if share >= _MOST_WORDS / 2 else _LIKELY_PROVISION):
+        if share >= _MOST_WORDS / 2 and self._shares_law(case, FAIR_CHANCE):
             return "strong"
         is_alike = self._is_full and signals["bm25"] >= _LIKE_FACTS * self._ceiling
         is_alike = is_alike or share >= _MOST_WORDS
@@ -49,14 +51,12 @@ class Matcher:
 
     def _shares_law(self, case: Case, least: float) -> bool:
         """Claims of all causes cite the same few provisions, so a case's cause comes first."""
-        own = nodes.law_of(case, self._law)
-        rules = {
-            rule for node in nodes.of_kind(own, nodes.PROVISION) for rule in self._graph.rules(node)
-        }
         subjects = nodes.subjects_of(case, self._law)
         kin = sum(chance for node, chance in self._chances.items() if self._is_kin(node, subjects))
         if kin >= (_POSSIBLE_SUBJECT if self._is_full else FAIR_CHANCE):
             return True
+        own = nodes.of_kind(nodes.law_of(case, self._law), nodes.PROVISION)
+        rules = {rule for node in own for rule in self._graph.rules(node)}
         likely = [node for node, chance in self._chances.items() if chance >= least]
         return any(
             rule in rules

@@ -16,7 +16,8 @@ from casekin.core.messages import Language, Message
 from casekin.core.records import Provision
 from casekin.graph import nodes
 from casekin.ingest.reading import read_one_text
-from casekin.library import Library, dated_law, law_of
+from casekin.inspection import dated_law, law_of
+from casekin.library import Library
 from casekin.output import schemas, statistics
 from casekin.output.dossier import gather
 from casekin.output.serialise import Serialiser

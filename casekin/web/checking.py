@@ -2,7 +2,8 @@
 
 from fastapi import APIRouter
 
-from casekin.library import Library, dated_law
+from casekin.inspection import dated_law
+from casekin.library import Library
 from casekin.output.checks import Check, check_json
 from casekin.output.serialise import Serialiser
 from casekin.web import bodies

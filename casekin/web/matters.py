@@ -6,7 +6,8 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from casekin.core.results import History
-from casekin.library import Library, dated_law, law_of
+from casekin.inspection import dated_law, law_of
+from casekin.library import Library
 from casekin.output.draft import Asking, Entry, asking, draft_report, find_case
 from casekin.output.report import write_report
 from casekin.output.serialise import Serialiser

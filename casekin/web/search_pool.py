@@ -14,7 +14,8 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from casekin.library import Library, has_torch_models
+from casekin.inspection import has_torch_models
+from casekin.library import Library
 
 Answer = TypeVar("Answer")
 

@@ -15,7 +15,8 @@ from casekin.core.records import silent
 from casekin.core.scratch import scratch_folder
 from casekin.core.settings import Device
 from casekin.datasets import demo
-from casekin.library import Library, is_training_due, law_of, size_of, version_of
+from casekin.inspection import is_training_due, law_of, size_of, version_of
+from casekin.library import Library
 from casekin.output.schemas import Health
 from casekin.web.guard import log_crash
 from casekin.web.jobs import Change, Job

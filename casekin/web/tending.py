@@ -13,7 +13,8 @@ from casekin.core.errors import InputError
 from casekin.core.messages import Message
 from casekin.core.query import Filters
 from casekin.core.records import Case, Outcome, Provision
-from casekin.library import Library, acts_of, dated_law, law_of
+from casekin.inspection import acts_of, dated_law, law_of
+from casekin.library import Library
 from casekin.output.draft import find_case
 from casekin.output.serialise import Serialiser
 from casekin.web import bodies, jobs

@@ -70,9 +70,8 @@ def test_an_update_writes_its_own_segment_and_scores_as_one_index(embedded_demo,
         with library._writing(silent) as builder:
             builder.update(reencode=True, wait=True)
         after = library.rank("窃得骆驼", k=60)
-        assert len(segments(library)) == 1 and after.ids[:8] == before[0].ids[:8]
-        # The idf is exact. Only the mean length was that of the first forty.
-        assert after.signals["bm25"][:8] == pytest.approx(before[0].signals["bm25"][:8], rel=0.03)
+        assert len(segments(library)) == 1 and after.ids == before[0].ids
+        assert after.scores == pytest.approx(before[0].scores, abs=1e-6)
         assert before[1:] == (library.facets(), library.facets(Filters(kind="civil")))
         assert before[1]["charges"]["盗窃罪"] == len([*library.cases(Filters(charges=["盗窃罪"]))])
 

@@ -27,6 +27,7 @@ _SUBSETS: dict[Subset, str] = {
     "unindexed": "unindexed CROSS JOIN cases USING (key)",
     "read by llm": "cases JOIN extractions USING (key) WHERE llm IS NOT NULL",
 }
+_TOKENISED_AT_ONCE = 100  # cases
 # The index keeps no copy of a text, so it is told the tokens again in order to delete them.
 _TOKENS = (
     f"INSERT INTO tokens (tokens, rowid, {', '.join(PARTS)}) VALUES (?, ?{', ?' * len(PARTS)})"
@@ -39,7 +40,8 @@ def _tokens(text: str, sections: Mapping[str, Span]) -> Iterator[str]:
 
 class EmbeddedCases:
     def __init__(self, connection: sqlite3.Connection, terms: Terms) -> None:
-        self._sql, self._terms = connection.execute, terms
+        self._connection, self._sql, self._terms = connection, connection.execute, terms
+        self._untokenised: list[tuple[int | None, Case]] = []
         self.on_departure: Callable[[Case, Analysed], None] | None = None
 
     def count(self, subset: Subset = "all") -> int:
@@ -106,9 +108,17 @@ class EmbeddedCases:
         self._sql("INSERT INTO unindexed VALUES (?)", (key,))
         found = codec.encode_extraction(analysed.extraction), llm and codec.encode_extraction(llm)
         self._sql("INSERT INTO extractions VALUES (?, ?, ?)", (key, *found))
-        self._sql(_TOKENS, (None, key, *_tokens(case.text, case.sections)))
+        self._untokenised.append((key, case))
+        if len(self._untokenised) >= _TOKENISED_AT_ONCE:
+            self.flush()
         for source in sources:
             self.add_source(case.id, source)
+
+    def flush(self) -> None:
+        """FTS5 writes out what it holds before most other statements, so it gets many at once."""
+        rows = ((None, key, *_tokens(own.text, own.sections)) for key, own in self._untokenised)
+        self._connection.executemany(_TOKENS, rows)
+        self._untokenised = []
 
     def add_source(self, case_id: str, source: Source) -> None:
         query = "REPLACE INTO sources SELECT key, ?, ?, ? FROM cases WHERE id = ?"
@@ -128,6 +138,7 @@ class EmbeddedCases:
         if self.on_departure:
             self.on_departure(case := self.get(case_id), self.analysed(case))
         [key] = self._row("key", "texts", case_id)
+        self._untokenised = [own for own in self._untokenised if own[0] != key]
         if self._sql("SELECT 1 FROM tokens WHERE rowid = ?", (key,)).fetchone():  # not in format 2
             case = self.get(case_id)
             self._sql(_TOKENS, ("delete", key, *_tokens(case.text, case.sections)))

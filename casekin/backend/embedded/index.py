@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from casekin.backend.embedded.postings import in_steps
 from casekin.backend.embedded.scoring import SegmentScorer
 from casekin.backend.embedded.segments import (
     SegmentLoader,
@@ -28,7 +27,6 @@ from casekin.backend.store import save_anew
 from casekin.core.manifest import INDEX, Manifest
 from casekin.core.records import Features
 from casekin.numerics.bundle import Bundle
-from casekin.retriever.bm25 import saturations
 
 # The postings that count facets. A term is a field and one of its values, or the field alone.
 _FACETS = "facets"
@@ -98,7 +96,7 @@ class EmbeddedIndex:
         sql, manifest = self.connection.execute, self.manifest
         if afresh:
             sql("DELETE FROM fields")
-            manifest.segments, manifest.mean_lengths = [], {}
+            manifest.segments = []
         if gone := [key for (key,) in sql("SELECT key FROM departed")]:
             for name, segment in self._segments.by_name.items():
                 if np.isin(segment.keys, gone).any():
@@ -141,7 +139,7 @@ class EmbeddedIndex:
         parts: defaultdict[str, list[Any]] = defaultdict(list)
         for batch in batches:
             cases += map(self._put, batch)
-            parts[_FACETS].append(self.terms.matrix([*map(self._facets, batch)]).astype(bool))
+            parts[_FACETS].append(self.terms.matrix([*map(self._facets, batch)]))
             for field in batch[0].features:
                 own: list[Any] = [row.features[field] for row in batch]
                 is_dense = self.schema[field] == "dense"
@@ -153,16 +151,10 @@ class EmbeddedIndex:
         return build_segment(ids, keys, texts, fields)
 
     def _joined(self, field: str, parts: Sequence[Any]) -> Any:
-        """BM25's mean length is that of the last whole build, so that no segment has to change."""
         if self.schema.get(field) == "dense":
             return np.concatenate(parts)
         for part in parts:
             part.resize(part.shape[0], parts[-1].shape[1])  # the later ones know more terms
-        if self.schema.get(field) == "bm25":
-            lengths = self.manifest.mean_lengths
-            mean = np.concatenate([part.sum(axis=1) for part in parts]).mean()
-            lengths[field] = lengths.get(field) or float(mean)
-            parts = [in_steps(saturations(part, mean=lengths[field])) for part in parts]
         return sparse.vstack(parts, "csr")
 
     def _put(self, row: Row) -> tuple[str, int, int]:

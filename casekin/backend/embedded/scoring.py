@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from casekin.backend.embedded.postings import STEPS, Postings
+from casekin.backend.embedded.postings import Postings
 from casekin.backend.embedded.segments import Segment, Segments
 from casekin.backend.interfaces import Boost, Condition, Schema, Scores, unknown_case
 from casekin.core.records import Features, Floats
 from casekin.numerics.vocabulary import Bag, lucene_idf
+from casekin.retriever.bm25 import B, half_saturations
 
 Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -21,17 +22,22 @@ _ROUNDING = 1e-5  # FAISS and numpy add in different orders
 
 
 def field_scores(
-    postings: Sequence[Postings], bag: Bag, numbers: Mapping[str, int], *, is_bm25: bool
+    postings: Sequence[Postings], bag: Bag, numbers: Mapping[str, int], b: float | None
 ) -> list[Floats]:
-    """Of every row of each segment. A term's idf is that among them all."""
+    """Of every row of each segment. With `b` it is BM25, by the statistics of them all."""
     known = [term for term in bag if term in numbers]
     terms = np.array([numbers[term] for term in known], np.int32)
     weights = np.array([bag[term] for term in known], np.float32)
     spans = [own.spans(terms) for own in postings]
-    if is_bm25:
+    halves: Sequence[Floats | None] = [None] * len(postings)
+    if b is not None:
+        size = sum(own.size for own in postings)
         frequencies = np.sum([ends - starts for starts, ends in spans], axis=0)
-        weights *= lucene_idf(frequencies, sum(own.size for own in postings)) / np.float32(STEPS)
-    return [own.scores(span, weights) for own, span in zip(postings, spans, strict=True)]
+        weights *= lucene_idf(frequencies, size)
+        mean = sum(float(own.lengths.sum(dtype=np.float64)) for own in postings) / size
+        halves = [half_saturations(own.lengths, mean, b) for own in postings]
+    each = zip(postings, spans, halves, strict=True)
+    return [own.scores(span, weights, half) for own, span, half in each]
 
 
 class SegmentScorer:
@@ -113,7 +119,7 @@ class SegmentScorer:
                 scores = [np.zeros(len(segment.ids), np.float32) for segment in self._segments]
             elif kind in ("bm25", "sparse"):
                 postings = [segment.postings[field] for segment in self._segments]
-                scores = field_scores(postings, bag, self._numbers, is_bm25=kind == "bm25")
+                scores = field_scores(postings, bag, self._numbers, B if kind == "bm25" else None)
             else:
                 masks = self._mask([Condition(field, "is", [*bag])])
                 scores = [mask.astype(np.float32) for mask in masks]

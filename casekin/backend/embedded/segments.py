@@ -45,8 +45,7 @@ class Segment:
         self.keys = bundle.arrays["keys"]
         self.texts = bundle.arrays["texts"]  # equal for copies of one judgment
         self.postings = {
-            field: Postings.restore(bundle, field, len(self.ids))
-            for field in bundle.values["sparse"]
+            field: Postings.restore(bundle, field) for field in bundle.values["sparse"]
         }
         self.dense = {
             field: nearest.Nearest(

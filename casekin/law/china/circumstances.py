@@ -61,6 +61,7 @@ _OPENS_A_CLAUSE = re.compile(
     "(?:[，。；：\n]|被告人|上诉人|被告单位|）|鉴于|[但且对故而]|其中|认为|认定|提出|考虑到?|辩称)$"
 )
 _BELOW_FOUND = re.compile("(?:原判决?|[原一]审(?:人民)?(?:法院|判决)?|人民法院)(?:经审理)?认为")
+_IN_GENERAL = re.compile(f"(?P<all>{_EVERYONE.pattern})|{_OF_OTHERS.pattern}")
 
 
 def with_findings(
@@ -138,15 +139,13 @@ def _about(
     if len(names) == 1:
         yield from ((names, span) for span in spans)
         return
-    named = re.compile(
-        f"(?P<name>{name_pattern(names).pattern})|(?P<all>{_EVERYONE.pattern})|{_OF_OTHERS.pattern}"
-    )
+    named = name_pattern(names)
     people: list[str] = []
     done = 0
     for span in spans:
         start, last_end = span.start, -1
         # A plea that is passed over may have named another defendant.
-        for found in named.finditer(text, done or span.start, span.end):
+        for found in _people_named(named, text, Span(done or span.start, span.end)):
             is_listed = (
                 _IN_A_LIST.fullmatch(text, last_end, found.start()) if last_end > 0 else None
             )
@@ -158,7 +157,7 @@ def _about(
                 continue
             if found.start() > start and not is_listed:
                 yield people, Span(start, found.start())
-            if found["name"]:
+            if found.re is named:
                 people = [*people, found[0]] if is_listed else [found[0]]
             elif found["all"]:
                 people = (
@@ -173,6 +172,17 @@ def _about(
             start, last_end = max(found.end(), span.start), found.end()
         yield people, Span(start, span.end)
         done = span.end
+
+
+def _people_named(named: re.Pattern[str], text: str, span: Span) -> Iterator[re.Match[str]]:
+    """One pattern for both would have to be compiled for each judgment, which takes longer."""
+    upcoming = [pattern.search(text, *span) for pattern in (named, _IN_GENERAL)]
+    while found := min(filter(None, upcoming), key=re.Match.start, default=None):
+        yield found
+        upcoming = [
+            own.re.search(text, found.end(), span.end) if own and own.start() < found.end() else own
+            for own in upcoming
+        ]
 
 
 def _counts(words: str, people: Sequence[str], is_everyone: bool = False) -> bool:

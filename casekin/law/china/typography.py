@@ -1,6 +1,7 @@
 """Undo the accidents of how a judgment was typed, printed or copied."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from casekin.law.china.characters import plain_characters, simplified
@@ -75,6 +76,7 @@ def normalise(text: str) -> str:
     return _without_advertisement(_with_heading_set_off(text))
 
 
+@lru_cache(maxsize=256)  # a search asks for each hit's numbers several times
 def name_key(name: str) -> str:
     """Letters and digits alone; and of a name that holds a case's number, just that number."""
     key = simplified(re.sub(r"[^\w-]+|_", "", unicode_form("NFKC", name))).casefold()
