@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, Self, TypeVar, get_args
 
 from casekin.backend.backup import copy_folder, write_zip
-from casekin.backend.folder import FORMAT, Folder
+from casekin.backend.folder import Folder
+from casekin.backend.formats import FORMAT
 from casekin.core.checks import Check
 from casekin.core.errors import InputError, UnknownProvisionError
 from casekin.core.manifest import MODELS, QUESTIONS

@@ -10,7 +10,8 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import BinaryIO
 
-from casekin.backend.folder import DATABASE, FORMAT_FILE, Folder, explained
+from casekin.backend.folder import Folder, explained
+from casekin.backend.formats import DATABASE, FORMAT_FILE
 from casekin.backend.store import Store
 from casekin.core.errors import LibraryError
 from casekin.core.messages import Message

@@ -6,8 +6,6 @@ was there. No file that a search may have open is ever replaced. The manifest al
 cases are here or in a cluster, so that a move is one transaction too.
 """
 
-import json
-import logging
 import queue
 import secrets
 import shutil
@@ -16,7 +14,6 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
-from itertools import chain
 from pathlib import Path
 from typing import get_args
 
@@ -29,6 +26,15 @@ from casekin.backend.embedded.index import EmbeddedIndex
 from casekin.backend.embedded.segments import SegmentLoader
 from casekin.backend.embedded.selecting import add_functions
 from casekin.backend.embedded.terms import Terms
+from casekin.backend.formats import (
+    DATABASE,
+    FORMAT,
+    FORMAT_FILE,
+    format_of_tables,
+    part_folders,
+    read_format,
+    write_format,
+)
 from casekin.backend.interfaces import Schema
 from casekin.backend.store import Store, read_manifest, write_manifest
 from casekin.core.errors import CasekinError, InputError, LibraryError
@@ -38,23 +44,13 @@ from casekin.core.records import Progress
 from casekin.core.settings import Cluster, Device
 from casekin.numerics.bundle import DamagedError
 
-FORMAT = 3
 CHECKPOINTS = "checkpoints"
 
-_OLDEST_FORMAT = 2  # the first that was released
-FORMAT_FILE = "manifest.json"
-DATABASE = "cases.sqlite"
 _SCHEMA = files(__package__).joinpath("schema.sql").read_text("utf-8")
 _UNWRITABLE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 _WAIT_SECONDS = 1  # for another writer
 _READER_WAIT_SECONDS = 60  # for SQLite to recover or tidy its log
 _ERASER_WAIT_SECONDS = 10  # for readers of an earlier state
-
-
-def is_library(folder: Path) -> bool:
-    """Even one that has lost its format's file."""
-    marks = chain(folder.glob(FORMAT_FILE), *(_folders(folder, part) for part in get_args(Part)))
-    return (folder / DATABASE).is_file() and any(marks)
 
 
 class Folder:
@@ -65,13 +61,13 @@ class Folder:
         self._reading: list[int] = []  # a thread's id for each open reader
         self._segments = SegmentLoader(folder, device)
         with explained(folder):
-            self.format = _read_format(folder)
+            self.format = read_format(folder)
 
     @staticmethod
     def create(folder: Path) -> None:
         """Make an empty library, unless there is one. It is its owner's alone."""
         with explained(folder):
-            if (folder / FORMAT_FILE).exists() or _format_of_tables(folder):
+            if (folder / FORMAT_FILE).exists() or format_of_tables(folder):
                 return
             folder.mkdir(0o700, parents=True, exist_ok=True)
             if any(
@@ -84,7 +80,7 @@ class Folder:
             with closing(sqlite3.connect(folder / DATABASE)) as connection:
                 connection.execute(f"PRAGMA page_size = {damage.PAGE_SIZE}")
                 connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} COMMIT;")
-            _write_format(folder)
+            write_format(folder)
 
     @contextmanager
     def reading(self) -> Iterator[Store]:
@@ -120,7 +116,7 @@ class Folder:
                 connection.commit()
                 _shrink_pages(connection)
         with explained(self.folder):
-            _write_format(self.folder)
+            write_format(self.folder)
         self.format = FORMAT
 
     @contextmanager
@@ -297,7 +293,7 @@ class Folder:
             store.cases.prune()
 
     def _unnamed(self, store: Store) -> list[Path]:
-        found = (folder for part in get_args(Part) for folder in _folders(self.folder, part))
+        found = (folder for part in get_args(Part) for folder in part_folders(self.folder, part))
         return [folder for folder in found if folder.name not in store.manifest.named()]
 
 
@@ -308,10 +304,6 @@ def _open(database: Path | str, wait: float) -> sqlite3.Connection:
     )
     add_functions(connection)
     return connection
-
-
-def _folders(folder: Path, part: Part) -> Iterator[Path]:
-    return folder.glob(f"{part}-{'[0-9a-f]' * 12}")
 
 
 def _empty_log(connection: sqlite3.Connection) -> None:
@@ -355,41 +347,6 @@ def _move_cases(old: Store, new: Store, progress: Progress) -> None:
         raise LibraryError(f"only {arrived:,} of {total:,} cases arrived; try again")
     new.manifest.segments = []
     new.manifest.search_index = None
-
-
-def _read_format(folder: Path) -> int:
-    if not (folder / FORMAT_FILE).is_file():
-        if not (found := _format_of_tables(folder)):
-            raise LibraryError(Message("no_library", folder=folder))
-        with suppress(OSError):  # on a read-only disk, the tables are asked each time
-            _write_format(folder, found)
-            note = Message("manifest_restored", file=folder / FORMAT_FILE)
-            logging.getLogger("casekin").warning("%s", note)
-        return found
-    try:
-        number = int(json.loads((folder / FORMAT_FILE).read_bytes())["format"])
-    except (ValueError, KeyError, TypeError) as error:
-        raise LibraryError(Message("bad_manifest", file=folder / FORMAT_FILE)) from error
-    if not _OLDEST_FORMAT <= number <= FORMAT:
-        key = "newer_format" if number > FORMAT else "unreleased_format"
-        raise LibraryError(Message(key, folder=folder, number=number, latest=FORMAT))
-    return number
-
-
-def _format_of_tables(folder: Path) -> int | None:
-    if not (folder / DATABASE).is_file():
-        return None
-    with closing(sqlite3.connect(folder / DATABASE)) as connection:
-        if format_2.is_in(connection):
-            return _OLDEST_FORMAT
-        found = connection.execute("SELECT 1 FROM sqlite_schema WHERE name = 'manifest'").fetchone()
-    return FORMAT if found else None
-
-
-def _write_format(folder: Path, number: int = FORMAT) -> None:
-    draft = folder / f"{FORMAT_FILE}.{secrets.token_hex(4)}"
-    draft.write_text(json.dumps({"format": number}, indent=2) + "\n", "utf-8")
-    draft.replace(folder / FORMAT_FILE)
 
 
 @contextmanager

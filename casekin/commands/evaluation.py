@@ -74,6 +74,7 @@ _TRAINED: dict[str, type[DenseTraining | MatcherTraining]] = {
 
 
 @app.command()
+@training.pretrained
 def lecard(
     context: typer.Context,
     folder: Annotated[Path, typer.Argument(help="LeCaRD's data folder.")],
@@ -89,17 +90,11 @@ def lecard(
         typer.Option(help="Add rows trained on the labels, out of fold."),
     ] = None,
     folds: Annotated[int, typer.Option(min=2, help="How many, by query.")] = 5,
-    base: training.Base = None,
-    layers: training.Layers = None,
     tokens: training.Tokens = None,
     max_windows: training.MaxWindows = None,
     from_current: training.FromCurrent = None,
     negatives: training.Negatives = None,
     temperature: training.Temperature = None,
-    steps: training.Steps = None,
-    step_size: training.StepSize = None,
-    learning_rate: training.Rate = None,
-    seed: training.Seed = None,
     device: DeviceOption = "auto",
     batch_size: BatchSizeOption = None,
     results: OutOption = _DEFAULT_OUT,
@@ -269,6 +264,7 @@ def similarity(
 
 
 @app.command()
+@training.pretrained
 def statutes(
     context: typer.Context,
     facts: Annotated[
@@ -283,15 +279,9 @@ def statutes(
     model: Annotated[
         Literal["kbert"] | None, typer.Option(help="Also train and score this model.")
     ] = None,
-    base: training.Base = None,
-    layers: training.Layers = None,
     tokens: training.Tokens = None,
     loss: training.LossOption = None,
     knowledge: training.Knowledge = None,
-    steps: training.Steps = None,
-    step_size: training.StepSize = None,
-    learning_rate: training.Rate = None,
-    seed: training.Seed = None,
     device: DeviceOption = "auto",
     batch_size: BatchSizeOption = None,
     library: LibraryOption = DEFAULT_LIBRARY,
@@ -318,6 +308,7 @@ def statutes(
 
 
 @app.command()
+@training.pretrained
 def hypernyms(
     context: typer.Context,
     folder: Annotated[
@@ -327,12 +318,6 @@ def hypernyms(
     glosses: training.Glosses = None,
     llm: training.GlossLlm = None,
     llm_model: LlmModelOption = None,
-    base: training.Base = None,
-    layers: training.Layers = None,
-    steps: training.Steps = None,
-    step_size: training.StepSize = None,
-    learning_rate: training.Rate = None,
-    seed: training.Seed = None,
     device: DeviceOption = "auto",
     batch_size: BatchSizeOption = None,
     as_json: JsonOption = False,

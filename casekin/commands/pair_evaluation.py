@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from casekin.backend.folder import CHECKPOINTS, is_library
+from casekin.backend.folder import CHECKPOINTS
+from casekin.backend.formats import is_library
 from casekin.commands import layouts, training
 from casekin.commands.options import (
     DEFAULT_LIBRARY,

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar
 import typer
 
 from casekin.commands import layouts
+from casekin.commands.groups import with_settings
 from casekin.commands.options import (
     DEFAULT_LIBRARY,
     BatchSizeOption,
@@ -103,6 +104,17 @@ PairSteps = Annotated[
 ]
 PairStepSize = Annotated[int | None, typer.Option(help="Queries, triplets or pairs in each.")]
 
+pretrained = with_settings(
+    {
+        "base": Base,
+        "layers": Layers,
+        "steps": Steps,
+        "step_size": StepSize,
+        "learning_rate": Rate,
+        "seed": Seed,
+    }
+)
+
 
 def settings_of(kind: type[Settings], context: typer.Context, **more: Any) -> Settings:
     """From those of a command's options that were given. They have the settings' names."""
@@ -141,6 +153,7 @@ def judged(queries: Path | None, qrels: Path | None) -> list[tuple[str, Mapping[
 
 
 @app.command()
+@pretrained
 def dense(
     context: typer.Context,
     queries: Queries = None,
@@ -151,17 +164,11 @@ def dense(
         Path | None, typer.Option(metavar="DIR", help="Also save it for sentence-transformers.")
     ] = None,
     use: Use = None,
-    base: Base = None,
-    layers: Layers = None,
     tokens: Tokens = None,
     max_windows: MaxWindows = None,
     pooling: PoolingOption = None,
     negatives: Negatives = None,
     temperature: Temperature = None,
-    steps: Steps = None,
-    step_size: StepSize = None,
-    learning_rate: Rate = None,
-    seed: Seed = None,
     device: DeviceOption = "auto",
     batch_size: BatchSizeOption = None,
     library: LibraryOption = DEFAULT_LIBRARY,
@@ -175,6 +182,7 @@ def dense(
 
 
 @app.command()
+@pretrained
 def statutes(
     context: typer.Context,
     model: Annotated[
@@ -182,15 +190,9 @@ def statutes(
         typer.Option(help="linear goes back to the default model."),
     ] = "kbert",
     use: Use = None,
-    base: Base = None,
-    layers: Layers = None,
     tokens: Tokens = None,
     loss: LossOption = None,
     knowledge: Knowledge = None,
-    steps: Steps = None,
-    step_size: StepSize = None,
-    learning_rate: Rate = None,
-    seed: Seed = None,
     device: DeviceOption = "auto",
     batch_size: BatchSizeOption = None,
     library: LibraryOption = DEFAULT_LIBRARY,
@@ -206,22 +208,17 @@ def statutes(
 
 
 @app.command()
+@pretrained
 def questions(
     context: typer.Context,
     file: QuestionsFile = None,
     half: QuestionsHalf = None,
     use: Use = None,
     drop: Drop = False,
-    base: Base = None,
-    layers: Layers = None,
     tokens: Tokens = None,
     pooling: PoolingOption = None,
     negatives: Negatives = None,
     temperature: Temperature = None,
-    steps: Steps = None,
-    step_size: StepSize = None,
-    learning_rate: Rate = None,
-    seed: Seed = None,
     device: DeviceOption = "auto",
     batch_size: BatchSizeOption = None,
     library: LibraryOption = DEFAULT_LIBRARY,
@@ -235,20 +232,15 @@ def questions(
 
 
 @app.command()
+@pretrained
 def cross_encoder(
     context: typer.Context,
     file: QuestionsFile = None,
     half: QuestionsHalf = None,
     use: Use = None,
     drop: Drop = False,
-    base: Base = None,
-    layers: Layers = None,
     tokens: Tokens = None,
     negatives: Negatives = None,
-    steps: Steps = None,
-    step_size: StepSize = None,
-    learning_rate: Rate = None,
-    seed: Seed = None,
     device: DeviceOption = "auto",
     batch_size: BatchSizeOption = None,
     library: LibraryOption = DEFAULT_LIBRARY,
@@ -270,6 +262,7 @@ def _questions(file: Path | None, half: Half | None, library: Path) -> Questions
 
 
 @app.command()
+@pretrained
 def hypernyms(
     context: typer.Context,
     use: Annotated[bool, typer.Option(help="Add the tree to the graph, or just show it.")] = False,
@@ -279,12 +272,6 @@ def hypernyms(
     glosses: Glosses = None,
     llm: GlossLlm = None,
     llm_model: LlmModelOption = None,
-    base: Base = None,
-    layers: Layers = None,
-    steps: Steps = None,
-    step_size: StepSize = None,
-    learning_rate: Rate = None,
-    seed: Seed = None,
     device: DeviceOption = "auto",
     batch_size: BatchSizeOption = None,
     library: LibraryOption = DEFAULT_LIBRARY,

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
 
-from casekin.backend.folder import is_library
+from casekin.backend.formats import is_library
 from casekin.core.errors import LibraryError
 from casekin.core.manifest import ARTICLES, MODELS, LlmRecord
 from casekin.core.messages import Message

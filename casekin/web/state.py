@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeVar, cast
 
-from casekin.backend.folder import is_library
+from casekin.backend.formats import is_library
 from casekin.core.errors import CasekinError
 from casekin.core.messages import Message
 from casekin.core.records import silent

@@ -104,7 +104,7 @@ def test_a_lost_search_index_is_named_and_can_be_rebuilt(pushed, index, ask):
     with pytest.raises(LibraryError, match="ingest --retrain"):
         pushed.search("盗窃")
     pushed.add(retrain=True)
-    assert pushed.search("盗窃").hits
+    assert pushed.search("盗窃").hits[0].case.charges == ("盗窃罪",)
 
 
 @pytest.mark.parametrize("ending", ["", "-cases"])
@@ -197,4 +197,4 @@ def test_an_older_copy_of_the_folder_deletes_nothing(pushed, copy, tmp_path):
         pytest.raises(LibraryError, match="another copy"),
     ):
         stale.remove("absent")
-    assert pushed.search("盗窃").hits
+    assert pushed.search("盗窃").hits[0].case.charges == ("盗窃罪",)

@@ -133,7 +133,7 @@ def test_tls_is_verified_against_the_given_authority(copy, server_url, index, tm
                 library.push(Cluster(secure.url, index=index))
             library.push(Cluster(secure.url, index=index, ca=certificate))
         with Library.open(copy) as library:
-            assert library.search("盗窃").hits
+            assert library.search("盗窃").hits[0].case.charges == ("盗窃罪",)
 
 
 @cluster

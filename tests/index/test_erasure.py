@@ -72,7 +72,7 @@ def test_a_long_judgment_leaves_no_word(library, folder, tmp_path, llm):
     assert found >= {"values.json", "llm-cache.sqlite"}
     assert "cases.sqlite, inflated" in found or library.info()["storage"]["backend"] == "elastic"
     with Library.open(folder) as reader:  # which stays open, with the old models loaded
-        assert reader.search("zanzibarite").hits
+        assert reader.search("zanzibarite").hits[0].id == "case-k4471"
         removal = library.remove("case-k4471")
         assert removal.is_finished and "(fusion) may have learnt" in removal.notes[0]
         assert len(own) > 8 and not traces(folder, SECRETS + own)
@@ -171,7 +171,7 @@ def test_every_kind_of_model_forgets(library, folder, tmp_path, llm, tiny_bert):
     before = vectors()
     assert "(kbert, reranker)" in library.remove("case-k4471").notes[0]
     assert not traces(folder) and vectors() == before - 1
-    assert library.search(DRUNK_DRIVING, rerank=True).hits
+    assert library.search(DRUNK_DRIVING, rerank=True).hits[0].case.charges == ("危险驾驶罪",)
     library.add(encoder="static")
     assert not (folder / "vector-cache.sqlite").exists()
 

@@ -215,12 +215,12 @@ Library.open(sys.argv[1])
         "casekin.index.migration.analyse",
         "casekin.index.builder.train_models",
         "casekin.backend.folder.write_manifest",  # all is indexed, and nothing committed
-        "casekin.backend.folder._write_format",  # all is committed
+        "casekin.backend.folder.write_format",  # all is committed
     ],
 )
 def test_a_killed_upgrade_is_finished_by_the_next_opening(tmp_path, step, caplog):
     check_killed("ingested", tmp_path, step, None)
-    assert len(caplog.records) == (0 if step.endswith("_write_format") else 1)
+    assert len(caplog.records) == (0 if step.endswith("write_format") else 1)
 
 
 @pytest.mark.cluster
@@ -269,7 +269,8 @@ def test_a_damaged_encoder_does_not_lock_the_library(tmp_path, caplog):
         archive.extractall(tmp_path)
     shutil.rmtree(next(tmp_path.glob("library/encoder-*")))
     with Library.open(tmp_path / "library") as library:
-        assert library.info()["models"]["encoder"] == "static" and library.search("盗窃").hits
+        assert library.info()["models"]["encoder"] == "static"
+        assert library.search("盗窃").hits[0].case.charges == ("盗窃罪",)
     assert "the static encoder takes its place" in caplog.text
 
 

@@ -155,7 +155,8 @@ def test_a_damaged_encoder_is_named_and_can_be_replaced(run, folder, tiny_bert):
     with Library.open(folder) as library, pytest.raises(LibraryError, match="ingest --encoder"):
         library.search(DRUNK_DRIVING)
     assert run("ingest", "--encoder", tiny_bert, "--library", folder)[0] == 0
-    assert json.loads(run("search", DRUNK_DRIVING, "--json", "--library", folder)[1])["hits"]
+    found = json.loads(run("search", DRUNK_DRIVING, "--json", "--library", folder)[1])
+    assert found["hits"][0]["charges"] == ["危险驾驶罪"]
 
 
 def test_what_cannot_run_is_refused_and_changes_nothing(run, folder, tiny_bert, tmp_path):
