@@ -15,7 +15,7 @@ from torch.nn import functional
 
 from casekin.core.errors import InputError
 from casekin.core.settings import Hardware, Loss
-from casekin.graph.inference import PRIOR_WEIGHT, SUREST, likeliest
+from casekin.graph.inference import PRIOR_WEIGHT, SUREST
 from casekin.graph.injection import Knowledge, SentenceTree, inject, query
 from casekin.graph.mixing import EVEN, Line
 from casekin.law import LegalSystem
@@ -42,6 +42,7 @@ class Task:
     tokens: int
     loss: Loss
     lines: Sequence[Line] = (EVEN, EVEN)  # by which it is mixed with the default models
+    cases: Sequence[int] = ()  # of each label
 
 
 def labels_of(examples: Sequence[Example], described: Collection[str]) -> list[str]:
@@ -127,10 +128,9 @@ class KBert(torch.nn.Module):
         self.head.bias.data += (1 - PRIOR_WEIGHT) * (priors.max() - priors)
         return losses
 
-    def infer(self, text: str, most: int) -> dict[str, float]:
-        scores = zip(self.task.labels, self.queries.get(text), strict=True)
-        # A label is blank once its last case has been removed.
-        return likeliest({label: chance for label, chance in scores if label}, most)
+    @property
+    def cases(self) -> Sequence[int]:
+        return self.task.cases
 
     @property
     def labels(self) -> Sequence[str]:

@@ -20,6 +20,7 @@ Line = Sequence[float]
 
 EVEN: Line = (0.0, 0.5, 0.5)  # where no held-out case has chosen one
 _FLOOR = 1e-4  # the chance of a label that a model does not list
+_HALF_TRUSTED = 100  # cases of a label. Set as for the library's vote, and not tuned.
 _PULL = 1.0  # towards `EVEN`, so that a few cases move it little
 
 
@@ -34,7 +35,9 @@ class ProvisionModel(Protocol):
     @property
     def lines(self) -> Sequence[Line]: ...
 
-    def infer(self, text: str, most: int) -> dict[str, float]: ...
+    @property
+    def cases(self) -> Sequence[int]:
+        """From how many it has learnt each label, where that was recorded."""
 
 
 class Opinions(NamedTuple):
@@ -54,9 +57,19 @@ def with_kbert(
     share = max(0.0, 1 - inferred.no_matter - elsewhere)
     share *= min(1, len(text.terms) / WHOLE_FACTS_WORDS) ** 2
     own = {label: chance for label, chance in default.items() if label in known}
-    both = mixed(own, kbert.infer(text.text, most), kbert.lines) if share and default else {}
+    both = mixed(own, opinion(kbert, text, own, most), kbert.lines) if share and default else {}
     moved = {n: share * chance + (1 - share) * default.get(n, 0) for n, chance in both.items()}
     return replace(inferred, chances=likeliest(default | moved, most))
+
+
+def opinion(kbert: ProvisionModel, text: Analysed, default: Chances, most: int) -> Chances:
+    """On a label of which it has seen few cases, K-BERT mostly repeats the default."""
+    chances = dict(zip(kbert.labels, kbert.queries.get(text.text), strict=True))
+    labels = [*filter(None, {**default, **likeliest(chances, most)})]  # a removed label is blank
+    seen = dict(zip(kbert.labels, kbert.cases, strict=False))
+    trust = np.array([1 - _HALF_TRUSTED / (seen.get(n, np.inf) + _HALF_TRUSTED) for n in labels])
+    _, usual, own = _inputs(labels, default, chances).T
+    return dict(zip(labels, special.expit(usual + trust * (own - usual)).tolist(), strict=True))
 
 
 def mixed(default: Chances, kbert: Chances, lines: Sequence[Line]) -> dict[str, float]:

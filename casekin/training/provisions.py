@@ -1,6 +1,6 @@
 """`train statutes --model kbert`: train K-BERT, and mix it with the default on held-out cases."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, replace
 from statistics import fmean
@@ -17,7 +17,7 @@ from casekin.graph import nodes
 from casekin.graph.injection import Knowledge, graph_knowledge
 from casekin.graph.joining import InferredLaw, infer_law
 from casekin.graph.kbert import KBert, Task, labels_of
-from casekin.graph.mixing import Opinions, ProvisionModel, fit_lines, with_kbert
+from casekin.graph.mixing import Opinions, ProvisionModel, fit_lines, opinion, with_kbert
 from casekin.index.builder import Builder
 from casekin.index.models import descriptions_of
 from casekin.ingest.taxonomies import read_triples
@@ -46,18 +46,16 @@ def train_kbert(
     model = KBert(training.base or law.BERT, training.layers, task, law, data.model_store.hardware)
     run = data.run(training, [asdict(task), examples, described])
     losses = model.learn(examples, described, run)
+    counts = Counter(label for own in laws for label in own)
+    model.task = replace(task, cases=[counts[label] for label in labels])
     held = _held_out(data, [model, *filter(None, [current])])
 
     def fit(some: Sequence[_HeldOut]) -> None:
-        opinions = [
-            Opinions(
-                {label: p for label, p in default.chances.items() if label in labels},
-                model.infer(text.text, JOINED),
-                truth,
-            )
-            for text, default, truth in some
-        ]
-        model.task = replace(task, lines=fit_lines(opinions))
+        opinions = []
+        for text, default, truth in some:
+            own = {label: p for label, p in default.chances.items() if label in labels}
+            opinions.append(Opinions(own, opinion(model, text, own, JOINED), truth))
+        model.task = replace(model.task, lines=fit_lines(opinions))
 
     def validate(system: str) -> Mapping[str, Scores]:
         if system != NEW:

@@ -196,7 +196,7 @@ def best_weights(tasks: Tasks, signals: Sequence[str]) -> dict[str, float]:
     def merit(weights: Mapping[str, float]) -> tuple[float, float]:
         found = measure(tasks, weights)
         gained = (min((found[task] - before[task]).mean(), 0) for task in found)
-        return sum(gained), found[LIKENESS].mean()
+        return sum(gained), sum(found[task].mean() for task in found.keys() & {LIKENESS, SENTENCE})
 
     names = [*signals, "graph"]
     grid = (own for own in product(_WEIGHTS, repeat=len(names)) if any(own[:-1]))

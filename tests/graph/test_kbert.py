@@ -1,14 +1,16 @@
 import json
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
 from casekin import KBertTraining, Library
-from casekin.core.records import Span, silent
+from casekin.core.records import Analysed, Span, silent
 from casekin.core.settings import Hardware
 from casekin.graph.injection import graph_knowledge, query
 from casekin.graph.kbert import KBert, Task
-from casekin.graph.mixing import EVEN, Opinions, fit_lines, mixed
+from casekin.graph.mixing import EVEN, Opinions, fit_lines, mixed, opinion
 from casekin.law import china
 from casekin.neural.devices import fitting_into
 from casekin.neural.fitting import Run
@@ -118,8 +120,11 @@ def test_a_label_that_no_case_has_is_learnt_from_its_description(tiny_bert, tmp_
     run = Run(KBertTraining(steps=1, step_size=2), Hardware("cpu"), tmp_path / "checkpoint", silent)
     described = dict(zip(labels, ["醉酒驾驶", "入户窃取财物", "殴打他人致轻伤"], strict=True))
     model.learn([(DRUNK_DRIVING, labels[:1])] * 4, described, run)
-    assert next(iter(model.infer("入户窃取", 3))) == labels[1]
-    assert next(iter(model.infer("殴打他人", 3))) == labels[2]
+    assert [np.argmax(model.queries.get(text)) for text in ("入户窃取", "殴打他人")] == [1, 2]
+    model.task = replace(model.task, cases=[10**6, 0, 0])
+    said = opinion(model, Analysed("殴打他人", {}), dict.fromkeys(labels, 0.25), 3)
+    own = min(model.queries.get("殴打他人")[0], 0.99)
+    assert [*said.values()] == pytest.approx([own, 0.25, 0.25], abs=1e-3)
 
 
 @pytest.mark.parametrize(

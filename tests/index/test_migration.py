@@ -15,6 +15,7 @@ import pytest
 from casekin import Columns, Filters, Library
 from casekin.backend.elastic.cases import allow_cluster
 from casekin.core.records import Entity, Extraction, Relation, Span
+from casekin.graph.inference import likeliest
 from casekin.index import migration
 from casekin.law import china
 from tests.backend import opensearch
@@ -161,7 +162,10 @@ def test_the_transformers_answer_as_before(old, expected):
         assert dense == pytest.approx(signal(ranking, "dense"), abs=0.05)
     with_kbert = {query: old.statutes(query, k=3) for query in expected["provisions"]}
     for query, before in expected["provisions"].items():
-        own = old._read(lambda snapshot: snapshot.kbert).infer(china.normalise(query), 1)
+        kbert = old._read(lambda snapshot: snapshot.kbert)
+        own = likeliest(
+            dict(zip(kbert.labels, kbert.queries.get(china.normalise(query)), strict=True)), 1
+        )
         assert next(iter(own)).removeprefix("provision/") in before
     assert old.drop("kbert")
     assert all(old.statutes(query, k=3) != found for query, found in with_kbert.items())
