@@ -23,6 +23,7 @@ from casekin.retriever import sentencing
 _LONGEST_MONTHS = {"life": 300, "death": 400}
 _MOST_WORDS, _MOST_TRAITS = 20_000, 5000
 _FEWEST_CASES = 10
+_NEUTRAL = 0.5  # of a case without custody, so that an acquittal is not buried
 # Tuned on the choosing half of `casekin eval sentences`.
 _RIDGE, _TRAIT_SIZE = 2.5, 0.5
 _SCALE = 0.7  # nearness falls by a factor of e when two sentences' logarithms differ by this much
@@ -62,17 +63,18 @@ class VerdictModel:
         )
 
     def scores(self, groups: Sequence[Group]) -> Floats:
-        """Zero where a text tells of no offence, or a case gives no custody."""
+        """All are zero unless the query tells of one offender's offence."""
         found = []
         for group in groups:
-            own = self._severity(group.query)
-            found += [nearness(own, self._severity(other)) for other in group.others]
+            own, others = self._severity(group.query), map(self._severity, group.others)
+            found += [_NEUTRAL if own and not other else nearness(own, other) for other in others]
         return np.array(found, np.float32)
 
     def _severity(self, text: Reading) -> float | None:
         if text.case:
             return severity(text.case)
-        return self.expected(text) if text.is_offence else None
+        is_of_one = text.is_offence and not text.law.tells_of_several(text.text)
+        return self.expected(text) if is_of_one else None
 
     def save(self, folder: Path) -> None:
         arrays = {"word-vectors": self.word_weights, "trait-weights": self.trait_weights}

@@ -18,7 +18,7 @@ _SURE_POWER = 3  # a charge that is nearly certain brings its article, whatever 
 # Tuned on STARD's choosing half, with paraphrase-multilingual-MiniLM-L12-v2 as it is and as it is
 # after `train questions`, and with mmarco-mMiniLMv2-L12-H384-v1 after `train cross-encoder`.
 MEANING_WEIGHT, TUNED_MEANING_WEIGHT = 0.5, 0.8
-_READING_WEIGHT = 0.7
+_READING_WEIGHT = 1.2
 
 
 def log_odds(chances: Chances) -> Chances:

@@ -37,7 +37,7 @@ class Trial(NamedTuple):
     group: Group
     first: Ranking  # before reranking, in the order of the group's others
     laws: Sequence[float] = ()  # the gains by the law alone, where the graph has given them
-    severity: float | None = None  # of the sentence that the query's own case got
+    severity: float | None = None  # of the sentence that the query's own case got, for one offence
 
     def with_signal(self, name: str, scores: Floats) -> "Trial":
         signals = {**self.first.signals, name: scores}
@@ -99,7 +99,8 @@ class TrialMaker:
                 gains = {i: own.gain(stored(i)) for i in found if stored(i).case.text != case.text}
                 trial = self._trial(question, gains)
                 laws = [dot(own.law, stored(i).law) for i in trial.first.ids]
-                trials.append(trial._replace(laws=laws, severity=severity(case)))
+                is_single = [len(one.convictions) for one in case.defendants] == [1]
+                trials.append(trial._replace(laws=laws, severity=severity(case) if is_single else None))
             self.progress("Finding candidates", done, len(cases))
         return [trial for trial in trials if len(set(trial.group.gains)) > 1]
 
