@@ -348,7 +348,7 @@ def fusion(
 @app.command()
 def verdicts(
     context: typer.Context,
-    use: Unasked = None,
+    use: Annotated[bool, typer.Option("--use", help="Rerank in every search.")] = False,
     drop: Drop = False,
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
@@ -356,7 +356,7 @@ def verdicts(
     """Learn from the library's sentences to prefer cases that are as grave as the query's."""
     if drop:
         return drop_model(context, "verdicts", library, "auto", as_json)
-    return train_model(VerdictTraining(use=use), library, "auto", None, as_json)
+    return train_model(VerdictTraining(use=use or None), library, "auto", None, as_json)
 
 
 @app.command()

@@ -248,7 +248,7 @@ class FusionTraining(MatcherTraining):
 
 @dataclass(frozen=True, kw_only=True)
 class VerdictTraining(MatcherTraining):
-    """A reranker that learns from the library's sentences. It takes only `validate` and `use`."""
+    """A reranker that learns from the library's sentences. It runs unasked only with `use`."""
 
     MODEL = "verdicts"
 

@@ -37,17 +37,18 @@ def joined_chances(by_words: Chances, by_models: Chances, fit: Chances, words: i
 
 
 def with_meaning(chances: Floats, cosines: Floats, weight: float) -> Floats:
-    """An encoder moves chance to the articles that are nearer than the others, and adds none."""
-    if not chances.any():
-        return chances
-    moved = chances * np.exp(weight * (cosines - cosines.mean()) / (cosines.std() + 1e-9))
-    scaled: Floats = np.minimum(moved * chances.sum() / moved.sum(), SUREST)
-    return scaled
+    """An encoder prefers the articles that are nearer than the others."""
+    standard = (cosines - cosines.mean()) / (cosines.std() + 1e-9) if chances.any() else cosines
+    return _reordered(chances.astype(np.float64), weight * standard).astype(np.float32)
 
 
 def with_reading(chances: Chances, logits: Floats) -> Chances:
-    """A cross-encoder reorders the articles, and each place keeps its chance."""
-    order = np.argsort(-(np.log(chances + 1e-9) + _READING_WEIGHT * logits), kind="stable")
-    falling = np.sort(chances)[::-1] * (1 - 1e-6 * np.arange(len(chances)))  # so that none ties
+    return _reordered(chances, _READING_WEIGHT * logits)
+
+
+def _reordered(chances: Chances, added_logits: Floats) -> Chances:
+    """Each place keeps its chance, and so its calibration. No two then tie."""
+    order = np.argsort(-(np.log(chances + 1e-30) + added_logits), kind="stable")
+    falling = np.sort(chances)[::-1] * (1 - 1e-6 * np.arange(len(chances)))
     moved: Chances = falling[np.argsort(order)]
     return moved

@@ -200,9 +200,9 @@ def _train(
             scores["accuracy"] = accuracies(given, prepared.tested)
         return scores
 
-    report = compare_models(
-        training, losses, validate, len(judging.get(LIKENESS, ())), training.use
-    )
+    # Like sentences cost some likeness of facts on LeCaRD, which none of these tasks shows.
+    use = bool(training.use) if isinstance(training, VerdictTraining) else training.use
+    report = compare_models(training, losses, validate, len(judging.get(LIKENESS, ())), use)
     is_kept = not baseline or training.use is not None
     report = replace(report, weights=weights if is_kept or report.used else {})
 

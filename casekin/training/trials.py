@@ -100,7 +100,9 @@ class TrialMaker:
                 trial = self._trial(question, gains)
                 laws = [dot(own.law, stored(i).law) for i in trial.first.ids]
                 is_single = [len(one.convictions) for one in case.defendants] == [1]
-                trials.append(trial._replace(laws=laws, severity=severity(case) if is_single else None))
+                trials.append(
+                    trial._replace(laws=laws, severity=severity(case) if is_single else None)
+                )
             self.progress("Finding candidates", done, len(cases))
         return [trial for trial in trials if len(set(trial.group.gains)) > 1]
 

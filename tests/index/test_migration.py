@@ -1,4 +1,4 @@
-"""Libraries that the first release made open whole. `frozen/README.md` says what each holds."""
+"""Libraries that releases made open whole. `frozen/README.md` says what each holds."""
 
 import json
 import secrets
@@ -198,6 +198,24 @@ def test_the_smallest_library_opens_whole(tmp_path):
         assert library.original("theft") == judgment()
         assert library.get("theft").sentence == ("imprisonment", 8, False)
         assert library.search(issue="应予惩处").hits[0].signals["issue"] > 0
+
+
+def test_a_library_of_format_3_opens_whole(tmp_path):
+    with zipfile.ZipFile(FROZEN / "format-3.zip") as archive:
+        archive.extractall(tmp_path)
+    expected = json.loads((tmp_path / "expected.json").read_bytes())
+    with Library.open(tmp_path) as library:
+        assert {i: library.original(i) for i in library.ids()} == expected["originals"]
+        assert library.facets()["charges"] == expected["charges"]
+        found = library.search(DRUNK_DRIVING, rerank=True)
+        assert found.hits[0].id == expected["drunk"]
+        facts = china.narrative(found.hits[0].case)
+        assert library.search(facts, rerank=True).hits[0].signals["verdict"] > 0.5
+        assert "醉酒驾驶" in found.provisions[0].text
+        [late] = library.cases(Filters(phrases=["骆驼"]))
+        assert library.search(late).hits[0].signals["doc2vec"] > 0
+        library.remove(late.id)
+        assert len(library) == 15 and not library.rank("骆驼", signals=["bm25"]).ids
 
 
 # An upgrade that is killed when it reaches one step.
