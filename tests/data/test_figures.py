@@ -35,7 +35,7 @@ def test_the_default_beats_bm25_and_the_published_map(data, lecard, tmp_path):
         "eval", "lecard", data / "lecard/data", "--library", lecard, "--out", tmp_path, "--json"
     )
     rows = {row["system"]: row for row in lines(result.stdout) if row["protocol"] == "judged"}
-    assert rows["default"]["metrics"]["MAP"] > 0.6025 > rows["bm25"]["metrics"]["MAP"]
+    assert rows["default"]["metrics"]["MAP"] > 0.62 > rows["bm25"]["metrics"]["MAP"]
     assert rows["oracle: true charges assumed"]["metrics"]["MAP"] > 0.65
     assert rows["bm25"]["p_against_default"]["MAP"] < 0.01
 
@@ -59,7 +59,7 @@ def test_search_finds_drunk_driving_and_its_article(lecard):
 def test_provisions_of_unseen_facts(data, lecard):
     facts = data / "cail/2018/sample.jsonl"
     default, _ = lines(casekin("eval", "statutes", facts, "--library", lecard, "--json").stdout)
-    assert default["metrics"]["R@-1"] > 0.81
+    assert default["metrics"]["R@-1"] > 0.83
     assert default["metrics"]["macro R@10"] > 0.74
     assert default["metrics"]["ECE"] < 0.08
 
@@ -84,6 +84,15 @@ def test_the_law_for_peoples_questions_from_statutes_alone(data, tmp_path):
     assert casekin("ingest", "--statutes", data / "laws-official", *where).returncode == 0
     [row] = lines(casekin("eval", "statutes", data / "questions/stard", *where, "--json").stdout)
     assert row["metrics"]["R@10"] > 0.61
+    with Library.open(tmp_path / "library") as library:
+        for question, article in (
+            ("房东不退押金", "住房租赁条例:10"),
+            ("共享单车押金不退", "电子商务法:21"),
+            ("工地摔伤", "民法典:1192"),
+            ("路上没有井盖摔伤", "民法典:1258"),
+            ("持刀反击致死", "刑法:20"),
+        ):
+            assert str(library.statutes(question)[0].provision) == article
 
 
 def test_questions_of_law_beat_bm25(data, tmp_path):
