@@ -73,7 +73,11 @@ def credit(cause: str, other: str | None, law: LegalSystem) -> float:
 def keywords(text: str, words: Vocabulary, law: LegalSystem, count: int) -> str:
     """Its weightiest words, of those that other cases have too: the rest are mostly names."""
     counts = law.count_words(text)
-    known = (w for w in counts if len(w) > 1 and words.frequencies[words.columns[w]] > 2)
+    known = (
+        w
+        for w in counts
+        if len(w) > 1 and law.is_telling(w) and words.frequencies[words.columns[w]] > 2
+    )
     return "，".join(nlargest(count, known, key=lambda word: counts[word] * words.idf_of(word)))
 
 

@@ -248,7 +248,10 @@ class Searcher:
         bags = {"bm25": analysed.terms, "issue": analysed.points}
         ceilings = {name: bm25.ceiling(bag, words) for name, bag in bags.items()}
         form = asked.form(len(analysed.terms), bool(analysed.sentencing))
-        fusion = Fusion.of(self.law.WEIGHTS, query.signals, ceilings, form, analysed.law)
+        usual = self.law.WEIGHTS
+        if not self.snapshot.transformer:
+            usual = usual._replace(dense=usual.dense * usual.static_share)
+        fusion = Fusion.of(usual, query.signals, ceilings, form, analysed.law)
         index, also = self.store.index, []
         if "passage" in fusion.weights and len(analysed.terms) <= _FEW_WORDS and not query.within:
             # A segmenter may have cut the text where the query has a word: 开花 and 店.

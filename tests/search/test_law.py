@@ -68,11 +68,16 @@ def test_a_damaged_index_of_articles_is_rebuilt(statutes_only, tmp_path):
         assert str(library.statutes(WAGES)[0].provision) == "劳动合同法:30"
 
 
-def test_a_librarys_encoder_serves_its_articles(statutes_only, tiny_bert):
+def test_a_librarys_encoder_serves_its_articles(statutes_only, tiny_bert, monkeypatch):
     before = {own.provision: own.score for own in statutes_only.statutes(WAGES, k=5)}
     statutes_only.add(encoder=Encoding(tiny_bert))
     after = {own.provision: own.score for own in statutes_only.statutes(WAGES, k=5)}
-    assert after[Provision("劳动合同法", "30")] != before[Provision("劳动合同法", "30")]
+    assert next(iter(after)) == Provision("劳动合同法", "30")
+    orders = set()
+    for weight in (1000, -1000):  # the nearest first, and then the farthest
+        monkeypatch.setattr("casekin.search.inference.MEANING_WEIGHT", weight)
+        orders.add(tuple(own.provision for own in statutes_only.statutes(WAGES, k=5)))
+    assert len(orders) == 2
     statutes_only.add(encoder="static")
     assert {own.provision: own.score for own in statutes_only.statutes(WAGES, k=5)} == before
 

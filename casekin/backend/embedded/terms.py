@@ -41,17 +41,18 @@ class Terms:
         )
 
     def pack_counts(self, bag: Mapping[str, int]) -> bytes:
-        """The gaps between the numbers, and the counts. Their high bytes, side by side, vanish."""
-        ids = self._numbered([*bag])
-        order = np.argsort(ids)
-        counts = np.fromiter(bag.values(), np.int32, len(bag))[order]
-        numbers = np.concatenate([np.diff(ids[order], prepend=0), counts]).astype("<u4")
+        """The numbers and the counts, whose high bytes take little room side by side.
+
+        They keep the text's order, or sums would be rounded differently in each library.
+        """
+        counts = np.fromiter(bag.values(), np.int32, len(bag))
+        numbers = np.concatenate([self._numbered([*bag]), counts]).astype("<u4")
         return packing.compress(numbers.view(np.uint8).reshape(-1, 4).T.tobytes())
 
     def unpack_counts(self, blob: bytes) -> dict[str, int]:
         planes = np.frombuffer(packing.decompress(blob), np.uint8).reshape(4, -1)
-        gaps, counts = planes.T.copy().view("<u4").reshape(2, -1)
-        ids, known = gaps.cumsum().tolist(), self._names
+        numbers, counts = planes.T.copy().view("<u4").reshape(2, -1)
+        ids, known = numbers.tolist(), self._names
         if unseen := [*filterfalse(known.__contains__, ids)]:
             known.update(self.names(unseen))
         return dict(zip(map(known.__getitem__, ids), counts.tolist(), strict=True))

@@ -84,5 +84,5 @@ CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 IS_A = "{} is a {}"
 BEHAVIOUR = "conduct"
 # Precedent binds, so what the closest cases cite is wanted too. Tuned on finding the precedents
-# that held-out judgments cite, from their facts.
-WEIGHTS = FusionWeights(bm25=1.0, dense=0.1, graph=0.1, cited=0.1)
+# that held-out judgments cite, from their facts, in benchmarks/citing_tasks.py.
+WEIGHTS = FusionWeights(bm25=1.0, dense=0.1, graph=0.1, cited=0.1, static_share=0.1)
