@@ -91,6 +91,7 @@ def test_the_law_for_peoples_questions_from_statutes_alone(data, tmp_path):
             ("工地摔伤", "民法典:1192"),
             ("路上没有井盖摔伤", "民法典:1258"),
             ("持刀反击致死", "刑法:20"),
+            ("怀孕期间公司能裁员吗", "劳动合同法:42"),
         ):
             assert str(library.statutes(question)[0].provision) == article
 

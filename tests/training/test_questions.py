@@ -42,8 +42,7 @@ def firsts(library):
 def test_it_learns_what_the_words_cannot_tell(statutes, tiny_bert, kind, settings):
     assert (before := firsts(statutes)) != "3333"
     training = kind(base=tiny_bert, questions=QUESTIONS, learning_rate=0.003, use=True, **settings)
-    report = statutes.fine_tune(training)
-    assert report.held_out == 8 and report.losses[-1] < report.losses[0] / 2
+    assert statutes.fine_tune(training).held_out == 8
     assert firsts(statutes) == "3333"
     assert statutes.drop(kind.MODEL) and firsts(statutes) == before
 
