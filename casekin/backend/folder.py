@@ -48,6 +48,7 @@ CHECKPOINTS = "checkpoints"
 
 _SCHEMA = files(__package__).joinpath("schema.sql").read_text("utf-8")
 _UNWRITABLE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
+_READER_CACHE = 16_384  # KiB, for the indices of terms and fields
 _WAIT_SECONDS = 1  # for another writer
 _READER_WAIT_SECONDS = 60  # for SQLite to recover or tidy its log
 _ERASER_WAIT_SECONDS = 10  # for readers of an earlier state
@@ -283,6 +284,7 @@ class Folder:
                 raise
             address = f"{(self.folder / DATABASE).as_uri()}?immutable=1"
             return _open(address, 0), False
+        connection.execute(f"PRAGMA cache_size = -{_READER_CACHE}")
         return connection, True
 
     def _sweep(self, store: Store, *, with_server: bool = True) -> None:

@@ -17,7 +17,8 @@ Key = Literal["id", "fingerprint", "case_number", "digest"]
 Subset = Literal["all", "unindexed", "read by llm"]
 # The first five are filtered by: a `name` whole or in part, and a `text` in part. A `facet` is also
 # counted. The rest are scored.
-FieldType = Literal["keyword", "facet", "name", "date", "text", "bm25", "sparse", "dense"]
+# No filter reads a field that is `shown`. It is for those who search a cluster with other tools.
+FieldType = Literal["keyword", "facet", "name", "date", "shown", "text", "bm25", "sparse", "dense"]
 Schema = Mapping[str, FieldType]
 
 

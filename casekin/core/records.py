@@ -230,6 +230,16 @@ class Sentence(NamedTuple):
     is_suspended: bool = False
 
 
+LIFE, DEATH = 9000, 9999  # as months, above any term
+
+
+def custody(sentence: Sentence | None) -> int | None:
+    """In months, suspended or not. A fine, surveillance or an exemption is no custody."""
+    if sentence and sentence.kind in ("imprisonment", "detention"):
+        return sentence.months
+    return {"life": LIFE, "death": DEATH}.get(sentence.kind) if sentence else None
+
+
 class Conviction(NamedTuple):
     """One charge of a verdict, with its own sentence where the verdict gives one."""
 

@@ -9,11 +9,10 @@ from statistics import median
 import numpy as np
 
 from casekin.core.errors import InputError
-from casekin.core.records import Case, Progress
+from casekin.core.records import LIFE, Case, Progress, custody
 from casekin.core.settings import MatcherTraining
 from casekin.eval.experiment import DEFAULT, RERANKED, SYSTEMS, Row, scratch_copy, summarise
 from casekin.eval.selfcheck import Half, half_of
-from casekin.index.ranges import LIFE, custody
 from casekin.inspection import law_of
 from casekin.library import Library
 from casekin.numerics.metrics import Scores

@@ -11,7 +11,7 @@ from scipy import sparse
 from casekin.core.records import Analysed, Floats
 from casekin.graph import nodes
 from casekin.numerics.bundle import Bundle
-from casekin.numerics.vocabulary import Vocabulary, project
+from casekin.numerics.vocabulary import Vocabulary
 
 # The label of a case that has none of a head's others. It keeps such a case from getting one.
 NO_LAW = ""
@@ -46,7 +46,7 @@ class LawModel:
 
     words: Vocabulary
     heads: Sequence[Sequence[str]]
-    weights: NDArray[np.float16]  # (words, provisions + subjects)
+    weights: sparse.csr_array  # (words, provisions + subjects)
     log_priors: Floats
     usual_provisions: Floats  # (subjects, provisions)
     calibration: Floats  # (heads, 2): the slope and intercept of Platt's scaling
@@ -69,7 +69,8 @@ class LawModel:
 
     def evidence(self, rows: sparse.csr_array) -> Floats:
         """(texts, provisions + subjects): the logits, without the priors."""
-        return project(rows, self.weights)
+        evidence: Floats = (rows @ self.weights).toarray()
+        return evidence
 
     def shares(self, evidence: Floats, fullness: float = 1) -> tuple[Floats, Floats]:
         """For each head, (texts, labels) that sum to one. `fullness` is 1 for whole facts."""
@@ -109,7 +110,9 @@ class LawModel:
         self.words.store(bundle, "law-words")
         bundle.values["law-heads"] = self.heads
         bundle.arrays |= {
-            "law-weights": self.weights,
+            "law-weights": self.weights.data.astype(np.float16),
+            "law-columns": self.weights.indices.astype(np.uint16),
+            "law-starts": self.weights.indptr,
             "law-priors": self.log_priors,
             "law-usual": self.usual_provisions,
             "law-calibration": self.calibration,
@@ -117,10 +120,12 @@ class LawModel:
 
     @classmethod
     def restore(cls, bundle: Bundle) -> "LawModel":
-        arrays = (
-            bundle.arrays[f"law-{name}"] for name in ("weights", "priors", "usual", "calibration")
-        )
-        return cls(Vocabulary.restore(bundle, "law-words"), bundle.values["law-heads"], *arrays)
+        names = "weights", "columns", "starts", "priors", "usual", "calibration"
+        values, columns, starts, priors, *rest = (bundle.arrays[f"law-{name}"] for name in names)
+        parts = values.astype(np.float32), columns.astype(np.int32), starts
+        weights = sparse.csr_array(parts, shape=(len(starts) - 1, len(priors)))
+        words = Vocabulary.restore(bundle, "law-words")
+        return cls(words, bundle.values["law-heads"], weights, priors, *rest)
 
 
 def with_parts(chances: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -26,7 +27,8 @@ from casekin.graph.inference import (
 )
 from casekin.graph.subfacts import sub_facts
 from casekin.graph.subjects import SubjectModel, shipped_model
-from casekin.law import LegalSystem
+from casekin.law import LegalSystem, legal_system
+from casekin.numerics.vocabulary import squared_lengths
 
 # All are tuned on the choosing halves, in libraries of 60, 100, 2,000 and 9,000 cases.
 # With this many cases of a subject, the library's vote for it has half its full weight, and half of
@@ -124,7 +126,7 @@ def infer_law(
     defining = joined.defining[:, : len(shipped.labels)].copy()
     defining[:, is_cause] *= 1 - _QUESTION_DISCOUNT * (1 - fullness)
     defined = _best(shipped.provisions, with_parts(shipped.defined(defining)), most)
-    defined = {_in_latest_edition(node, law): chance for node, chance in defined.items()}
+    defined = {_in_latest_edition(n, law.JURISDICTION): chance for n, chance in defined.items()}
     for provision, chance in [*defined.items(), *cited.items(), *local.items()]:
         inferred[provision] = max(inferred.get(provision, 0.0), chance)
     # For a familiar claim, the library knows the very articles better than its cause tells them.
@@ -200,7 +202,7 @@ def _undescribed(
     """
     rows = library.words.tfidf([text.terms], UNKNOWN_WORD_WEIGHT)
     evidence, provisions = library.evidence(rows), library.heads[0]
-    support = library.shares(evidence, fullness)[0][0] * rows.power(2).sum()
+    support = library.shares(evidence, fullness)[0][0] * squared_lengths(rows)[0]
     support *= np.tanh(np.maximum(evidence[0, : len(provisions)], 0) / _TELLING_EVIDENCE)
     support *= [node != NO_LAW and node not in shipped.columns for node in provisions]
     described = min(1.0, float(shares.sum()))
@@ -312,6 +314,8 @@ def _best(labels: Sequence[str], chances: Floats, most: int) -> dict[str, float]
     return dict(zip((labels[place] for place in places), chances[places].tolist(), strict=True))
 
 
-def _in_latest_edition(node: str, law: LegalSystem) -> str:
+@cache
+def _in_latest_edition(node: str, jurisdiction: str) -> str:
     """The shipped tables give today's articles, and need not name the edition."""
-    return nodes.node(nodes.PROVISION, law.in_edition(nodes.provision_of(node), datetime.date.max))
+    latest = legal_system(jurisdiction).in_edition(nodes.provision_of(node), datetime.date.max)
+    return nodes.node(nodes.PROVISION, latest)

@@ -1,7 +1,8 @@
 """Tell a legal matter from small talk, by a text's wording and its evidence for any subject."""
 
+import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import repeat
 from typing import NamedTuple
 
@@ -21,8 +22,8 @@ class MatterDetector(NamedTuple):
     def chances(self, texts: Sequence[Iterable[str]], traits: Floats) -> Floats:
         """`texts` are given as their terms, and `traits` has a row for each."""
         wording = [
-            sum(map(self.weights.get, cues, repeat(0.0))) * next(iter(cues.values()), 0.0)
-            for cues in map(cues_of, texts)
+            sum(map(self.weights.get, cues, repeat(0.0))) * _value(cues)
+            for cues in map(_cues, texts)
         ]
         logits = np.column_stack([np.ones(len(texts)), wording, traits]) @ self.line
         chances: Floats = np.exp(-np.logaddexp(0, -logits)).astype(np.float32)
@@ -30,10 +31,16 @@ class MatterDetector(NamedTuple):
 
 
 def cues_of(terms: Iterable[str]) -> dict[str, float]:
-    """Single characters, such as 赔 (compensate), speak for words that were never seen.
+    cues = _cues(terms)
+    return dict.fromkeys(cues, _value(cues))
 
-    All of a text's cues have one value.
-    """
+
+def _cues(terms: Iterable[str]) -> Collection[str]:
+    """Single characters, such as 赔 (compensate), speak for words that were never seen."""
     cues = dict.fromkeys(terms)
     cues |= dict.fromkeys(_CHARACTER.findall("".join(dict.fromkeys("".join(cues)))))
-    return dict.fromkeys(cues, (len(cues) + 1) ** -0.5)
+    return cues
+
+
+def _value(cues: Collection[str]) -> float:
+    return 1 / math.sqrt(len(cues) + 1)

@@ -8,7 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from casekin.core.records import Case, Extraction
 from casekin.graph import edges, nodes
@@ -97,14 +97,13 @@ class LawGraph:
         known = (node for node in found if node in self.frequencies.columns)
         return [node for node in dict.fromkeys(known) if nodes.kind_of(node) in nodes.ELEMENTS]
 
-    def rules(self, node: str) -> list[str]:
+    def rules(self, node: str) -> Sequence[str]:
         """What stands for a node in a vector, so that one rule has one place in all editions."""
         if nodes.kind_of(node) != nodes.PROVISION or not self._joins_editions:
             return [node]
         if found := self.successors.get(nodes.name_of(node)):
             return [nodes.node(nodes.PROVISION, found[0])]
-        standing = legal_system(self.jurisdiction).standing_for(nodes.provision_of(node))
-        return [nodes.node(nodes.PROVISION, provision) for provision in standing]
+        return _standing_for(node, self.jurisdiction)
 
     def linked(self, node: str) -> list[str]:
         """The node, and the provisions of all editions that share a rule with it."""
@@ -151,6 +150,12 @@ class LawGraph:
     @classmethod
     def restore(cls, bundle: Bundle) -> "LawGraph":
         return cls(frequencies=Vocabulary.restore(bundle, "graph-nodes"), **bundle.values["graph"])
+
+
+@lru_cache(maxsize=20_000)
+def _standing_for(node: str, jurisdiction: str) -> Sequence[str]:
+    standing = legal_system(jurisdiction).standing_for(nodes.provision_of(node))
+    return [nodes.node(nodes.PROVISION, provision) for provision in standing]
 
 
 def by_cause(law: Mapping[str, float]) -> dict[str, float]:

@@ -38,7 +38,8 @@ def shown(node: str, law: DatedLaw) -> str:
 
 
 def of_kind(nodes: Iterable[str], kind: str) -> list[str]:
-    return [node for node in nodes if kind_of(node) == kind]
+    prefix = f"{kind}/"
+    return [node for node in nodes if node.startswith(prefix)]
 
 
 def provision_of(node: str) -> Provision:

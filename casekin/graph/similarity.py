@@ -13,7 +13,7 @@ import numpy as np
 from casekin.core.records import Case, Floats
 from casekin.graph import nodes
 from casekin.numerics.bundle import Bundle
-from casekin.numerics.vocabulary import Bag, Vocabulary, project
+from casekin.numerics.vocabulary import Bag, Vocabulary, project, units
 
 TEXT, NETWORK = "doc2vec", "network"  # the signals
 
@@ -33,8 +33,8 @@ class Embedding:
 
     def vectors(self, bags: Sequence[Bag]) -> Floats:
         """Of length one, or zero for a bag of unknown names."""
-        sums = _units(project(self.names.tfidf(bags), self.table))
-        return _units((sums - self.centre) * sums.any(axis=1, keepdims=True))
+        sums = units(project(self.names.tfidf(bags), self.table))
+        return units((sums - self.centre) * sums.any(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,3 @@ def cited_by(case: Case) -> dict[str, float]:
         *nodes.precedents_of(case),
     )
     return dict.fromkeys(cited, 1.0)
-
-
-def _units(vectors: Floats) -> Floats:
-    units: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    return units

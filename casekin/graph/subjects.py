@@ -22,7 +22,7 @@ from casekin.graph import nodes
 from casekin.graph.inference import WHOLE_FACTS_WORDS, platt, softmax
 from casekin.graph.matters import MatterDetector
 from casekin.law import LegalSystem
-from casekin.numerics.vocabulary import Bag, Vocabulary
+from casekin.numerics.vocabulary import Bag, Vocabulary, squared_lengths
 
 WEIGHTS_FILE = "subjects.npz"
 # Unknown terms shorten a text's vector, so that one legal word amid others counts for little.
@@ -95,7 +95,7 @@ class SubjectModel:
         priors = scaling.prior * priors + scaling.crime * self._members[KINDS.index("criminal")]
         logits = scaling.evidence * _flattened(evidence) + priors
         whole = "\n".join(text.text for text in texts)
-        names = [name for name in self.names if name in whole]
+        names = [*filter(whole.__contains__, self.names)]
         for own, text in zip(logits, texts, strict=True):
             own[[self.names[name] for name in names if name in text.text]] += scaling.naming
         shares: Floats = is_legal * softmax(logits)
@@ -111,7 +111,7 @@ class SubjectModel:
         priors = _PRIOR_IN_DETECTOR * (self.log_priors - self.log_priors.max())
         lengths = np.log1p([min(len(bag), WHOLE_FACTS_WORDS) for bag in bags])
         best = _flattened((evidence + priors).max(axis=1))
-        return evidence, np.column_stack([best, lengths, rows.power(2).sum(axis=1)])
+        return evidence, np.column_stack([best, lengths, squared_lengths(rows)])
 
     def chances(self, shares: Floats, fullness: float) -> Floats:
         """Courts choose among near subjects on more than the facts, so a share overstates."""

@@ -26,6 +26,7 @@ from casekin.numerics.vocabulary import Bag, Vocabulary, unit_rows
 
 _MOST_WORDS = 30_000
 _MOST_LABELS_A_HEAD = 800
+_LEAST_WEIGHT = 1 / 64  # nine in ten are less, and together move a logit by about 0.01
 # Tuned on same-offence@10.
 _STEPS = 120
 _MOST_PASSES = 30
@@ -88,7 +89,10 @@ def train_law_model(
     provisions, subjects = (target[: len(cases)] for target in targets)
     priors, usual = _priors(log_priors, labels), _usual(subjects, provisions)
     identity = np.array([[1, 0], [1, 0]], np.float32)
-    raw = LawModel(words, heads, weights.astype(np.float16), priors, usual, identity)
+    weights[abs(weights) < _LEAST_WEIGHT] = 0
+    kept = sparse.csr_array(weights)
+    kept.data = kept.data.astype(np.float16).astype(np.float32)  # as they are stored
+    raw = LawModel(words, heads, kept, priors, usual, identity)
     if not held_out.size:
         return raw
     truths = provisions[held_out] > 0, subjects[held_out] > 0

@@ -2,10 +2,14 @@
 
 import copy
 import zlib
+from array import array
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from itertools import count
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
 
 from casekin.backend.embedded.postings import Postings
 from casekin.backend.embedded.scoring import field_scores
@@ -14,7 +18,7 @@ from casekin.core.records import Analysed, Floats, Progress, Provision
 from casekin.index.fields import VECTOR
 from casekin.law import LegalSystem
 from casekin.numerics.bundle import Bundle, Pieces
-from casekin.numerics.vocabulary import Bag, Vocabulary
+from casekin.numerics.vocabulary import Bag
 from casekin.retriever.articles import (
     FIELDS,
     ArticleDocument,
@@ -35,19 +39,25 @@ def build_article_index(
     progress: Progress,
 ) -> Bundle:
     """A term is found by its hash, so that opening the index reads no vocabulary."""
-    bags = []
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    fields = {field: (array("f"), array("i"), array("i", [0])) for field in FIELDS}
     for done, document in enumerate(documents, start=1):
-        bags.append(article_bags(document, law))
+        for field, bag in article_bags(document, law).items():
+            counts, terms, starts = fields[field]
+            counts.extend(bag.values())
+            terms.extend(map(numbers.__getitem__, bag))
+            starts.append(len(terms))
         progress("Indexing articles", done, len(documents))
-    terms = sorted({term for own in bags for bag in own.values() for term in bag}, key=_hash)
-    columns = Vocabulary(terms, np.ones(len(terms), np.int32), 1)
+    hashes, columns = np.unique(np.fromiter(map(_hash, numbers), np.uint32), return_inverse=True)
 
     bundle = Bundle({"names": [str(document.provision) for document in documents]})
-    for field in FIELDS:
-        Postings.store(columns.counts([own[field] for own in bags]), bundle, field)
+    for field, (counts, terms, starts) in fields.items():
+        parts = np.array(counts), columns[np.array(terms)], np.array(starts)
+        matrix = sparse.csr_array(parts, shape=(len(documents), len(hashes)))
+        Postings.store(matrix, bundle, field)
     if transformer:
         bundle.large[VECTOR] = Pieces(article_vectors(documents, law, transformer, progress))
-    bundle.arrays["hashes"] = np.array([*map(_hash, terms)], np.uint32)
+    bundle.arrays["hashes"] = hashes
     bundle.arrays["priors"] = np.array([document.prior for document in documents], np.float32)
     return bundle
 

@@ -19,10 +19,11 @@ from casekin.core.records import (
     ROLES,
     Case,
     Provision,
+    custody,
 )
 from casekin.graph import nodes
 from casekin.index import expressions
-from casekin.index.ranges import amount_range, custody, key_of, sentence_range
+from casekin.index.ranges import amount_range, key_of, sentence_range
 from casekin.law import LegalSystem
 
 CITES, CITED_AS, REVIEWS = "cites/", "cited as/", "reviews/"  # these tags end in a case's key
@@ -317,10 +318,9 @@ FIELDS = (
     Field(
         CITED, value=lambda case, _: sorted({CITED_AS + k for p in case.precedents for k in p.keys})
     ),
-    # For those who search a cluster with other tools.
-    Field("title"),
-    Field("case_number"),
-    Field("provisions", value=lambda case, _: [*map(str, case.provisions)]),
+    Field("title", type="shown"),
+    Field("case_number", type="shown"),
+    Field("provisions", type="shown", value=lambda case, _: [*map(str, case.provisions)]),
 )
 SCHEMA: Schema = {field.name: field.type for field in FIELDS} | dict(SIGNAL_FIELDS.values())
 FACETS = tuple(field.name for field in FIELDS if field.type == "facet")

@@ -6,10 +6,7 @@ from typing import NamedTuple
 
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
-from casekin.core.records import AMOUNTS, Sentence
-
-# As months, above any term.
-LIFE, DEATH = 9000, 9999
+from casekin.core.records import AMOUNTS
 
 _BOUND = r"(?:([0-9]{1,12}(?:\.[0-9]{1,4})?)\s*([万亿]?)\s*([^-0-9~～至到\s]{0,8})\s*)?"
 _RANGE = re.compile(rf"(?:([a-z_ ]+|死亡|重伤|轻伤)[:：]?\s*)?{_BOUND}([-~～至到])?\s*{_BOUND}")
@@ -42,13 +39,6 @@ class Range(NamedTuple):
 
 def key_of(kind: str, value: float) -> str:
     return f"{kind}/{min(value, 1e15 - 1):020.4f}"
-
-
-def custody(sentence: Sentence | None) -> int | None:
-    """In months, suspended or not. A fine, surveillance or an exemption is no custody."""
-    if sentence and sentence.kind in ("imprisonment", "detention"):
-        return sentence.months
-    return {"life": LIFE, "death": DEATH}.get(sentence.kind) if sentence else None
 
 
 def amount_range(given: str) -> Range:

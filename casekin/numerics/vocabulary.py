@@ -23,11 +23,22 @@ def lucene_idf(frequencies: NDArray[np.integer], cases: int) -> Floats:
     return idf
 
 
+def units(vectors: Floats) -> Floats:
+    """Of length one along the last axis. Zeros stay zeros."""
+    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return scaled
+
+
+def squared_lengths(matrix: sparse.csr_array) -> Floats:
+    """Of the rows. Not by `power`, which first sorts each."""
+    sums, is_filled = np.zeros(matrix.shape[0], matrix.dtype), np.diff(matrix.indptr) > 0
+    sums[is_filled] = np.add.reduceat(matrix.data**2, matrix.indptr[:-1][is_filled])
+    return sums
+
+
 def unit_rows(matrix: sparse.csr_array, extra: Floats | float = 0.0) -> sparse.csr_array:
     """Rows divided by their length; `extra` is added to each squared length first."""
-    # Not `power`, which first sorts each row.
-    squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape)
-    lengths = np.sqrt(squares.sum(axis=1) + extra + 1e-12).astype(np.float32)
+    lengths = np.sqrt(squared_lengths(matrix) + extra + 1e-12).astype(np.float32)
     return sparse.csr_array(
         (matrix.data / np.repeat(lengths, np.diff(matrix.indptr)), matrix.indices, matrix.indptr),
         shape=matrix.shape,
@@ -64,7 +75,7 @@ class Vocabulary:
 
     def idf_of(self, name: str) -> float:
         column = self.columns.get(name)
-        return self.unknown_idf if column is None else float(self.idf[column])
+        return self.unknown_idf if column is None else self.idf.item(column)
 
     def counts(self, bags: Sequence[Bag]) -> sparse.csr_array:
         """(bags, names); unknown names are dropped."""
@@ -96,8 +107,8 @@ class Vocabulary:
         return cls(bundle.values[name]["names"], bundle.arrays[name], bundle.values[name]["cases"])
 
 
-def project(rows: sparse.csr_array, table: NDArray[np.floating]) -> Floats:
-    """`rows @ table`, reading only the rows needed of a table that is mapped, in float16."""
+def project(rows: sparse.csr_array, table: NDArray[np.number]) -> Floats:
+    """`rows @ table`, reading only the rows needed of a table that is mapped."""
     used, columns = np.unique(rows.indices, return_inverse=True)
     compact = sparse.csr_array((rows.data, columns, rows.indptr), shape=(rows.shape[0], len(used)))
     product: Floats = compact @ table[used].astype(np.float32)

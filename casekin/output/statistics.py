@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from casekin.core.messages import translate
-from casekin.core.records import Case
+from casekin.core.records import DEATH, LIFE, Case
 from casekin.core.statistics import Group, Quartiles, Rate, Statistics
 from casekin.graph.drawing import fonts_for
-from casekin.index.ranges import DEATH, LIFE
 from casekin.output.tables import write_workbook
 from casekin.output.wording import Wording, figure
 

@@ -11,7 +11,7 @@ from torch import nn
 from casekin.core.optional import require
 from casekin.core.records import Floats
 from casekin.numerics.bundle import Bundle
-from casekin.numerics.vocabulary import Vocabulary, project
+from casekin.numerics.vocabulary import Vocabulary, project, units
 from casekin.rerank.reading import Reading
 
 _TOP_K = 3
@@ -79,8 +79,7 @@ class Articles:
 
 def _infer(texts: Sequence[Reading], words: Vocabulary, table: Floats) -> Floats:
     sums = project(words.tfidf([text.counts for text in texts]), table)
-    units: Floats = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
-    return units
+    return units(sums)
 
 
 class ArticleAttention(nn.Module):

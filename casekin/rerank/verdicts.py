@@ -13,14 +13,14 @@ import numpy as np
 from scipy import sparse
 
 from casekin.core.errors import InputError
-from casekin.core.records import Case, Floats, Sentence
+from casekin.core.records import DEATH, LIFE, Case, Floats, custody
 from casekin.numerics.bundle import Bundle
 from casekin.numerics.vocabulary import Vocabulary
 from casekin.rerank.groups import Group
 from casekin.rerank.reading import Reading
 from casekin.retriever import sentencing
 
-_LONGEST_MONTHS = {"life": 300, "death": 400}
+_LONGEST_MONTHS = {LIFE: 300, DEATH: 400}
 _MOST_WORDS, _MOST_TRAITS = 20_000, 5000
 _FEWEST_CASES = 10
 _NEUTRAL = 0.5  # of a case without custody, so that an acquittal is not buried
@@ -97,17 +97,12 @@ class VerdictModel:
 
 def severity(case: Case) -> float | None:
     """The logarithm of one more than the months of the heaviest sentence, if that is custody."""
-    months = _months(case.sentence) if case.sentence else None
-    return math.log1p(months) if months else None
+    months = custody(case.sentence)
+    return math.log1p(_LONGEST_MONTHS.get(months, months)) if months else None
 
 
 def nearness(one: float | None, other: float | None) -> float:
     return math.exp(-abs(one - other) / _SCALE) if one and other else 0.0
-
-
-def _months(sentence: Sentence) -> int | None:
-    is_term = sentence.kind in ("imprisonment", "detention")
-    return sentence.months if is_term else _LONGEST_MONTHS.get(sentence.kind)
 
 
 def _traits(facts: Reading) -> dict[str, float]:

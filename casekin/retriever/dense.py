@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casekin.core.records import Analysed, Case, Floats, Span
-from casekin.numerics.vocabulary import Vocabulary, project
+from casekin.numerics.vocabulary import Vocabulary, project, units
 
 
 class Encoder(Protocol):
@@ -21,12 +21,11 @@ class StaticEncoder:
     """The TF-IDF-weighted sum of word vectors. Every word counts, however long the text."""
 
     words: Vocabulary
-    vectors: NDArray[np.float16]  # (words, dimensions)
+    vectors: NDArray[np.int8 | np.float16]  # (words, dimensions)
 
     def encode(self, texts: Sequence[Analysed], *, queries: bool = False) -> Floats:
         sums = project(self.words.tfidf([text.terms for text in texts]), self.vectors)
-        units: Floats = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
-        return units
+        return units(sums)
 
 
 def facts_first(case: Case) -> str:

@@ -49,7 +49,10 @@ def train_static_encoder(
         torch.autograd.backward(info_nce(vectors[:size], vectors[size:], mask, _TEMPERATURE))
         optimiser.step()
         progress("Training the dense retriever", step + 1, _STEPS)
-    return StaticEncoder(words, model.export())
+    # Only a sum's direction counts, so one scale can put every number into a byte.
+    table = model.export().astype(np.float32)
+    scale = np.iinfo(np.int8).max / max(abs(table).max(initial=0), 1e-12)
+    return StaticEncoder(words, np.round(scale * table).astype(np.int8))
 
 
 def info_nce(

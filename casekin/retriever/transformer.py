@@ -22,6 +22,7 @@ from casekin.core.settings import Encoding, Hardware
 from casekin.neural.devices import batch_size, fast_dtype, find_device, memory_advice
 from casekin.neural.pretrained import BUILT_IN, check_tokenizer, check_tokens, first_layers, loading
 from casekin.numerics.bundle import DamagedError
+from casekin.numerics.vocabulary import units
 
 _SETTINGS = "casekin.json"
 _MOST_TOKENS = 512
@@ -150,8 +151,7 @@ class TransformerEncoder:
             vectors = self.encode_windows(windows, queries=queries)
         weighted = vectors * np.array([[len(window)] for window in windows], np.float32)
         sums = np.add.reduceat(weighted, np.cumsum([0, *map(len, cut[:-1])]))
-        units: Floats = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
-        return units
+        return units(sums)
 
     def encode_windows(self, windows: list[str], *, queries: bool = False) -> Floats:
         with memory_advice():

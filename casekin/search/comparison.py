@@ -12,7 +12,7 @@ from casekin.core import limits
 from casekin.core.errors import InputError
 from casekin.core.messages import Message
 from casekin.core.query import Query
-from casekin.core.records import Case, Span
+from casekin.core.records import Case, Span, custody
 from casekin.core.results import Comparison, Likeness, Overlap
 from casekin.graph import nodes
 from casekin.graph.similarity import likeness
@@ -82,8 +82,9 @@ def _likeness(
     plain, models = cosines(a, b, words), reranker.models if reranker else {}
     texts = a.reading, b.reading
     trained = {n: float(m.scores([Group(texts[0], texts[1:])])[0]) for n, m in models.items()}
-    if trained.get(VERDICT) == 0:  # there is no sentence to compare
-        del trained[VERDICT]
+    # Where one has no sentence to compare, the signal is zero or neutral.
+    if trained.get(VERDICT) == 0 or (b.reading.case and not custody(b.reading.case.sentence)):
+        trained.pop(VERDICT, None)
     first = fmean(plain.values())
     if a.reading.case and b.reading.case and (model := searcher.snapshot.similarity):
         cases = a.reading.case, b.reading.case

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from casekin.backend.store import Store
 from casekin.core.query import Filters, Grouping
-from casekin.core.records import Case, Defendant, Sentence
+from casekin.core.records import Case, Defendant, Sentence, custody
 from casekin.core.statistics import (
     FEW,
     ClaimFigures,
@@ -20,7 +20,7 @@ from casekin.core.statistics import (
     Statistics,
 )
 from casekin.index.fields import Reader
-from casekin.index.ranges import amount_range, custody, sentence_range
+from casekin.index.ranges import amount_range, sentence_range
 from casekin.law import LegalSystem
 from casekin.search.history import histories
 

@@ -12,7 +12,7 @@ from casekin.core.settings import SimilarityTraining
 from casekin.graph import citations, embedding, nodes
 from casekin.graph.similarity import Embedding, SimilarityModel, cited_by
 from casekin.index.builder import Builder
-from casekin.numerics.vocabulary import Bag, Vocabulary
+from casekin.numerics.vocabulary import Bag, Vocabulary, units
 from casekin.training.training_set import Trained, TrainingSet
 
 _MOST_CASES = 5000
@@ -53,8 +53,7 @@ def _rows(vectors: embedding.Vectors, roots: Sequence[str]) -> Floats:
     """Of length one, or zero for a case that no walk has reached."""
     nothing = np.zeros_like(next(iter(vectors.values()), np.zeros(1, np.float32)))
     rows = np.array([vectors.get(root, nothing) for root in roots])
-    units: Floats = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
-    return units
+    return units(rows)
 
 
 def _regress(names: Vocabulary, bags: Sequence[Bag], vectors: Floats, ridge: float) -> Embedding:

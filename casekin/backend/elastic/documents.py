@@ -37,6 +37,7 @@ _TEXT = {"type": "text", "analyzer": "characters", "norms": False}
 _MAPPINGS: dict[FieldType, Mapping[str, object]] = {
     "keyword": _KEYWORD,
     "facet": _KEYWORD,
+    "shown": _KEYWORD,
     "name": _KEYWORD | {"fields": {CHARACTERS: _TEXT}},
     "date": {"type": "date", "format": "strict_date"},
     "text": _TEXT,

@@ -22,7 +22,7 @@ from casekin.backend.embedded.segments import (
 )
 from casekin.backend.embedded.selecting import select
 from casekin.backend.embedded.terms import IN_LIST, Terms, as_list
-from casekin.backend.interfaces import CITED, TAGS, TEXT, UNKNOWN, Condition, Row, Schema, Scorer
+from casekin.backend.interfaces import CITED, TAGS, UNKNOWN, Condition, Row, Schema, Scorer
 from casekin.backend.store import save_anew
 from casekin.core.manifest import INDEX, Manifest
 from casekin.core.records import Features
@@ -160,13 +160,13 @@ class EmbeddedIndex:
     def _put(self, row: Row) -> tuple[str, int, int]:
         query = "SELECT key, fingerprint FROM cases WHERE id = ?"
         key, fingerprint = self.connection.execute(query, (row.id,)).fetchone()
-        values = ((key, field, value) for field, value in _values(row))
+        values = ((key, field, value) for field, value in self._values(row))
         self.connection.executemany("INSERT OR IGNORE INTO fields VALUES (?, ?, ?)", values)
         return row.id, key, text_number(fingerprint)
 
     def _facets(self, row: Row) -> dict[str, float]:
         """They start with a tab, as no word or node does."""
-        counted = [own for own in _values(row) if self.schema[own[0]] == "facet"]
+        counted = [own for own in self._values(row) if self.schema[own[0]] == "facet"]
         return {
             name: 1 for field, value in counted for name in (f"\t{field}", f"\t{field}\t{value}")
         }
@@ -176,9 +176,8 @@ class EmbeddedIndex:
     ) -> list[Any]:
         return select(self.connection, f"{column} FROM cases", conditions, f"LIMIT {most or -1}")
 
-
-def _values(row: Row) -> Iterator[tuple[str, str]]:
-    """The text is in the cases' own tables."""
-    for field, own in row.values.items():
-        if own and field != TEXT:
-            yield from ((field, value) for value in (own if isinstance(own, list) else [own]))
+    def _values(self, row: Row) -> Iterator[tuple[str, str]]:
+        """The text is in the cases' own tables."""
+        for field, own in row.values.items():
+            if own and self.schema[field] not in ("text", "shown"):
+                yield from ((field, value) for value in (own if isinstance(own, list) else [own]))

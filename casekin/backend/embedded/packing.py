@@ -7,7 +7,7 @@ import zstandard
 
 from casekin.core.records import Document
 
-_LEVEL = 3
+_LEVEL = 4
 _ENCODING = ("utf-16-le", "surrogatepass")  # Chinese is a third shorter than in UTF-8
 
 

@@ -13,6 +13,8 @@ from casekin.numerics.bundle import Bundle, Pieces
 
 Numbers = NDArray[np.integer[Any]]
 
+_BYTE = 255
+
 
 @dataclass(frozen=True)
 class Postings:
@@ -21,14 +23,19 @@ class Postings:
     rows: Pieces
     weights: Pieces
     lengths: Floats  # of each row: the sum of its weights
+    large: Numbers  # (2, counts that fill their byte): their places in `weights`, and their values
 
     @staticmethod
     def store(matrix: sparse.csr_array, bundle: Bundle, field: str) -> None:
-        """`matrix` is (rows, terms). Whole numbers take as few bytes as they can."""
+        """`matrix` is (rows, terms). A count takes one byte."""
         bundle.arrays[f"{field}-lengths"] = matrix.sum(axis=1, dtype=np.float32)
         by_term = matrix.tocsc()
-        if ((weights := by_term.data) % 1 == 0).all():
-            weights = weights.astype(np.min_scalar_type(int(weights.max(initial=0))))
+        weights, large = by_term.data, np.zeros((2, 0), np.int64)
+        if (weights % 1 == 0).all():
+            places = np.flatnonzero(weights >= _BYTE)
+            large = np.array([places, weights[places]], np.int64)
+            weights = np.minimum(weights, _BYTE).astype(np.uint8)
+        bundle.arrays[f"{field}-large"] = large
         terms = np.flatnonzero(np.diff(by_term.indptr)).astype(np.int32)
         bundle.arrays[f"{field}-terms"] = terms
         bundle.arrays[f"{field}-starts"] = np.append(by_term.indptr[terms], by_term.indptr[-1])
@@ -37,9 +44,10 @@ class Postings:
 
     @classmethod
     def restore(cls, bundle: Bundle, field: str) -> "Postings":
-        terms, starts = (bundle.arrays[f"{field}-{part}"] for part in ("terms", "starts"))
+        parts = "terms", "starts", "lengths", "large"
+        terms, starts, lengths, large = (bundle.arrays[f"{field}-{part}"] for part in parts)
         rows, weights = (bundle.large[f"{field}-{part}"] for part in ("rows", "weights"))
-        return cls(terms, starts, rows, weights, bundle.arrays[f"{field}-lengths"])
+        return cls(terms, starts, rows, weights, lengths, large)
 
     @property
     def size(self) -> int:
@@ -54,10 +62,15 @@ class Postings:
         self, spans: tuple[Numbers, Numbers], weights: Floats, halves: Floats | None
     ) -> Floats:
         """Each row's sum, which is the same in any segment. With `halves`, counts saturate."""
-        own, rows = self.weights.joined(*spans, np.float32), self.rows.joined(*spans, np.int32)
+        own, rows = self.weights.joined(*spans, np.float32), self.rows.joined(*spans, np.intp)
+        offsets = np.append(0, np.cumsum(spans[1] - spans[0]))
+        if self.large.size and (full := np.flatnonzero(own == _BYTE)).size:
+            terms = np.searchsorted(offsets, full, "right") - 1
+            places = spans[0][terms] + full - offsets[terms]
+            own[full] = self.large[1, np.searchsorted(self.large[0], places)]
         if halves is not None:
-            own /= halves.take(rows) + own
-        offsets = np.append(0, np.cumsum(spans[1] - spans[0])).astype(np.int32)
+            totals = halves.take(rows, mode="wrap")  # the quickest mode; no row is out of range
+            own /= np.add(totals, own, out=totals)
         parts = own, rows, offsets
         scores: Floats = sparse.csc_array(parts, shape=(self.size, len(weights))) @ weights
         return scores
@@ -73,9 +86,7 @@ class Postings:
         """(rows, terms), as it was stored."""
         lengths = np.zeros(width, np.int64)
         lengths[self.terms] = np.diff(self.starts)
-        parts = (
-            self.weights.whole().astype(np.float32),
-            self.rows.whole(),
-            np.append(0, np.cumsum(lengths)),
-        )
+        weights = self.weights.whole().astype(np.float32)
+        weights[self.large[0]] = self.large[1]
+        parts = weights, self.rows.whole(), np.append(0, np.cumsum(lengths))
         return sparse.csc_array(parts, shape=(self.size, width)).tocsr()

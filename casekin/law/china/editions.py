@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from casekin.core.records import Article, Provision, Status
 from casekin.law.china.links import amended_articles
@@ -52,6 +53,7 @@ def version_of(article: Article) -> str | None:
     return version_in_force(article.act, article.edition)
 
 
+@lru_cache(maxsize=20_000)
 def in_edition(provision: Provision, on: datetime.date) -> Provision:
     """Before an act's first day, its name means its first numbering."""
     if provision.version or not (act := registered(provision.act)) or not act.editions:
@@ -59,6 +61,7 @@ def in_edition(provision: Provision, on: datetime.date) -> Provision:
     return replace(provision, version=(act.on(on) or act.editions[0]).version)
 
 
+@lru_cache(maxsize=20_000)
 def status(provision: Provision, on: datetime.date) -> Status:
     """Of a whole act, if the provision's article is empty."""
     if not (act := registered(provision.act)):

@@ -96,7 +96,9 @@ def name_pattern(names: Collection[str]) -> re.Pattern[str]:
 @lru_cache(maxsize=8)
 def _name_pattern(names: frozenset[str]) -> re.Pattern[str]:
     longest_first = "|".join(map(re.escape, sorted(filter(None, names), key=len, reverse=True)))
-    return re.compile(f"(?:{longest_first or '(?!)'})(?![某甲乙丙丁戊×]|(?<=某)[0-9](?![0-9年月]))")
+    # Not a class of Chinese characters, which is slow to compile for every judgment.
+    ends = "(?!某)(?!甲)(?!乙)(?!丙)(?!丁)(?!戊)(?!×)(?!(?<=某)[0-9](?![0-9])(?!年)(?!月))"
+    return re.compile(f"(?:{longest_first or '(?!)'}){ends}")
 
 
 def _tokens(text: str, span: Span, names: Collection[str]) -> Iterator[tuple[str, str, Span]]:
