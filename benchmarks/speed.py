@@ -1,12 +1,15 @@
 """Ingest, update and search on LeCaRD, each beside its peer, in one run on a quiet machine.
 
-python -m benchmarks.speed $CASEKIN_DATA [--once]
+python -m benchmarks.speed $CASEKIN_DATA [--once | LIBRARY]
 
-Without `--once` it also ingests ten times LeCaRD, which needs about 8 GB of temporary space.
+Without `--once` it also ingests ten times LeCaRD, which needs about 8 GB of temporary space. That
+library is kept as LIBRARY if one is named, and a later run starts from a copy of it.
 """
 
 import gc
 import json
+import os
+import shutil
 import sys
 import tempfile
 import time
@@ -158,7 +161,7 @@ def seconds(*command: object) -> float:
     return median(casekin(*command).seconds for _ in range(3))
 
 
-def main(data: Path, scratch: Path, *, once: bool) -> None:
+def main(data: Path, scratch: Path, kept: Path | None, *, once: bool) -> None:
     lecard = LeCaRD.load(data / "lecard")
     (scratch / "laws").symlink_to(data.absolute() / "laws-official")
     folder, tenfold = scratch / "LeCaRD", None if once else scratch / "Ten times LeCaRD"
@@ -177,13 +180,20 @@ def main(data: Path, scratch: Path, *, once: bool) -> None:
     shown = seconds("show", min(lecard.files), *at)
     compare("graph neighbours", seconds("graph", "neighbours", "刑法:264", *at), "show", shown)
 
-    if tenfold:
+    if tenfold and kept and kept.exists():
+        shutil.copytree(kept, tenfold)
+        os.sync()
+    elif tenfold:
         large = ingest(write_corpus(data, scratch / "corpus.jsonl", len(MASKS)), tenfold)
         compare("Ingest of ten times the cases", large.seconds, "once", first.seconds)
+        if kept:
+            shutil.copytree(tenfold, kept)
+            os.sync()
     searches(folder, tenfold, [*(query.text for query in lecard.queries), QUERY])
     counting(folder, tenfold, scratch)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main(Path(sys.argv[1]), Path(temporary), once="--once" in sys.argv)
+        data, *named = (Path(own) for own in sys.argv[1:] if own != "--once")
+        main(data, Path(temporary), next(iter(named), None), once="--once" in sys.argv)

@@ -15,7 +15,7 @@ from casekin.backend.folder import Folder
 from casekin.backend.formats import FORMAT
 from casekin.core.checks import Check
 from casekin.core.errors import InputError, UnknownProvisionError
-from casekin.core.manifest import MODELS, QUESTIONS
+from casekin.core.manifest import MODELS, OPTIONAL, QUESTIONS
 from casekin.core.messages import Message
 from casekin.core.paths import path_of, writing
 from casekin.core.query import SIGNALS, Filters, Grouping, Order, Query
@@ -502,6 +502,7 @@ class Library:
                 "articles": articles,
                 "register": (day := snapshot.law.register_date()) and day.isoformat(),
                 "models": self._models.describe(store.manifest),
+                "optional_models": sorted(OPTIONAL.intersection(store.manifest.folders)),
                 "weights": snapshot.law.WEIGHTS._asdict(),
                 "llm": llm and llm._asdict() | {"cases": store.cases.count("read by llm")},
             }

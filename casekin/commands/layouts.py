@@ -225,6 +225,7 @@ def show_info(info: Mapping[str, Any]) -> None:
         if reranking := models["reranking"]:
             when = "in every search" if reranking["by_default"] else "with --rerank"
             fields["Reranker"] = f"{_scored(reranking['weights'].items())}, {when}"
+    fields["Optional models"] = ", ".join(info["optional_models"])
     if llm := info["llm"]:
         fields["LLM"] = f"{llm['model']} at {llm['url']} has read {llm['cases']:,} cases"
     _console().print(_fields(fields.items()))

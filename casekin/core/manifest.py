@@ -30,6 +30,7 @@ QUESTIONS: Part = "questions"
 CROSS_ENCODER: Part = "cross-encoder"
 SIMILARITY: Part = "similarity"
 WITH_TORCH = frozenset({ENCODER, KBERT, RERANKER, FUSION, QUESTIONS, CROSS_ENCODER})
+OPTIONAL = WITH_TORCH | {VERDICTS, SIMILARITY}
 
 
 class EncoderRecord(NamedTuple):

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from casekin.core.errors import InputError
-from casekin.core.manifest import ENCODER, KBERT, RERANKER
+from casekin.core.manifest import CROSS_ENCODER, ENCODER, KBERT, RERANKER
 from casekin.core.query import SIGNALS
 from casekin.core.records import Progress, Topic
 from casekin.core.scratch import scratch_folder
@@ -71,13 +71,16 @@ def trained_transformers(library: Library) -> list[str]:
 def run_systems(library: Library, queries: Sequence[Topic], progress: Progress) -> dict[str, Run]:
     """With the reranked and the plain ranking, where the library has a reranker."""
     runs = {system: run_system(library, queries, system, progress) for system in SYSTEMS}
-    if reranking := (library.info()["models"] or {}).get("reranking"):
+    info = library.info()
+    if reranking := (info["models"] or {}).get("reranking"):
         if reranking["by_default"]:
             runs[RERANKED] = runs[DEFAULT]
         other = UNRERANKED if reranking["by_default"] else RERANKED
         runs[other] = run_system(library, queries, other, progress)
         if reranking["labelled"]:
             runs[f"{RERANKED}, trained on labels, not out of fold"] = runs.pop(RERANKED)
+    elif CROSS_ENCODER in info["optional_models"]:
+        runs[RERANKED] = run_system(library, queries, RERANKED, progress)
     return runs
 
 

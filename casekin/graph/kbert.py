@@ -20,7 +20,7 @@ from casekin.graph.injection import Knowledge, SentenceTree, inject, query
 from casekin.graph.mixing import EVEN, Line
 from casekin.law import LegalSystem
 from casekin.neural.devices import batch_size, find_device, memory_advice, mixed_precision
-from casekin.neural.fitting import Run, ahead
+from casekin.neural.fitting import Run, by_length
 from casekin.neural.prepared import Prepared
 from casekin.neural.pretrained import check_tokens, first_position, load_transformer
 from casekin.numerics.bundle import DamagedError
@@ -149,11 +149,7 @@ class KBert(torch.nn.Module):
         return listed
 
     def _read(self, texts: Sequence[str]) -> torch.Tensor:
-        """`pooled`, in batches of like length, each tokenised while the one before is read."""
-        order = sorted(range(len(texts)), key=lambda row: len(texts[row]))
-        trees = ahead(lambda rows: [self.tree(texts[row]) for row in rows], self._batches(order))
-        with torch.no_grad(), memory_advice():
-            return torch.cat([*map(self.pooled, trees)])[np.argsort(order)]
+        return by_length(texts, self._at_once, lambda own: [*map(self.tree, own)], self.pooled)
 
     def _batches(self, rows: list[int]) -> list[list[int]]:
         return [rows[start : start + self._at_once] for start in range(0, len(rows), self._at_once)]

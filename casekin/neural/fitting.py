@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +36,19 @@ def ahead(make: Callable[[Given], Examples], inputs: Iterable[Given]) -> Iterato
             pending = following
         if pending:
             yield pending.result()
+
+
+def by_length(
+    texts: Sequence[str],
+    size: int,
+    tokenise: Callable[[list[str]], Examples],
+    read: Callable[[Examples], torch.Tensor],
+) -> torch.Tensor:
+    """A row for each text. Batches are of like length, and one is tokenised while one is read."""
+    order = sorted(range(len(texts)), key=lambda row: len(texts[row]))
+    batches = ([texts[row] for row in order[at : at + size]] for at in range(0, len(order), size))
+    with torch.no_grad(), memory_advice():
+        return torch.cat([*map(read, ahead(tokenise, batches))])[np.argsort(order)]
 
 
 @dataclass(frozen=True)

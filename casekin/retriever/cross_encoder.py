@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from casekin.core.errors import InputError
 from casekin.core.records import Floats
 from casekin.core.settings import Hardware
 from casekin.neural.devices import batch_size, find_device, memory_advice, mixed_precision
-from casekin.neural.fitting import Run, ahead
+from casekin.neural.fitting import Run, by_length
 from casekin.neural.pretrained import check_tokens, load_transformer
 from casekin.numerics.bundle import DamagedError
 from casekin.retriever.mining import Pairs
@@ -39,11 +40,7 @@ class CrossEncoder(torch.nn.Module):
         return logits[:, 0].float()
 
     def logits(self, question: str, texts: Sequence[str]) -> Floats:
-        order = sorted(range(len(texts)), key=lambda row: len(texts[row]))
-        batches = (order[at : at + self._at_once] for at in range(0, len(order), self._at_once))
-        inputs = ahead(lambda rows: self._inputs(question, [texts[r] for r in rows]), batches)
-        with torch.inference_mode(), memory_advice():
-            return torch.cat([*map(self, inputs)]).cpu().numpy()[np.argsort(order)]
+        return by_length(texts, self._at_once, partial(self._inputs, question), self).cpu().numpy()
 
     def learn(
         self, questions: Sequence[str], texts: Sequence[str], pairs: Pairs, negatives: int, run: Run

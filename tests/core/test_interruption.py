@@ -31,7 +31,6 @@ def main():
     finally:
         print("tidied", "numpy" in sys.modules, "slow" in sys.modules)
 
-signal.signal(signal.SIGINT, signal.default_int_handler)
 run_interruptibly(main)
 """
 

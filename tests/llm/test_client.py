@@ -323,11 +323,10 @@ def test_ctrl_c_does_not_wait_for_replies(server):
     asked, over = threading.Event(), threading.Event()
     server.script = lambda text: asked.set() or (over.wait(120) and None)
     program = """
-import signal, sys
+import sys
 from casekin.llm import LLM, Task
 assert "openai" not in sys.modules
 from pydantic import create_model
-signal.signal(signal.SIGINT, signal.default_int_handler)
 with LLM(sys.argv[1], "m") as llm:
     list(llm.ask(Task("", create_model("Form"), 1), [(0, ["a"] * 20)]))
 """

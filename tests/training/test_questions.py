@@ -3,6 +3,8 @@ import json
 import pytest
 
 from casekin import CrossEncoderTraining, InputError, QuestionTraining
+from casekin.core.records import Topic, silent
+from casekin.eval.experiment import run_systems
 from tests.samples import lines, write
 
 THINGS = ("手机", "轿车", "房屋", "电缆")
@@ -66,6 +68,9 @@ def test_a_cross_encoder_reads_passages_only_on_request(library, demo, tiny_bert
     assert "cross-encoder" not in plain[0].signals
     scores = {hit.id: hit.score for hit in plain}
     assert read[0].score == pytest.approx(scores[read[0].id] + read[0].signals["cross-encoder"] / 2)
+    assert library.info()["optional_models"] == ["cross-encoder"]
+    runs = run_systems(library, [Topic("q", question := "利息是否过高")], silent)
+    assert runs["reranked"]["q"][:10] == [*library.rank(question, k=10, rerank=True).ids]
 
 
 def test_questions_whose_articles_are_not_loaded_are_refused(library):

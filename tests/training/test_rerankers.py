@@ -257,6 +257,10 @@ def test_verdicts_prefer_cases_as_grave_as_the_facts_without_torch(empty, tmp_pa
         best = max(hits, key=lambda hit: hit.signals["verdict"])
         assert best.case.sentence.months == months
     assert {hit.signals["verdict"] for hit in empty.search("盗窃", rerank=True).hits} == {0}
+    fined = judgment(99, told.format("情节轻微")).replace("有期徒刑八个月", "罚金一千元")
+    [added] = empty.add(write(tmp_path, "fined.txt", fined))
+    compared = empty.compare(told.format("手段恶劣"), hits[0].id, added.id, rerank=True)
+    assert "verdict" in compared.b.signals and "verdict" not in compared.c.signals
 
 
 def test_verdicts_need_sentences(empty, run):
