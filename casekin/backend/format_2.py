@@ -25,6 +25,7 @@ _CHANGES = """DROP TABLE state; DROP TABLE tags; DROP TABLE features;
     );
     UPDATE texts SET text = pack(text), record = pack(record);
     ALTER TABLE cases DROP COLUMN court_level; ALTER TABLE cases DROP COLUMN date;
+    UPDATE articles SET text = pack(text);
     ALTER TABLE articles ADD COLUMN status TEXT;"""
 _FINE_TUNED = ", fine-tuned"  # ended the name of an encoder that casekin had trained
 

@@ -66,7 +66,7 @@ CREATE TABLE IF NOT EXISTS articles (
     edition TEXT NOT NULL,
     in_force TEXT NOT NULL,
     headings TEXT NOT NULL,
-    text TEXT NOT NULL,
+    text BLOB NOT NULL,
     status TEXT,  -- of the edition, where its file says
     PRIMARY KEY (act, article, edition)
 );

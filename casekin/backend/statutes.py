@@ -7,8 +7,10 @@ from typing import Any
 
 from casekin.backend.codec import decode_extraction, encode_extraction
 from casekin.backend.damage import whole
+from casekin.backend.embedded.packing import pack, unpack
 from casekin.core.records import Article, Extraction, Provision
 
+_TEXT = 5  # the column
 # A later edition has some of the same numbers. Another book of a code has none, whatever its date.
 _IS_LATEST = """act || '@' || edition NOT IN (
     SELECT old.act || '@' || old.edition FROM articles AS old
@@ -40,8 +42,8 @@ class Statutes:
 
     def mentioning(self, act: str) -> list[Article]:
         """Of other acts' latest editions."""
-        query = f"SELECT * FROM articles WHERE instr(text, ?1) AND act != ?1 AND {_IS_LATEST}"
-        return [*map(_article, self._sql(query, (act,)))]
+        rows = self._sql(f"SELECT * FROM articles WHERE act != ? AND {_IS_LATEST}", (act,))
+        return [_article(row) for row in rows if act in unpack(row[_TEXT])]
 
     def has(self, act: str) -> bool:
         return bool(self._sql("SELECT 1 FROM articles WHERE act = ? LIMIT 1", (act,)).fetchone())
@@ -62,14 +64,14 @@ class Statutes:
         return acts, articles
 
 
-def _row(article: Article) -> tuple[str | None, ...]:
+def _row(article: Article) -> tuple[str | bytes | None, ...]:
     days = (str(day or "") for day in (article.edition, article.in_force))
     return (
         article.act,
         article.article,
         *days,
         "\n".join(article.headings),
-        article.text,
+        pack(article.text),
         article.status,
     )
 
@@ -77,7 +79,13 @@ def _row(article: Article) -> tuple[str | None, ...]:
 def _article(row: tuple[Any, ...]) -> Article:
     act, number, edition, in_force, headings, text, status = whole(row)
     return Article(
-        act, number, text, tuple(headings.splitlines()), _day(edition), _day(in_force), status
+        act,
+        number,
+        unpack(text),
+        tuple(headings.splitlines()),
+        _day(edition),
+        _day(in_force),
+        status,
     )
 
 
