@@ -4,6 +4,7 @@ import datetime
 import json
 import zlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from casekin.core.records import (
@@ -26,6 +27,8 @@ from casekin.core.records import (
     Treatment,
 )
 
+# A case has about forty, and this makes one without running any Python.
+_span: Callable[[Any], Span] = partial(tuple.__new__, Span)
 _PLAIN_FIELDS = (
     "title",
     "case_number",
@@ -50,9 +53,9 @@ _DEFENDANT_FIELDS: dict[str, Callable[[Any], Any]] = {
     "acquitted_of": tuple,
     "indicted": tuple,
     "sentence": Sentence._make,
-    "amounts": lambda v: tuple(Amount(kind, value, Span(*span)) for kind, value, span in v),
-    "circumstances": lambda v: tuple(Circumstance(name, Span(*span)) for name, span in v),
-    "span": Span._make,
+    "amounts": lambda v: tuple(Amount(kind, value, _span(span)) for kind, value, span in v),
+    "circumstances": lambda v: tuple(Circumstance(name, _span(span)) for name, span in v),
+    "span": _span,
 }
 
 
@@ -77,7 +80,7 @@ def encode_case(case: Case) -> str:
 
 def decode_case(case_id: str, text: str, encoded: str, sources: tuple[str, ...]) -> Case:
     record = json.loads(encoded)
-    spans: dict[str, Any] = {n: tuple(map(Span._make, record[n])) for n in _SPAN_LISTS}
+    spans: dict[str, Any] = {n: tuple(map(_span, record[n])) for n in _SPAN_LISTS}
     return Case(
         id=case_id,
         text=text,
@@ -88,21 +91,21 @@ def decode_case(case_id: str, text: str, encoded: str, sources: tuple[str, ...])
         indicted=tuple(record["indicted"]),
         defendants=tuple(map(_defendant, record["defendants"])),
         provisions=tuple(map(Provision.parse, record["provisions"])),
-        sections={name: Span(*span) for name, span in record["sections"].items()},
+        sections={name: _span(span) for name, span in record["sections"].items()},
         citations=tuple(
-            Citation(Provision.parse(provision), Span(*span), tuple(paragraphs), tuple(items))
+            Citation(Provision.parse(provision), _span(span), tuple(paragraphs), tuple(items))
             for provision, span, paragraphs, items in record["citations"]
         ),
         precedents=tuple(
-            Precedent(name, tuple(keys), Span(*span), how and Treatment(how[0], Span(*how[1])))
+            Precedent(name, tuple(keys), _span(span), how and Treatment(how[0], _span(how[1])))
             for name, keys, span, how in record["precedents"]
         ),
         mentions=tuple(
-            Mention(name, value, Span(*span)) for name, value, span in record["mentions"]
+            Mention(name, value, _span(span)) for name, value, span in record["mentions"]
         ),
         sentence=record["sentence"] and Sentence(*record["sentence"]),
         reviews=tuple(
-            Review(number, key, effect, Span(*span))
+            Review(number, key, effect, _span(span))
             for number, key, effect, span in record["reviews"]
         ),
         **{name: record[name] for name in _PLAIN_FIELDS},
@@ -125,7 +128,7 @@ def encode_extraction(extraction: Extraction) -> str:
 
 def decode_extraction(encoded: str | None) -> Extraction:
     listed, relations = json.loads(encoded) if encoded else ([], [])
-    entities = tuple(Entity(kind, name, Span(*span), origin) for kind, name, span, origin in listed)
+    entities = tuple(Entity(kind, name, _span(span), origin) for kind, name, span, origin in listed)
     return Extraction(
         entities, tuple(Relation(entities[a], kind, entities[b]) for a, kind, b in relations)
     )
