@@ -146,6 +146,7 @@ def likely_law(found: Sequence[InferredProvision], say: Wording) -> str:
         yield f"{say.provision(own.provision)}, chance {own.score:.2f}"
         yield from _text(own, say, _EXCERPT_BYTES)
         yield from (_link("Now", new, say) for new in own.successors[:_NAMES])
+        yield from (_link("When the facts began", old, say) for old in own.predecessors[:_NAMES])
 
     return _blocks(*map(lines, found))
 

@@ -105,9 +105,8 @@ def show_statutes(
         _provisions(provisions, law) if provisions else _fields([("Likely law", _NO_LAW)])
     )
     for references in (own.references for own in provisions if own.references):
-        console.print(
-            _text(f"\nReferred to by {len(references.articles):,} other articles", "bold")
-        )
+        count = len(references.articles)
+        console.print(_text(f"\nOther articles that refer to it: {count:,}", "bold"))
         console.print(_provisions(references.articles, law, is_scored=False))
         console.print(
             _text(f"\nApplied in {references.case_count:,} of the library's cases", "bold")

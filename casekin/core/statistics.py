@@ -41,7 +41,7 @@ class DefendantFigures:
 
 @dataclass(frozen=True, kw_only=True)
 class ClaimFigures:
-    """`changed` is of the appeals and retrials that were decided."""
+    """Also of criminal cases that are not read by defendant. `changed` is of decided appeals."""
 
     count: int
     ids: tuple[str, ...]

@@ -279,6 +279,9 @@ class Research(Protocol):
 
     def stated_circumstances(self, text: str) -> Sequence[str]: ...
 
+    def stated_years(self, text: str) -> Sequence[int]:
+        """Those in which a query's facts happened."""
+
     def tells_of_several(self, text: str) -> bool:
         """Whether facts have more than one offender."""
 
@@ -316,6 +319,7 @@ class Reports(Protocol):
     """What its courts expect of a report."""
 
     QUOTED_CHARACTERS: int  # of a holding
+    READS_DEFENDANTS: bool  # or else a criminal case has one result, and no sentences
 
     def find_forum(
         self, name: str, higher: str | None, regions_of: Callable[[str], Collection[str]]

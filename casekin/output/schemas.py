@@ -130,12 +130,12 @@ class PlacedArticle(DatedArticle, Succeeded):
 
 class InferredProvision(PlacedArticle):
     score: float
+    predecessors: Sequence[Successor]
 
 
 class NamedProvision(InferredProvision):
     """One that was asked for by name."""
 
-    predecessors: Sequence[Successor]
     referred_to_by: Sequence[PlacedArticle]
     cases: Sequence[Case]
     case_count: int

@@ -51,12 +51,15 @@ class Serialiser:
     def inferred(
         self, own: InferredProvision
     ) -> schemas.NamedProvision | schemas.InferredProvision:
-        if not (references := own.references):
-            return {**self._placed(own), "score": own.score}
-        named: schemas.NamedProvision = {
+        found: schemas.InferredProvision = {
             **self._placed(own),
             "score": own.score,
             "predecessors": self._successors(own.predecessors),
+        }
+        if not (references := own.references):
+            return found
+        named: schemas.NamedProvision = {
+            **found,
             "referred_to_by": [*map(self._placed, references.articles)],
             "cases": [*map(self.case, references.cases)],
             "case_count": references.case_count,

@@ -67,7 +67,7 @@ def _figures(
         yield from _rates(rates | dict(people.penalties if is_total else {}))
     if claims := group.claims:
         yield (
-            "claim_count",
+            "cases" if "convicted" in claims.results else "claim_count",
             f"{claims.count:,}{say('few') * claims.is_few}",
             claims.count,
             claims.ids,

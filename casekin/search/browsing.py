@@ -55,19 +55,28 @@ def sum_up(searcher: Searcher, query: Query, by: Grouping | None) -> Statistics:
     store, law, filters = searcher.store, searcher.law, query.filters
     if by not in (None, *get_args(Grouping)):
         raise InputError(f"by must be one of {', '.join(get_args(Grouping))}, not {by!r}")
-    notes = [Message("note_no_forecast")]
+    notes, reader = [Message("note_no_forecast")], Reader(law, store.has_tag)
     if query.text or query.like or query.issue:
         # A reranker prefers the sentence that it expects, which would narrow the figures.
         query = replace(query, k=query.k or NEAREST, rerank=False)
         result = hits.answer(searcher, query, searcher.analyse(query, with_articles=True))
         similar = [hit for hit in result.hits if hit.match == "strong"]
-        found = [hit.case for hit in similar]
-        others = [own.case for hit in similar for own in hit.history.instances]
-        notes.append(Message("note_counted_similar", count=len(found), nearest=len(result.hits)))
+        notes.append(Message("note_counted_similar", count=len(similar), nearest=len(result.hits)))
         # A case is like the query by one of its charges, and its other defendants are not.
         if not filters.charges and (charge := _main_charge(result.charges)):
             filters = replace(filters, charges=[charge])
             notes.append(Message("note_counted_charge", charge=charge))
+        if filters.charges and query.text and not filters.amounts:
+            stated, charge = (
+                law.stated_amounts(law.normalise(query.text)),
+                reader.charge(filters.charges[0]),
+            )
+            kept = [hit for hit in similar if statistics.is_in_band(hit.case, stated, charge, law)]
+            if len(kept) < len(similar):
+                notes.append(Message("note_other_band", count=len(similar) - len(kept)))
+            similar = kept
+        found = [hit.case for hit in similar]
+        others = [own.case for hit in similar for own in hit.history.instances]
         if not any(vars(query.filters).values()):
             found = [*{case.id: case for case in [*found, *others]}.values()]
     else:
@@ -78,7 +87,7 @@ def sum_up(searcher: Searcher, query: Query, by: Grouping | None) -> Statistics:
     if filters.where:
         notes.append(Message("note_read_as", reading=expressions.parse(filters.where, law).reading))
     standing = statistics.standing(found, store, law)
-    counted = statistics.count(standing, len(found), filters, by, Reader(law, store.has_tag))
+    counted = statistics.count(standing, len(found), filters, by, reader)
     if left := counted.uncounted:
         notes.append(Message("note_uncounted", count=left))
     if len(standing) < FEW:

@@ -1,6 +1,6 @@
 """From a query to what a lawyer reads: one hit for each dispute, and the law that applies."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from casekin.backend.interfaces import Condition
@@ -24,12 +24,13 @@ def answer(searcher: Searcher, query: Query, analysed: AnalysedQuery) -> SearchR
         _worth_showing(analysed.shown_law.of_kind(kind))
         for kind in (nodes.PROVISION, nodes.CHARGE, nodes.CAUSE)
     )
-    notes = analysed.notes
+    inferred = searcher.provisions.inferred(provisions, query.text or "")
+    notes = (*analysed.notes, *_older_law(searcher, inferred))
     if not any(hit.match == "strong" for hit in hits):
         notes = (_none_similar(searcher, query, analysed, bool(hits)), *notes)
     return SearchResult(
         hits=hits,
-        provisions=searcher.provisions.inferred(provisions),
+        provisions=inferred,
         charges=charges,
         causes=causes,
         notes=notes,
@@ -45,7 +46,15 @@ def statutes(
         return (searcher.provisions.look_up(named),)
     chances = searcher.infer(facts, k or _SHOWN, kind).of_kind(nodes.PROVISION)
     least = 0 if k and sum(chances.values()) >= FAIR_CHANCE else FAIR_CHANCE
-    return searcher.provisions.inferred({n: p for n, p in chances.items() if p > 0 and p >= least})
+    kept = {name: chance for name, chance in chances.items() if chance > 0 and chance >= least}
+    return searcher.provisions.inferred(kept, facts)
+
+
+def _older_law(searcher: Searcher, provisions: Iterable[InferredProvision]) -> Iterator[str]:
+    marked = searcher.dated.marked
+    for own in (own for own in provisions if own.predecessors):
+        older = [marked(link.provision) for link in own.predecessors]
+        yield Message("note_older_law", law=marked(own.provision), older=older)
 
 
 def _hits(searcher: Searcher, query: Query, analysed: AnalysedQuery) -> Iterator[Hit]:

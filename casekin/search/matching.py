@@ -38,11 +38,13 @@ class Matcher:
             return "strong" if signals["name"] or self._number in case.text else "weak"
         if not (signals["name"] or self._weights or self._assumed):
             return "weak"  # the query has only words that any case has
-        if signals["name"] or (self._is_full and signals.get("verbatim")):
-            return "strong"
-        if self._shares_law(case, _LIKELY_PROVISION):
+        if signals["name"] or self._shares_law(case, _LIKELY_PROVISION):
             return "strong"
         share = self._share_of_words(passage)
+        # A long judgment on a fraud has most words of a claim for the same money, though scattered.
+        is_quoted = self._is_full and signals.get("verbatim")
+        if is_quoted and (share >= _MOST_WORDS or not self._is_of_other_kind(case)):
+            return "strong"
         if share >= _MOST_WORDS / 2 and self._shares_law(case, FAIR_CHANCE):
             return "strong"
         is_alike = self._is_full and signals["bm25"] >= _LIKE_FACTS * self._ceiling

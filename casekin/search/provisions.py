@@ -1,7 +1,7 @@
 """A provision as it is shown: its text, its place, its successors, and what refers to it."""
 
 import datetime
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from casekin.backend.interfaces import TAGS, Condition
@@ -51,9 +51,29 @@ class Provisions:
         editions = self.snapshot.store.statutes.articles(provision.act, provision.article)
         return self.snapshot.law.article_in_force(provision, on, editions)
 
-    def inferred(self, chances: Mapping[str, float]) -> tuple[InferredProvision, ...]:
-        provisions = zip(map(Provision.parse, chances), chances.values(), strict=True)
-        return tuple(self._shown(own, chance, self._text(own)) for own, chance in provisions)
+    def inferred(self, chances: Mapping[str, float], facts: str) -> tuple[InferredProvision, ...]:
+        """Each with the other rule, if any, that held when the `facts` began."""
+        law, found = self.snapshot.law, []
+        year = min(law.stated_years(law.normalise(facts)), default=None)
+        for provision, chance in zip(map(Provision.parse, chances), chances.values(), strict=True):
+            article = self._text(provision)
+            links = self._earlier_rules(provision, datetime.date(year, 1, 1)) if year else ()
+            shown = self._shown(provision, chance, article)
+            found.append(replace(shown, predecessors=self._predecessors(links, article)))
+        return tuple(found)
+
+    def _earlier_rules(self, provision: Provision, day: datetime.date) -> list[Counterpart]:
+        """An offence is tried under the code of its day, even where the words have stayed."""
+        law = self.snapshot.law
+        if day >= self.dated.day or law.status(provision, day).state != "not yet in force":
+            return []
+        is_offence = law.is_criminal(provision) and law.role(provision) == "substantive"
+        return [
+            link
+            for link in law.predecessors(provision)
+            if (is_offence or link.change == "changed")
+            and law.status(link.provision, day).state == "in force"
+        ]
 
     def cited(self, provision: Provision, on: datetime.date | None) -> InferredProvision:
         """By a judgment of that day: with the text of that day, and what became of it since."""
@@ -97,10 +117,7 @@ class Provisions:
         article = self.article(provision, self.dated.day)
         return replace(
             self._shown(provision, 1.0, article),
-            predecessors=tuple(
-                self._compared(link, self._text(link.provision), article, is_older=True)
-                for link in law.predecessors(provision)
-            ),
+            predecessors=self._predecessors(law.predecessors(provision), article),
             references=references,
         )
 
@@ -121,6 +138,13 @@ class Provisions:
         return tuple(
             replace(self._compared(link, old, self._text(link.provision)), case_id=case_id)
             for link in links or ()
+        )
+
+    def _predecessors(
+        self, links: Iterable[Counterpart], new: Article | None
+    ) -> tuple[Successor, ...]:
+        return tuple(
+            self._compared(link, self._text(link.provision), new, is_older=True) for link in links
         )
 
     def _compared(

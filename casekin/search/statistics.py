@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from casekin.backend.store import Store
@@ -26,6 +26,8 @@ from casekin.search.history import histories
 
 _BATCH = 500
 _RULES_ON_AN_APPEAL = ("affirmed", "changed", "reversed", "remanded")
+_OF_A_CLAIM, _OF_A_CHARGE = ("upheld", "partly upheld", "dismissed"), ("convicted", "acquitted")
+_HARMS = ("deaths", "serious injuries", "minor injuries")  # the gravest first
 _VOID = ("reversed", "remanded", "retrial ordered")
 _USUAL_FLOORS = {"money": (1e4, 1e5, 1e6), "drugs": (10, 50), "alcohol": (150, 200)}
 
@@ -66,11 +68,27 @@ def standing(cases: Sequence[Case], store: Store, law: LegalSystem) -> list[Case
     ][::-1]
 
 
+def is_in_band(case: Case, stated: Mapping[str, float], charge: str, law: LegalSystem) -> bool:
+    """Unless the amounts of all who were tried for the charge lie in other bands than `stated`."""
+
+    def differs(one: Defendant) -> bool:
+        own = {kind: value for kind, value, _ in one.amounts if len(one.charges) == 1}
+        floors = {kind: law.band_floors(charge, kind) for kind in own.keys() & stated.keys()}
+        harms = {next(filter(side.get, _HARMS), None) for side in (own, stated)} - {None}
+        return len(harms) > 1 or any(
+            bisect_right(steps, own[kind]) != bisect_right(steps, stated[kind])
+            for kind, steps in floors.items()
+        )
+
+    tried = [one for one in case.defendants if charge in map(law.current_name, one.charges)]
+    return not (tried and all(map(differs, tried)))
+
+
 def count(
     cases: Sequence[Case], found: int, filters: Filters, by: Grouping | None, reader: Reader
 ) -> Statistics:
     people = [*_people(cases, filters, reader)]
-    claims = [case for case in cases if case.kind != "criminal"]
+    claims = [c for c in cases if c.kind != "criminal" or not reader.law.READS_DEFENDANTS]
     kind = _main_amount(people, filters)
     points = (
         Point(
@@ -225,15 +243,16 @@ def _penalty(sentence: Sentence) -> str:
 def _of_claims(cases: Sequence[Case]) -> ClaimFigures | None:
     if not cases:
         return None
-    decided = [case for case in cases if case.result in ("upheld", "partly upheld", "dismissed")]
+    fates = [_OF_A_CLAIM, _OF_A_CHARGE][: 1 + any(case.kind == "criminal" for case in cases)]
     appeals = [case for case in cases if case.outcome in _RULES_ON_AN_APPEAL]
     return ClaimFigures(
         count=len(cases),
         ids=_ids(cases),
         is_few=len(cases) < FEW,
         results={
-            name: _rate((case, case.result == name) for case in decided)
-            for name in ("upheld", "partly upheld", "dismissed")
+            name: _rate((case, case.result == name) for case in cases if case.result in names)
+            for names in fates
+            for name in names
         },
         changed=_rate((case, case.outcome != "affirmed") for case in appeals),
         outcomes={

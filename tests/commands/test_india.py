@@ -66,6 +66,10 @@ def test_an_indian_library(run, tmp_path, monkeypatch):
         "Goa Ferries Act:7 (status unknown) Chapter II Safety Overloading. No boatman" in inferred
     )
 
+    counted = output("stats", "--provision", "IPC:302")
+    assert "Cases 2 (few)" in counted and "judgment below affirmed 100.0% (2)" in counted
+    assert "No figure counts" not in counted
+
     stats = output("graph", "stats")
     assert "1 case cites case" in stats  # the precedent was found in the library
     assert "1 provision cites provision" in stats

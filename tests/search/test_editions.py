@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from casekin import Filters, Provision
+from casekin.law import india
 from casekin.search.difference import difference
 from tests.output.reading import text_of
 from tests.samples import civil, lines, write
@@ -143,3 +144,23 @@ def test_a_judgment_has_the_text_of_its_day_and_what_changed_since(library, tmp_
 def test_a_difference_loses_nothing_of_either_text(old, new):
     for left_out, text in {"added": old, "removed": new}.items():
         assert "".join(own.text for own in difference(old, new) if own.kind != left_out) == text
+
+
+@pytest.mark.parametrize(
+    ("when", "older"), [("2019年", ["担保法:19"]), ("2021年", []), ("原告1999年3月出生，去年", [])]
+)
+def test_facts_from_before_a_changed_rule_get_the_rule_of_their_day(library, when, older):
+    facts = f"{when}借款五万元，保证合同没有约定保证方式，依照民法典第686条保证人是否承担连带责任"
+    found = library.search(facts)
+    for provisions in (found.provisions, library.statutes(facts)):
+        [own] = [own for own in provisions if str(own.provision) == "民法典:686"]
+        assert [str(old.provision) for old in own.predecessors] == older
+    assert any("担保法:19 (repealed 2021-01-01) may" in n for n in found.notes) == bool(older)
+
+
+def test_the_year_of_an_act_or_a_report_is_not_that_of_the_facts():
+    text = (
+        "In 2019, on 3.4.2020 and on May 5, 2021 the accused, born in 1980, broke the Arms Act, "
+        "1959 (54 of 1959); see AIR 1973 SC 1461."
+    )
+    assert india.stated_years(text) == [2019, 2020, 2021]

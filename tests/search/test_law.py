@@ -4,7 +4,7 @@ import pytest
 
 from casekin import Encoding, Filters, InputError, Library, Provision, Query
 from tests.output.reading import text_of
-from tests.samples import DRUNK_DRIVING, civil, lines, write
+from tests.samples import DRUNK_DRIVING, civil, judgment, lines, write
 
 # Fictional wordings, under real names and numbers.
 LAWS = {
@@ -138,6 +138,18 @@ def test_another_matter_gets_its_law_and_only_weak_hits(demo, run, tmp_path):
     assert {hit.match for hit in result.hits} == {"weak"} and "no similar case" in result.notes[0]
     run("search", query, "--report", "r.docx")
     assert "《商标法》" in text_of(tmp_path / "r.docx")
+
+
+def test_a_crime_is_no_strong_match_for_a_claim_whose_words_it_scatters(library, tmp_path):
+    claim = (
+        "原告借给被告三十万元，约定月息三分，被告的朋友在借条上签字担保但未写明保证方式，被告付了一年"
+        "利息后不再还款，原告多次催讨未果，起诉要求被告夫妻共同还款，保证人承担连带责任"
+    )
+    scattered = ("。" + "的了，" * 60 + "。").join(claim.split("，") * 3)
+    for number, (facts, match) in enumerate([(scattered, "weak"), (claim * 3, "strong")]):
+        [added] = library.add(write(tmp_path, f"{number}.txt", judgment(number, facts)))
+        [hit] = library.search(claim, within=[added.id]).hits
+        assert hit.signals["verbatim"] and hit.match == match
 
 
 def test_only_the_cases_of_the_querys_matter_are_strong(demo):

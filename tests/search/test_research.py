@@ -223,6 +223,22 @@ def test_statistics_count_each_dispute_by_the_instance_that_stands(thefts):
     assert "too few" in found.notes[0] and "no forecast" in found.notes[1]
 
 
+def test_statistics_for_facts_leave_out_the_other_bands(thefts, tmp_path):
+    found = thefts.statistics(Query(text="被告人秘密窃取他人财物，价值7000元", assume=["盗窃罪"]))
+    assert set(found.total.defendants.ids) == {"3000", "8000"}
+    assert any("left out of those are 3" in note for note in found.notes)
+    hurt = {
+        harm: criminal(
+            "被告人赵甲犯故意伤害罪，判处有期徒刑十年。",
+            facts=f"被告人赵甲持刀捅刺他人，致一人{harm}",
+        ).text.replace("刑初7号", f"刑初{number}号")
+        for number, harm in enumerate(("重伤", "死亡"), start=80)
+    }
+    add(thefts, tmp_path, hurt)
+    found = thefts.statistics(Query(text="持刀捅刺他人，致一人重伤", assume=["故意伤害罪"]))
+    assert found.total.defendants.ids == ("重伤",)
+
+
 def test_statistics_say_how_many_disputes_are_in_no_figure(thefts, tmp_path):
     assert not any("no figure" in note for note in thefts.statistics(Filters()).notes)
     add(thefts, tmp_path, {"odd": criminal("本案另行处理。").text.replace("刑初7号", "刑初90号")})

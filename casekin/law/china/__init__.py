@@ -7,6 +7,7 @@ from casekin.law.china.bands import (
     band_floors,
     stated_amounts,
     stated_circumstances,
+    stated_years,
     tells_of_several,
 )
 from casekin.law.china.causes import cause_ancestors, cause_tree
@@ -76,6 +77,7 @@ JURISDICTION = "china"
 LANGUAGE: Language = "zh"
 LAW_EXAMPLES: str = Message("china_examples")
 READS_TABLES = False
+READS_DEFENDANTS = True
 QUOTED_CHARACTERS = 400
 ENCODER = "CSHaitao/SAILER_zh"
 BERT = "google-bert/bert-base-chinese"

@@ -36,6 +36,9 @@ _FLOORS: dict[tuple[str, str], tuple[float, ...]] = {
     ("385", "money"): _CORRUPTION,
     ("389", "money"): (1e6, 5e6),
 }
+_YEAR = re.compile(
+    "(?<![0-9])(?<!生于)((?:19|20)[0-9]{2})年(?![0-9月日]{0,6}出?生(?![产效活意病]))"
+)
 
 
 def band_floors(charge: str, kind: str) -> tuple[float, ...]:
@@ -49,6 +52,10 @@ def stated_amounts(text: str) -> dict[str, float]:
 
 def stated_circumstances(text: str) -> list[str]:
     return [name for name, _ in find_circumstances(text, Span(0, len(text)))]
+
+
+def stated_years(text: str) -> list[int]:
+    return [*map(int, _YEAR.findall(text))]
 
 
 def tells_of_several(text: str) -> bool:

@@ -54,6 +54,7 @@ from casekin.law.india.research import (
     point_asked,
     stated_amounts,
     stated_circumstances,
+    stated_years,
     tells_of_several,
 )
 from casekin.law.india.statutes import division_kind, parse_statute
@@ -77,6 +78,7 @@ LANGUAGE: Language = "en"
 LAW_EXAMPLES: str = Message("india_examples")
 PASSAGE_CHARACTERS = 400
 READS_TABLES = True
+READS_DEFENDANTS = False
 QUOTED_CHARACTERS = 1200
 ENCODER = BERT = "nlpaueb/legal-bert-base-uncased"
 QUESTION_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"

@@ -10,6 +10,12 @@ from casekin.law.india.typography import SENTENCE_END
 from casekin.law.india.words import count_words, is_telling
 
 _LONGEST_QUESTION = 1000
+# After "in", a month or a day. The year in an act's title or a citation is none.
+_YEAR = re.compile(
+    r"(?:(?<!born )\b(?:[Ii]n|[Ss]ince) "
+    r"|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*(?: [0-9]{1,2})?,? "
+    r"|\b[0-9]{1,2}[./-][0-9]{1,2}[./-])((?:19|20)[0-9]{2})\b"
+)
 _ASKS = re.compile(r"\?\s*$|^\s*whether\b", re.IGNORECASE)
 _COURT_HOLDS = re.compile(
     r"\b(?:we (?:\w+,? ){0,3}(?:hold|find|conclude|are (?:\w+ )?of the (?:\w+ )?(?:opinion|view))"
@@ -63,6 +69,10 @@ def stated_amounts(text: str) -> dict[str, float]:
 
 def stated_circumstances(text: str) -> list[str]:
     return []
+
+
+def stated_years(text: str) -> list[int]:
+    return [*map(int, _YEAR.findall(text))]
 
 
 def tells_of_several(text: str) -> bool:
