@@ -62,8 +62,8 @@ class Pieces:
 
     def joined(self, starts: NDArray[Any], ends: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
         self._check(starts, ends)
-        parts = map(self._array.__getitem__, map(slice, starts.tolist(), ends.tolist()))
-        return np.concatenate([self._array[:0], *parts], dtype=dtype)
+        parts = map(self._array.data.__getitem__, map(slice, starts.tolist(), ends.tolist()))
+        return np.frombuffer(b"".join(parts), self._array.dtype).astype(dtype)
 
     def _check(self, starts: NDArray[Any], ends: NDArray[Any]) -> None:
         if not (before := self._unchecked)[-1]:

@@ -14,6 +14,7 @@ from casekin.numerics.bundle import Bundle, Pieces
 Numbers = NDArray[np.integer[Any]]
 
 _BYTE = 255
+_AT_ONCE = 1 << 16  # postings, whose working arrays then stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -62,18 +63,27 @@ class Postings:
         self, spans: tuple[Numbers, Numbers], weights: Floats, halves: Floats | None
     ) -> Floats:
         """Each row's sum, which is the same in any segment. With `halves`, counts saturate."""
-        own, rows = self.weights.joined(*spans, np.float32), self.rows.joined(*spans, np.intp)
-        offsets = np.append(0, np.cumsum(spans[1] - spans[0]))
-        if self.large.size and (full := np.flatnonzero(own == _BYTE)).size:
-            terms = np.searchsorted(offsets, full, "right") - 1
-            places = spans[0][terms] + full - offsets[terms]
-            own[full] = self.large[1, np.searchsorted(self.large[0], places)]
-        if halves is not None:
-            totals = halves.take(rows, mode="wrap")  # the quickest mode; no row is out of range
-            own /= np.add(totals, own, out=totals)
-        parts = own, rows, offsets
-        scores: Floats = sparse.csc_array(parts, shape=(self.size, len(weights))) @ weights
+        scores = np.zeros(self.size, np.float32)
+        lengths = spans[1] - spans[0]
+        cuts = np.flatnonzero(np.diff(np.cumsum(lengths) // _AT_ONCE)) + 1
+        for terms in map(slice, [0, *cuts], [*cuts, None]):
+            starts, ends = spans[0][terms], spans[1][terms]
+            own, rows = self._weights(starts, ends), self.rows.joined(starts, ends, np.intp)
+            if halves is not None:
+                totals = halves.take(rows, mode="wrap")  # the quickest mode; none is out of range
+                own /= np.add(totals, own, out=totals)
+            own *= np.repeat(weights[terms], lengths[terms])
+            np.add.at(scores, rows, own)
         return scores
+
+    def _weights(self, starts: Numbers, ends: Numbers) -> Floats:
+        own = self.weights.joined(starts, ends, np.float32)
+        if self.large.size and (full := np.flatnonzero(own == _BYTE)).size:
+            offsets = np.cumsum(ends - starts)
+            terms = np.searchsorted(offsets, full, "right")
+            places = ends[terms] + full - offsets[terms]
+            own[full] = self.large[1, np.searchsorted(self.large[0], places)]
+        return own
 
     def counts(self, allowed: NDArray[np.bool_] | None) -> Mapping[int, int]:
         """For each term, how many of these rows, or of all, have it."""
