@@ -189,7 +189,7 @@ def statutes(
         Literal["kbert", "linear"],
         typer.Option(help="linear goes back to the default model."),
     ] = "kbert",
-    use: Use = None,
+    use: Annotated[bool | None, typer.Option(help="Switch to it. By default, only report.")] = None,
     tokens: Tokens = None,
     loss: LossOption = None,
     knowledge: Knowledge = None,

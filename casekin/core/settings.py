@@ -162,7 +162,10 @@ class CrossEncoderTraining(Training):
 
 @dataclass(frozen=True, kw_only=True)
 class KBertTraining(Training):
-    """`knowledge` is `tree`, `graph`, `none`, or a file of tab-separated triples such as HowNet."""
+    """`knowledge` is `tree`, `graph`, `none`, or a file of tab-separated triples such as HowNet.
+
+    The library switches to it only with `use`.
+    """
 
     MODEL = "kbert"
 

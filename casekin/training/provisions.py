@@ -69,7 +69,8 @@ def train_kbert(
     def adopt(builder: Builder) -> None:
         builder.store.publish(KBERT, model)
 
-    report = compare_models(training, losses, validate, len(held), training.use)
+    # One that wins on the library's own cases may still lose on facts that others have written.
+    report = compare_models(training, losses, validate, len(held), bool(training.use))
     fit(held)
     weights = {"default": model.lines[0][1], "K-BERT": model.lines[0][2]}
     return Trained(replace(report, mix=weights), run.checkpoint, adopt)

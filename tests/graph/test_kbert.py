@@ -155,3 +155,11 @@ def test_each_ablation_is_scored(run, tiny_bert, tmp_path, flags):
     assert status == 0, error
     recalls = {row["system"]: row["metrics"]["R@-1"] for row in lines(out)}
     assert (list(recalls), recalls["default"]) == (["default", "K-BERT", "most frequent"], 1)
+
+
+def test_a_win_on_the_librarys_own_cases_does_not_switch_it(library, tiny_bert, monkeypatch):
+    scores = iter([np.zeros(50), np.ones(50)])
+    monkeypatch.setattr("casekin.training.provisions._recalls", lambda _: {"recall": next(scores)})
+    report = library.fine_tune(KBertTraining(base=tiny_bert, tokens=64, steps=1))
+    assert report.validation == {"current": {"recall": 0}, "new": {"recall": 1}}
+    assert not report.used and library.info()["optional_models"] == []
