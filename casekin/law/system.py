@@ -42,7 +42,7 @@ class FusionWeights(NamedTuple):
     # The share of BM25's ceiling above which a query is taken to quote a case.
     civil_quotation: float = 1.0
     criminal_quotation: float = 1.0
-    static_share: float = 1.0  # of `dense`, where the library has no transformer
+    static_share: float = 1.0  # of `dense`, for a text where the library has no transformer
 
 
 class Script(Protocol):

@@ -249,7 +249,7 @@ class Searcher:
         ceilings = {name: bm25.ceiling(bag, words) for name, bag in bags.items()}
         form = asked.form(len(analysed.terms), bool(analysed.sentencing))
         usual = self.law.WEIGHTS
-        if not self.snapshot.transformer:
+        if not (self.snapshot.transformer or like):
             usual = usual._replace(dense=usual.dense * usual.static_share)
         fusion = Fusion.of(usual, query.signals, ceilings, form, analysed.law)
         index, also = self.store.index, []

@@ -164,3 +164,11 @@ def test_a_section_inside_a_question_is_no_name(indian):
     result = indian.search("the knife and the axe under section 302 IPC")
     assert [own.provision.article for own in result.provisions if own.score == 1] == ["302"]
     assert not indian.statutes("bail section 37 NDPS Act", k=5)[0].references
+
+
+def test_the_static_encoder_counts_more_between_whole_judgments(empty, tmp_path):
+    write_cases(tmp_path)
+    case = empty.get(empty.add(tmp_path / "cases")[0].id)
+    for query, weight in ((case, 0.1), (case.text, 0.01)):
+        [hit] = empty.search(query, within=[case.id], signals=["dense"]).hits
+        assert hit.score == pytest.approx(weight * hit.signals["dense"])
