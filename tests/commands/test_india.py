@@ -170,5 +170,5 @@ def test_the_static_encoder_counts_more_between_whole_judgments(empty, tmp_path)
     write_cases(tmp_path)
     case = empty.get(empty.add(tmp_path / "cases")[0].id)
     for query, weight in ((case, 0.1), (case.text, 0.01)):
-        [hit] = empty.search(query, within=[case.id], signals=["dense"]).hits
-        assert hit.score == pytest.approx(weight * hit.signals["dense"])
+        found = empty.rank(query, within=[case.id], signals=["dense"])
+        assert found.scores[0] == pytest.approx(weight * found.signals["dense"][0]) != 0
