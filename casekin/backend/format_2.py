@@ -4,8 +4,7 @@ import json
 import sqlite3
 from typing import get_args
 
-from casekin.backend import codec
-from casekin.backend.embedded import packing
+from casekin.backend import codec, packing
 from casekin.backend.store import write_manifest
 from casekin.core.manifest import (
     ENCODER,

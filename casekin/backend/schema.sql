@@ -9,7 +9,7 @@ CREATE TABLE IF NOT EXISTS cases (
 CREATE INDEX IF NOT EXISTS cases_by_fingerprint ON cases (fingerprint);
 CREATE INDEX IF NOT EXISTS cases_by_number ON cases (case_number);
 
--- Blobs are compressed, as embedded/packing.py says.
+-- Blobs are compressed, as packing.py says.
 CREATE TABLE IF NOT EXISTS texts (
     key INTEGER PRIMARY KEY REFERENCES cases ON DELETE CASCADE,
     record BLOB NOT NULL,

@@ -7,7 +7,7 @@ from typing import Any
 
 from casekin.backend.codec import decode_extraction, encode_extraction
 from casekin.backend.damage import whole
-from casekin.backend.embedded.packing import pack, unpack
+from casekin.backend.packing import pack, unpack
 from casekin.core.records import Article, Extraction, Provision
 
 _TEXT = 5  # the column

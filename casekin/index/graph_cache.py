@@ -8,7 +8,7 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
-from casekin.backend.embedded.packing import compress, decompress
+from casekin.backend.packing import compress, decompress
 from casekin.backend.store import Store
 from casekin.graph.edge_table import EdgeTable
 

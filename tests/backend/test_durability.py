@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks import damage
 from casekin import Filters, Library, LibraryError
-from casekin.backend.embedded.packing import pack
+from casekin.backend.packing import pack
 from casekin.datasets.demo import JUDGMENTS
 from tests.samples import DRUNK_DRIVING, casekin, judgment, write
 

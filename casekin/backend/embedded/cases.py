@@ -7,7 +7,6 @@ from typing import Any
 
 from casekin.backend import codec
 from casekin.backend.damage import whole
-from casekin.backend.embedded.packing import pack, pack_original, unpack, unpack_original
 from casekin.backend.embedded.terms import IN_LIST, Terms, as_list
 from casekin.backend.interfaces import (
     Entry,
@@ -19,6 +18,7 @@ from casekin.backend.interfaces import (
     shuffle_key,
     unknown_case,
 )
+from casekin.backend.packing import pack, pack_original, unpack, unpack_original
 from casekin.backend.tokens import PARTS, parts_of, tokens
 from casekin.core.records import Analysed, Case, Extraction, Span
 

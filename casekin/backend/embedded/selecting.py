@@ -5,9 +5,9 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Any
 
-from casekin.backend.embedded.packing import unpack
 from casekin.backend.embedded.terms import IN_LIST, as_list
 from casekin.backend.interfaces import FINGERPRINT, TEXT, Condition
+from casekin.backend.packing import unpack
 from casekin.backend.tokens import are_near, parts_of, tokens
 
 _TESTS = {

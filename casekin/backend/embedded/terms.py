@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from casekin.backend.embedded import packing
+from casekin.backend import packing
 from casekin.backend.embedded.postings import Numbers
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
