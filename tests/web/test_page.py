@@ -35,7 +35,7 @@ def test_from_the_facts_to_the_report(bench, server):
     first = page.locator(".hit").first
     expect(first).to_contain_text("危险驾驶")
     expect(first.locator("mark").first).to_be_visible()
-    expect(page.locator(".chart")).to_contain_text("4 件相似纠纷")
+    expect(page.locator(".chart")).to_contain_text("2 件相似纠纷")  # in its band of alcohol
     pick(page)
 
     press(page, "划去 危险驾驶罪")
